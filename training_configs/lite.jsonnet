@@ -1,4 +1,5 @@
 // Full ASTRAL over word and character embeddings learned from the corpus. Downloads nothing.
+local environment = import 'lib/environment.libsonnet';
 local word_dim = 100;
 local character_dim = 24;
 local filters = 96;
@@ -9,6 +10,9 @@ local filters = 96;
     embedder: { type: 'astral_characters', character_dim: character_dim, filters: filters },
     contextualiser: { type: 'astral_gated_cnn', input_dim: filters, channels: 64, window: 5 },
   },
+  // A text file of GloVe, fastText or word2vec vectors, or null.
+  vectors:: environment.get('ASTRAL_VECTORS'),
+  vector_dim:: 100,
   word_dropout:: 0.15,
   projection_dim:: 100,
   channels:: 64,
@@ -21,6 +25,11 @@ local filters = 96;
       indexer: { type: 'single_id', lowercase_tokens: true },
       embedder: { type: 'astral_words', embedding_dim: word_dim, word_dropout: $.word_dropout },
       dim: word_dim,
+    },
+    [if $.vectors != null then 'vectors']: {
+      indexer: { type: 'astral_vectors' },
+      embedder: { type: 'astral_vectors', pretrained_file: $.vectors, embedding_dim: $.vector_dim },
+      dim: $.vector_dim,
     },
   },
   // Words seen once stand in for the words never seen.

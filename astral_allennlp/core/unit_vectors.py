@@ -45,6 +45,14 @@ class FrozenVectors(nn.Module):
         super()._load_from_state_dict(state_dict, prefix, *args)
 
 
+def with_width(rows: Tensor, dim: int) -> Tensor:
+    """Wider rows keep their `dim` principal components, and narrower ones gain zeros."""
+    if rows.size(1) <= dim:
+        return pad(rows, (0, dim - rows.size(1)))
+    centred = rows - rows.mean(0)
+    return centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -dim:]
+
+
 def window(vectors: Tensor, mask: Tensor, offsets: Sequence[int]) -> Tensor:
     """Joins the vectors at each of `offsets` from a token, with zeros beyond its sentence.
 

@@ -76,6 +76,13 @@ def locate(passages: Tensor, sentences: Tensor) -> list[Place]:
     return places
 
 
+def pad_words(vectors: Tensor, passages: Tensor) -> Tensor:
+    """(words in the batch, dim) to (batch, length, dim), with zeros where `passages` is padding."""
+    padded = vectors.new_zeros(passages.numel(), vectors.size(1))
+    real = passages.flatten().nonzero().squeeze(1)
+    return padded.index_copy(0, real, vectors).unflatten(0, passages.shape)
+
+
 def with_their_groups(passages: Sequence[Passage]) -> list[Passage]:
     groups = {id(passage.group): passage.group for passage in passages}.values()
     others = (_LIVE.get(handle) for group in groups for handle in group)

@@ -1,6 +1,6 @@
 import torch
 
-from astral_allennlp.core.unit_vectors import FrozenVectors, window
+from astral_allennlp.core.unit_vectors import FrozenVectors, window, with_width
 
 
 def filled():
@@ -27,3 +27,11 @@ def test_a_window_sees_zeros_beyond_the_sentence_and_never_its_padding():
     mask = torch.tensor([[True, True, True], [True, False, False]])
     joined = window(vectors, mask, [-2, 0, 1])
     assert joined[mask].tolist() == [[0, 1, 2], [0, 2, 3], [1, 3, 0], [0, 4, 0]]
+
+
+def test_narrowing_keeps_the_distances_of_points_that_lie_in_fewer_dimensions():
+    generator = torch.Generator().manual_seed(0)
+    rows = torch.randn(9, 2, generator=generator) @ torch.randn(2, 5, generator=generator) + 3
+    narrow = with_width(rows, 2)
+    assert narrow.shape == (9, 2)
+    torch.testing.assert_close(torch.pdist(narrow), torch.pdist(rows), atol=1e-4, rtol=0)
