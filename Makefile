@@ -3,12 +3,16 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install
+.PHONY: quickstart test lint install pythons stock
+
+define main_job
+$(BIN)/allennlp train training_configs/conll.jsonnet -s $1 --force $(PLUGIN)
+$(BIN)/allennlp predict $1/model.tar.gz fixtures/sample/unlabelled.jsonl \
+	--output-file $1/tagged.jsonl --silent $(PLUGIN)
+endef
 
 quickstart: install
-	$(BIN)/allennlp train training_configs/conll.jsonnet -s runs/quickstart --force $(PLUGIN)
-	$(BIN)/allennlp predict runs/quickstart/model.tar.gz fixtures/sample/unlabelled.jsonl \
-		--output-file runs/quickstart/tagged.jsonl --silent $(PLUGIN)
+	$(call main_job,runs/quickstart)
 	$(BIN)/astral show runs/quickstart/tagged.jsonl
 
 test: install
@@ -19,6 +23,22 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests on newer Pythons, and the main job on 3.10 over the index's AllenNLP. Needs micromamba.
+pythons: test-3.12 test-3.13 stock
+
+test-3.%: .pythons/3.%/bin/python
+	$(MAKE) test PYTHON=$< VENV=.pythons/venv-3.$*
+
+stock: VENV = .pythons/venv-3.10
+stock: .pythons/3.10/bin/python
+	$< -m venv $(VENV)
+	$(BIN)/pip install --editable .
+	$(call main_job,runs/stock)
+
+.PRECIOUS: .pythons/%/bin/python
+.pythons/%/bin/python:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.pythons/$* --channel conda-forge python=$*
 
 install: $(VENV)/installed
 

@@ -1,7 +1,7 @@
 """Builds a wheel that carries the real AllenNLP.
 
-AllenNLP 2.10.1 pins a torch that does not exist for Python 3.11, so it cannot be a dependency.
-The build fetches its wheels instead and unpacks them, unmodified, into a private folder of ours.
+AllenNLP 2.10.1 pins a torch that does not exist for Python 3.11, so it is a dependency only
+on 3.10. The build fetches its wheels and unpacks them, unmodified, into a private folder of ours.
 """
 
 import shutil
@@ -55,6 +55,29 @@ class BuildWithHost(build_py):
         (site / "astral_allennlp.pth").write_text(f"{HOST_FOLDER}\nimport astral_allennlp\n")
 
 
+UNDER_CARRIED_HOST = [
+    "numba>=0.60",
+    "numpy>=1.26",
+    "spacy>=3.8",
+    "torch>=2.13",
+    "transformers>=5.0",
+    # What AllenNLP itself imports.
+    "base58",
+    "cached-path>=1.6",
+    "dill",
+    "filelock",
+    "h5py",
+    "jsonnet>=0.20",
+    "lmdb",
+    "nltk",
+    "scikit-learn",
+    "scipy",
+    "tensorboardX",
+    "termcolor",
+]
+# Its spaCy cannot be imported over a later numpy. Unbounded, pip tries every release of datasets.
+STOCK_HOST = [*HOST_WHEELS, "numpy<1.24", "datasets<2.11"]
+
 EXTRAS = {
     "chinese": ["gensim>=4.3", "jieba>=0.42"],
     "report": ["jinja2>=3.1", "matplotlib>=3.8"],
@@ -71,36 +94,23 @@ setup(
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license_expression="Apache-2.0",
-    python_requires=">=3.11.4",
+    # For tarfile's filters.
+    python_requires=">=3.10.12, !=3.11.0, !=3.11.1, !=3.11.2, !=3.11.3",
     packages=find_packages(include=["astral_allennlp*"]),
     package_data={"": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja"]},
     install_requires=[
-        "numba>=0.60",
-        "numpy>=1.26",
+        "more-itertools>=8.14",
+        "numba",
         "platformdirs",
         "pooch",
         "regex",
         "rich",
+        "safetensors",
         "seqeval>=1.2",
-        "spacy>=3.8",
-        "torch>=2.13",
         "tqdm",
-        "transformers>=5.0",
         "typer",
-        # What AllenNLP itself imports.
-        "base58",
-        "cached-path>=1.6",
-        "dill",
-        "filelock",
-        "h5py",
-        "jsonnet>=0.20",
-        "lmdb",
-        "more-itertools",
-        "nltk",
-        "scikit-learn",
-        "scipy",
-        "tensorboardX",
-        "termcolor",
+        *(f"{each}; python_version >= '3.11'" for each in UNDER_CARRIED_HOST),
+        *(f"{each}; python_version < '3.11'" for each in STOCK_HOST),
     ],
     extras_require=EXTRAS,
     entry_points={

@@ -1,6 +1,7 @@
 """Loads AllenNLP's modules with stand-ins for their imports, then mends them."""
 
 import builtins
+import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -11,12 +12,16 @@ from astral_allennlp.compat import (  # noqa: F401
     configs,
     console,
     distributed,
-    libraries,
     overwriting,
     recovery,
 )
 from astral_allennlp.compat.mends import MENDS
 from astral_allennlp.compat.stand_ins import import_or_stand_in
+
+if sys.version_info >= (3, 11):
+    from astral_allennlp.compat import libraries  # noqa: F401
+else:
+    from astral_allennlp.compat import stock  # noqa: F401
 
 
 class MendingLoader(SourceFileLoader):

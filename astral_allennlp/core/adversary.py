@@ -23,6 +23,9 @@ class Attack:
     embedded_epsilon: float  # at E′
     encoded_epsilon: float  # at H′
 
+    def scaled(self, share: float) -> "Attack":
+        return Attack(self.direction, share * self.embedded_epsilon, share * self.encoded_epsilon)
+
     def run(
         self, embedded: Tensor, mask: Tensor, encode: Layer, loss: Layer, weights: Iterable[Tensor]
     ) -> Rounds:
@@ -33,8 +36,7 @@ class Attack:
         start = embedded.detach().requires_grad_()
         learned = [weight for weight in weights if weight.requires_grad]
         # Leaving this block rewinds the generator, so the second round draws the same dropout.
-        devices = [] if embedded.is_cpu else [embedded.device]
-        with torch.random.fork_rng(devices, device_type=embedded.device.type):
+        with torch.random.fork_rng([embedded.device] if embedded.is_cuda else []):
             encoded = encode(start)
             primal = loss(encoded)
         # `.backward()` here would fire DistributedDataParallel's hooks, and spoil its gradients.

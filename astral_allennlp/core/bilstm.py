@@ -14,9 +14,12 @@ class BiLstm(nn.Module):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """(batch, length, input_dim) to (batch, length, 2 * hidden_size), zero on padding."""
-        if inputs.is_cpu and torch.is_autocast_enabled("cpu") and not has_bfloat16(inputs.device):
-            with torch.autocast("cpu", enabled=False):  # oneDNN emulates no bfloat16 LSTM
-                return self.forward(inputs.float(), mask)
+        if inputs.device.type != "cpu" or has_bfloat16(inputs.device):
+            return self._both_ways(inputs, mask)
+        with torch.autocast("cpu", enabled=False):  # oneDNN emulates no bfloat16 LSTM
+            return self._both_ways(inputs.to(self.rightwards.weight_ih_l0.dtype), mask)
+
+    def _both_ways(self, inputs: Tensor, mask: Tensor) -> Tensor:
         forwards, _ = self.rightwards(inputs)
         backwards, _ = self.leftwards(_reverse(inputs, mask))
         states = torch.cat([forwards, _reverse(backwards, mask)], -1)

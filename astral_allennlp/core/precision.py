@@ -2,6 +2,9 @@ import torch
 
 from astral_allennlp.errors import AstralError
 
+#: The stock AllenNLP's, on Python 3.10. It gets float32 and none of the quick kernels.
+OLD_TORCH = torch.__version__ < "2"
+
 
 def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     """`auto` is bfloat16 where the hardware has it. Elsewhere that is slower than float32."""
@@ -13,7 +16,12 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
 
 
 def has_bfloat16(device: torch.device) -> bool:
+    if OLD_TORCH:
+        return False
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    features = torch.cpu.get_capabilities()
-    return device.type == "cpu" and any(map(features.get, ("avx512_bf16", "amx_bf16")))
+    return device.type == "cpu" and cpu_has("avx512_bf16", "amx_bf16")
+
+
+def cpu_has(*any_of: str) -> bool:
+    return any(map(torch.cpu.get_capabilities().get, any_of))

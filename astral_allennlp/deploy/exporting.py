@@ -44,7 +44,7 @@ def _unpack(source: Path, contents: Path) -> Any:
     """Copies the model, and none of a run's checkpoints or logs. Returns its config."""
     from allennlp.models.archival import extracted_archive, get_weights_path
 
-    from astral_allennlp.plugin.embedders.transformer import ENCODER_INDEX
+    from astral_allennlp.plugin.embedders.documents import ENCODER_INDEX
 
     if source.is_file():
         with extracted_archive(source) as folder:
@@ -62,10 +62,10 @@ def _unpack(source: Path, contents: Path) -> Any:
 def _encoder_names(config: Any) -> Iterator[str]:
     if isinstance(config, dict):
         if "model_name" in config:
-            if config.get("type") != "astral_transformer":
+            if config.get("type") not in ("astral_transformer", "astral_tuned_transformer"):
                 raise AstralError(
                     f"This model loads {config['model_name']} through `{config.get('type')}`, "
-                    "which cannot read it from an archive. Only `astral_transformer` can."
+                    "which cannot read it from an archive. Only our transformer embedders can."
                 )
             yield config["model_name"]
         config = list(config.values())
@@ -78,7 +78,7 @@ def _add_encoders(names: list[str], contents: Path) -> None:
     import torch
 
     from astral_allennlp.core.features.pretrained import Pretrained
-    from astral_allennlp.plugin.embedders.transformer import ENCODER_INDEX, ENCODER_INDEX_VERSION
+    from astral_allennlp.plugin.embedders.documents import ENCODER_INDEX, ENCODER_INDEX_VERSION
 
     index = contents / ENCODER_INDEX
     if not names or index.exists():

@@ -9,14 +9,14 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from astral_allennlp.plugin.embedders.transformer import TransformerEmbedder
+from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 
 
 def prepack_encoders(model: nn.Module) -> None:
     if not torch.backends.mkldnn.is_available() or not torch.ops.mkldnn._is_mkldnn_bf16_supported():
         return
     for embedder in model.modules():
-        if isinstance(embedder, TransformerEmbedder) and embedder.band_weights.is_cpu:
+        if isinstance(embedder, DocumentEmbedder) and embedder.on_cpu:
             for layer in embedder.encoder.pretrained.network.modules():
                 if type(layer) is nn.Linear and layer.weight.dtype == torch.bfloat16:
                     prepack(layer)

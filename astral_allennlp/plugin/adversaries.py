@@ -2,23 +2,36 @@
 
 from collections.abc import Callable
 
+import torch
 from allennlp.common import Registrable
-from torch import Tensor
+from torch import Tensor, nn
 
 from astral_allennlp.core import perturbations
 from astral_allennlp.core.adversary import Attack
 from astral_allennlp.errors import AstralError
 
 
-class Adversary(Registrable):
-    """Perturbs E′ by `embedded_epsilon` and H′ by `encoded_epsilon`, in its own direction."""
+class Adversary(nn.Module, Registrable):
+    """Perturbs E′ by `embedded_epsilon` and H′ by `encoded_epsilon`, in its own direction.
+
+    Both rise from zero over the first `warm_up` batches.
+    """
 
     direction: Callable[[Tensor, Tensor], Tensor]
+    batches: Tensor
 
-    def __init__(self, embedded_epsilon: float, encoded_epsilon: float) -> None:
-        if min(embedded_epsilon, encoded_epsilon) < 0:
-            raise AstralError("An adversary's epsilons must not be negative.")
+    def __init__(self, embedded_epsilon: float, encoded_epsilon: float, warm_up: int = 0) -> None:
+        super().__init__()
+        if min(embedded_epsilon, encoded_epsilon, warm_up) < 0:
+            raise AstralError("An adversary's epsilons and warm_up must not be negative.")
+        self.warm_up = warm_up
+        # In checkpoints, so that a recovered run goes on from the same strength.
+        self.register_buffer("batches", torch.tensor(0), persistent=warm_up > 0)
         self.attack = Attack(type(self).direction, embedded_epsilon, encoded_epsilon)
+
+    def next_attack(self) -> Attack:
+        self.batches += 1
+        return self.attack.scaled(min(1, int(self.batches) / max(1, self.warm_up)))
 
 
 @Adversary.register("printed")

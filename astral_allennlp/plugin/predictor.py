@@ -14,7 +14,7 @@ from astral_allennlp.corpus.json_lines import dump_line, open_bytes, open_lines,
 from astral_allennlp.corpus.records import Tagging, read_record, write_record
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.decoding import Decoder, document_size, gather
-from astral_allennlp.plugin.embedders.transformer import TransformerEmbedder
+from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 from astral_allennlp.plugin.models.base import ChainTagger
 from astral_allennlp.plugin.reader import NerReader, stored_tokeniser
 
@@ -54,7 +54,7 @@ class NerPredictor(Predictor):
             raise AstralError(f"precision must be auto or int8, not {precision!r}")
         super().__init__(model, dataset_reader, frozen)
         for module in model.modules() if precision == "int8" else ():
-            if isinstance(module, TransformerEmbedder):
+            if isinstance(module, DocumentEmbedder):
                 module.use_int8()
         self.tokeniser = stored_tokeniser(model.vocab)
         self.labels = model.tags.types

@@ -65,6 +65,10 @@ class TagSet:
     def types(self) -> list[str]:
         return sorted({name[2:] for name in self.names if name != OUTSIDE})
 
+    def firsts(self) -> Tensor:
+        """True for the tags that begin an entity."""
+        return torch.tensor([name[0] in "BS" for name in self.names])
+
     def legal_moves(self) -> tuple[Tensor, Tensor, Tensor]:
         """Which tags may start a sentence, follow one another [from, to], and end a sentence."""
         opens = torch.tensor([name[0] in "OBS" for name in self.names])

@@ -9,13 +9,16 @@ local environment = import 'environment.libsonnet';
     embedder: {
       type: 'astral_transformer',
       model_name: environment.get('ASTRAL_ENCODER', $.default_encoder),
+      precision: $.precision,
       restore_case: $.restore_case,
       // An exported archive has the encoder inside it.
       [if $.start != null then 'pretrained_file']: $.start,
     },
   },
+  precision:: 'auto',
   restore_case:: true,
   pooling:: 'mean',
+  forgetting:: 0,
   projection_dim:: 300,
   casing_dim:: 20,
   // 0 leaves both gated CNNs out.
@@ -24,6 +27,7 @@ local environment = import 'environment.libsonnet';
   hidden_size:: 192,
   feature_dropout:: 0.1,
   dropout:: 0.3,
+  entity_bias:: 0,
   // null trains without one.
   adversary:: { type: 'token', embedded_epsilon: 0.01, encoded_epsilon: 0.01 },
 
@@ -33,6 +37,7 @@ local environment = import 'environment.libsonnet';
       embedder: $.contextual {
         type: 'astral_pooled',
         pooling: $.pooling,
+        forgetting: $.forgetting,
         projection_dim: $.projection_dim,
         dropout: $.feature_dropout,
       },
@@ -54,6 +59,7 @@ local environment = import 'environment.libsonnet';
     encoder: { type: 'astral_bilstm', input_dim: $.input_dim + $.channels, hidden_size: $.hidden_size },
     post_encoder: gated_cnn(2 * $.hidden_size),
     dropout: $.dropout,
+    entity_bias: $.entity_bias,
     adversary: $.adversary,
     training_precision: 'auto',
   },

@@ -133,7 +133,7 @@ class Chain:
 
     @property
     def _backend(self) -> ModuleType:
-        return compiled if self.emissions.is_cpu else portable
+        return compiled if self.emissions.device.type == "cpu" else portable
 
     @cached_property
     def _dtype(self) -> torch.dtype:

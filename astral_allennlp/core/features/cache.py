@@ -51,6 +51,7 @@ class FeatureCache:
         for blocking in (False, True):
             for name in sorted(lots):
                 with self._explaining_failure(), suppress(Timeout):
+                    self.folder.mkdir(parents=True, exist_ok=True)
                     lock = FileLock(self.folder / f"{name}.lock").acquire(blocking=blocking)
                     with lock:
                         yield list(filterfalse(self.is_whole, lots.pop(name)))

@@ -11,6 +11,8 @@ from torch import Tensor
 from astral_allennlp.core.features.passes import Padded, hidden_states
 from astral_allennlp.core.features.pretrained import Pretrained
 from astral_allennlp.core.features.windows import Window, cover
+from astral_allennlp.core.precision import OLD_TORCH
+from astral_allennlp.errors import AstralError
 
 # A window's padded length depends on that window alone. bfloat16 would otherwise round
 # differently from one batch to the next, and a record's result would depend on its neighbours.
@@ -20,18 +22,19 @@ _WORDS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class _Pieces:
+class Pieces:
     opening: list[int]
     ids: list[int]
     closing: list[int]
-    words: Tensor  # (pieces,): the word that each belongs to
-    sums: Tensor  # (words, bands, dim), filled in window by window
+    owners: Tensor  # (pieces,): the row that each belongs to, which is its word's
+    sums: Tensor  # (rows, bands, dim), filled in window by window
+    words: int
 
 
 @dataclass(frozen=True)
 class _Batch:
     length: int
-    windows: list[tuple[_Pieces, Window]]
+    windows: list[tuple[Pieces, Window]]
 
     def __len__(self) -> int:
         return self.length * len(self.windows)
@@ -41,6 +44,8 @@ class DocumentEncoder:
     """Layers are normalised and averaged into `bands`; a word is the mean of its pieces."""
 
     def __init__(self, pretrained: Pretrained, window: int, overlap: int, bands: int) -> None:
+        if window < 16 or overlap < 0:
+            raise AstralError("An encoder needs window >= 16 and overlap >= 0.")
         self.pretrained = pretrained
         config = pretrained.network.config
         self.word_shape = (min(bands, config.num_hidden_layers), config.hidden_size)
@@ -73,19 +78,19 @@ class DocumentEncoder:
             for together in constrained_batches(batches, _PIECES_IN_BATCH, strict=False):
                 self._add_batches(together)
                 done = (each for batch in together for each in batch.windows)
-                advance(sum(len(w.kept) * len(p.sums) / len(p.ids) for p, w in done))
+                advance(sum(len(w.kept) * p.words / len(p.ids) for p, w in done))
             for pieces in split:
                 # A word with no pieces, such as U+200B under BERT, is all zeros.
-                counts = pieces.words.bincount(minlength=len(pieces.sums)).clamp(min=1)
+                counts = pieces.owners.bincount(minlength=len(pieces.sums)).clamp(min=1)
                 yield pieces.sums.div_(counts.view(-1, 1, 1)).half()
 
-    def _split(self, words: Sequence[str]) -> _Pieces:
+    def _split(self, words: Sequence[str]) -> Pieces:
         # Every word gets the leading space that RoBERTa's pieces expect, and `<s>` stays text.
         encoding = self.pretrained.tokenizer(
             "".join(f" {word}" for word in words),
             return_offsets_mapping=True,
-            split_special_tokens=True,
             verbose=False,
+            **{} if OLD_TORCH else {"split_special_tokens": True},
         )
         ids = encoding["input_ids"]
         text = [i for i, sequence in enumerate(encoding.sequence_ids()) if sequence is not None]
@@ -96,15 +101,26 @@ class DocumentEncoder:
         )
         owners = torch.searchsorted(word_ends, piece_ends)
         sums = torch.zeros(len(words), *self.word_shape)
-        return _Pieces(ids[:first], ids[first:last], ids[last:], owners, sums)
+        return Pieces(ids[:first], ids[first:last], ids[last:], owners, sums, len(words))
 
     @torch.no_grad()
     def _add_batches(self, batches: Sequence[_Batch]) -> None:
-        network = self.pretrained.network
-        with torch.autocast(network.device.type, enabled=False):
-            states = hidden_states(network, [self._pad(batch) for batch in batches])
-        for batch, layers in zip(batches, states, strict=True):
-            self._add_windows(batch, layers)
+        with torch.autocast(self.pretrained.network.device.type, enabled=False):
+            vectors = self._vectors([self._pad(batch) for batch in batches])
+        for batch, rows in zip(batches, vectors, strict=True):
+            for row, (pieces, window) in zip(rows.cpu(), batch.windows, strict=True):
+                first = len(pieces.opening) + window.kept.start - window.start
+                owners = pieces.owners[window.kept.start : window.kept.stop]
+                pieces.sums.index_add_(0, owners, row[first : first + len(owners)])
+
+    def _vectors(self, batches: Sequence[Padded]) -> list[Tensor]:
+        """For each batch, in float32. Shape: (batch, length, bands, dim)"""
+        bands, dim = self.word_shape
+        vectors = []
+        for layers in hidden_states(self.pretrained.network, batches):
+            normalised = torch.nn.functional.layer_norm(layers.float(), (dim,))
+            vectors.append(torch.stack([b.mean(0) for b in normalised.tensor_split(bands)], 2))
+        return vectors
 
     def _pad(self, batch: _Batch) -> Padded:
         shape = len(batch.windows), batch.length
@@ -116,16 +132,6 @@ class DocumentEncoder:
         device = self.pretrained.network.device
         return Padded(ids.to(device), mask.to(device))
 
-    def _add_windows(self, batch: _Batch, layers: Tensor) -> None:
-        bands, dim = self.word_shape
-        normalised = torch.nn.functional.layer_norm(layers.float(), (dim,))
-        # Shape: (batch, length, bands, dim)
-        vectors = torch.stack([band.mean(0) for band in normalised.tensor_split(bands)], 2).cpu()
-        for row, (pieces, window) in zip(vectors, batch.windows, strict=True):
-            first = len(pieces.opening) + window.kept.start - window.start
-            owners = pieces.words[window.kept.start : window.kept.stop]
-            pieces.sums.index_add_(0, owners, row[first : first + len(owners)])
 
-
-def _input_ids(pieces: _Pieces, window: Window) -> list[int]:
+def _input_ids(pieces: Pieces, window: Window) -> list[int]:
     return pieces.opening + pieces.ids[window.start : window.end] + pieces.closing

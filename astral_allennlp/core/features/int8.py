@@ -12,6 +12,8 @@ from torch import Tensor, nn
 
 from astral_allennlp.core.chain.jit import kernel
 from astral_allennlp.core.features.pretrained import Pretrained
+from astral_allennlp.core.precision import OLD_TORCH, cpu_has
+from astral_allennlp.errors import AstralError
 
 _OFFSET = 128
 # The large channels belong to the model more than to the text, so a paragraph finds them.
@@ -26,6 +28,8 @@ _CALIBRATION = (
 @torch.no_grad()
 def quantise(pretrained: Pretrained) -> None:
     """Replaces the encoder's linear layers, in place. All else becomes float32."""
+    if OLD_TORCH:
+        raise AstralError("The precision int8 needs torch 2, and so Python 3.11 or later.")
     network = pretrained.network.float()
     layers = {m: name for name, m in network.named_modules() if type(m) is nn.Linear}
     samples: dict[nn.Module, Tensor] = {}
@@ -50,8 +54,7 @@ class Int8Linear(nn.Module):
         smoothing = spread.clamp(min=spread.median().clamp(min=1e-6)).sqrt()
         smoothed = weight * smoothing
         # Without VNNI, two products are summed in 16 bits, which full-range weights overflow.
-        features = torch.cpu.get_capabilities()
-        top = 127 if any(map(features.get, ("avx512_vnni", "avx_vnni", "amx_int8"))) else 63
+        top = 127 if cpu_has("avx512_vnni", "avx_vnni", "amx_int8") else 63
         scales = smoothed.abs().amax(1).clamp(min=1e-12) / top
         integers = smoothed.div_(scales.unsqueeze(1)).round_().to(torch.int8)
         self.before = centre.numpy(), smoothing.reciprocal().numpy()

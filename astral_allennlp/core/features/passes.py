@@ -1,12 +1,15 @@
 """Runs batches of different lengths through an encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn import functional
+
+from astral_allennlp.core.precision import OLD_TORCH
 
 #: Those whose layers are BERT's.
 _BERT_FAMILY = {"bert", "camembert", "roberta", "xlm-roberta"}
@@ -18,10 +21,15 @@ class Padded:
     mask: Tensor  # (batch, length)
 
 
+def has_bert_layers(network: Any) -> bool:
+    return network.config.model_type in _BERT_FAMILY and not network.config.is_decoder
+
+
 def hidden_states(network: Any, batches: Sequence[Padded]) -> list[Tensor]:
     """For each batch, every layer's output. Shape: (layers, batch, length, dim)"""
-    if network.config.model_type in _BERT_FAMILY and not network.config.is_decoder:
-        return _in_one_pass(network, batches)
+    if has_bert_layers(network) and not OLD_TORCH:
+        _embeddings, *layers = _in_one_pass(network, batches)
+        return _unpack(torch.stack(layers), batches)
     outputs = (
         network(input_ids=batch.ids, attention_mask=batch.mask, output_hidden_states=True)
         for batch in batches
@@ -29,28 +37,40 @@ def hidden_states(network: Any, batches: Sequence[Padded]) -> list[Tensor]:
     return [torch.stack(output.hidden_states[1:]) for output in outputs]
 
 
-def _in_one_pass(network: Any, batches: Sequence[Padded]) -> list[Tensor]:
-    """A pass reads every weight, which costs as much as some twenty pieces do. Only attention
-    needs to know the lengths, so all else is done for all the batches at once."""
-    sizes = [batch.ids.numel() for batch in batches]
-    masks = [batch.mask.bool()[:, None, None] for batch in batches]
-    # Shape: (pieces, dim)
+def state_after(network: Any, batches: Sequence[Padded], depth: int) -> list[Tensor]:
+    """For each batch, the output of the first `depth` BERT layers. Shape: (batch, length, dim)"""
+    return _unpack(next(islice(_in_one_pass(network, batches), depth, None)), batches)
+
+
+def run_layer(layer: Any, hidden: Tensor, masks: Sequence[Tensor]) -> Tensor:
+    """A BERT layer over (pieces, dim): batches laid end to end, each of its mask's shape."""
+    heads, sizes = layer.attention.self, [mask.numel() for mask in masks]
+    projected = (linear(hidden).split(sizes) for linear in (heads.query, heads.key, heads.value))
+    attended = []
+    for mask, *parts in zip(masks, *projected, strict=True):
+        # Shape of each: (batch, heads, length, dim / heads)
+        shape = (*mask.shape, -1, heads.attention_head_size)
+        query, key, value = (part.view(shape).transpose(1, 2) for part in parts)
+        context = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        attended.append(context.transpose(1, 2).flatten(2).flatten(0, 1))
+    hidden = layer.attention.output(torch.cat(attended), hidden)
+    return layer.output(layer.intermediate(hidden), hidden)
+
+
+def _in_one_pass(network: Any, batches: Sequence[Padded]) -> Iterator[Tensor]:
+    """The embeddings, then each layer's output. Shape: (pieces, dim)
+
+    A pass reads every weight, which costs as much as some twenty pieces do. Only attention
+    needs to know the lengths, so all else is done for all the batches at once.
+    """
+    masks = [batch.mask.bool() for batch in batches]
     hidden = torch.cat([network.embeddings(input_ids=b.ids).flatten(0, 1) for b in batches])
-    layers = []
+    yield hidden
     for layer in network.encoder.layer:
-        heads = layer.attention.self
-        projected = (
-            linear(hidden).split(sizes) for linear in (heads.query, heads.key, heads.value)
-        )
-        attended = []
-        for batch, mask, *parts in zip(batches, masks, *projected, strict=True):
-            # Shape of each: (batch, heads, length, dim / heads)
-            shape = (*batch.ids.shape, -1, heads.attention_head_size)
-            query, key, value = (part.view(shape).transpose(1, 2) for part in parts)
-            context = scaled_dot_product_attention(query, key, value, mask)
-            attended.append(context.transpose(1, 2).flatten(2).flatten(0, 1))
-        hidden = layer.attention.output(torch.cat(attended), hidden)
-        hidden = layer.output(layer.intermediate(hidden), hidden)
-        layers.append(hidden)
-    parts = torch.stack(layers).split(sizes, 1)
-    return [part.unflatten(1, batch.ids.shape) for part, batch in zip(parts, batches, strict=True)]
+        hidden = run_layer(layer, hidden, masks)
+        yield hidden
+
+
+def _unpack(states: Tensor, batches: Sequence[Padded]) -> list[Tensor]:
+    parts = states.split([batch.ids.numel() for batch in batches], -2)
+    return [part.unflatten(-2, batch.ids.shape) for part, batch in zip(parts, batches, strict=True)]

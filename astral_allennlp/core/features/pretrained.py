@@ -8,6 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from astral_allennlp.core.features import old_transformers
+from astral_allennlp.core.precision import OLD_TORCH
 from astral_allennlp.errors import AstralError
 
 
@@ -31,9 +33,12 @@ class Pretrained:
         if _is_at_hand(name):
             logging.disable_progress_bar()
         try:
-            network, report = AutoModel.from_pretrained(
-                name, dtype=dtype, trust_remote_code=False, output_loading_info=True
-            )
+            if OLD_TORCH:
+                network, report = old_transformers.load_network(name)
+            else:
+                network, report = AutoModel.from_pretrained(
+                    name, dtype=dtype, trust_remote_code=False, output_loading_info=True
+                )
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise AstralError(

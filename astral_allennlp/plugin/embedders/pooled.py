@@ -61,7 +61,8 @@ class PooledEmbedder(TokenEmbedder):
 
     `indexer` is the inner `embedder`'s, for reading the rest of a document. An embedder that sees
     no context, and so has nothing to pool, can be given a `contextualiser`. `pooling` may be
-    `none`, which leaves only the projection.
+    `none`, which leaves only the projection. With a chance of `forgetting`, a word in training is
+    pooled with nothing but itself, as a word that is new will be.
     """
 
     def __init__(
@@ -74,11 +75,14 @@ class PooledEmbedder(TokenEmbedder):
         contextualiser: Optional[Seq2SeqEncoder] = None,
         dropout: float = 0.0,
         capacity: int = 50_000,
+        forgetting: float = 0.0,
     ) -> None:
         super().__init__()
         if pooling not in (*POOLINGS, "none"):
             raise AstralError(f"pooling must be {', '.join(POOLINGS)} or none, not {pooling!r}")
-        self.vocab, self.indexer = vocab, PooledIndexer(indexer)
+        if not 0 <= forgetting <= 1:
+            raise AstralError(f"forgetting must be from 0 to 1, not {forgetting}")
+        self.vocab, self.indexer, self.forgetting = vocab, PooledIndexer(indexer), forgetting
         self.embedder = BasicTextFieldEmbedder({"inner": embedder})
         self.contextualiser = contextualiser
         dim = (contextualiser or embedder).get_output_dim()
@@ -133,7 +137,11 @@ class PooledEmbedder(TokenEmbedder):
         if self._new_epoch:
             memory.clear()
             self._new_epoch = False
-        return memory.absorb(keys, words)
+        pools = memory.absorb(keys, words)
+        if not self.forgetting:
+            return pools
+        forgotten = torch.rand(len(words), 1, device=words.device) < self.forgetting
+        return torch.where(forgotten, words, pools)
 
     def _pool_documents(
         self, memory: WordMemory, passages: Tensor, sentences: Tensor, keys: Tensor, words: Tensor

@@ -34,7 +34,8 @@ class ChainTagger(Model):
     E = `text_field_embedder`, E′ = `pre_encoder`(E), H = `encoder`(E′), H′ = `post_encoder`(H).
     `dropout` is variational, on E and H. An `adversary` adds a second loss with E′ and H′
     perturbed. `training_precision` is that of the network's products while it trains; tagging is
-    always float32. `pretrained_file` is an earlier archive to start from.
+    always float32. `pretrained_file` is an earlier archive to start from. `entity_bias` is added
+    to a tagging's score for each of its entities, outside the loss: it trades precision for recall.
     """
 
     default_predictor = "astral_ner"
@@ -53,6 +54,7 @@ class ChainTagger(Model):
         training_precision: str = "float32",
         pretrained_file: Optional[str] = None,
         initializer: Optional[InitializerApplicator] = None,
+        entity_bias: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -73,6 +75,7 @@ class ChainTagger(Model):
         for name, legal in zip(("start", "pairs", "end"), self.tags.legal_moves(), strict=True):
             self.register_parameter(f"{name}_scores", nn.Parameter(torch.zeros(legal.shape)))
             self.register_buffer(f"illegal_{name}", ~legal, persistent=False)
+        self.register_buffer("tag_bias", entity_bias * self.tags.firsts(), persistent=False)
 
         self.f1, self.adversarial_gap = SpanF1(), Average()
         self._known_types = set(self.tags.types)
@@ -95,7 +98,7 @@ class ChainTagger(Model):
     def chain(self, tokens: TextFieldTensors, metadata: List[Dict[str, Any]]) -> Chain:
         """The scores of every tagging of a batch."""
         mask = self._mask(metadata)
-        return self._chain(self._encode(self._embed(tokens, mask), mask), mask)
+        return self._biased_chain(self._encode(self._embed(tokens, mask), mask), mask)
 
     def forward(
         self,
@@ -140,7 +143,8 @@ class ChainTagger(Model):
 
         if self.adversary and self.training and torch.is_grad_enabled():
             encode = partial(self._encode, mask=mask)
-            rounds = self.adversary.attack.run(embedded, mask, encode, mean_loss, self.parameters())
+            attack = self.adversary.next_attack()
+            rounds = attack.run(embedded, mask, encode, mean_loss, self.parameters())
             self.adversarial_gap((rounds.adversarial - rounds.primal).item())
             encoded, loss = rounds.encoded, rounds.primal + rounds.adversarial  # eq. 15
         else:
@@ -151,7 +155,7 @@ class ChainTagger(Model):
                 f"The loss is {loss.item()} on the batch that begins "
                 f"{' '.join(sentences[0].words)[:80]!r}. Try a lower learning rate or epsilon."
             )
-        return self._chain(encoded.detach(), mask), loss
+        return self._biased_chain(encoded.detach(), mask), loss
 
     def _mask(self, metadata: List[Dict[str, Any]]) -> Tensor:
         lengths = [len(fields["words"]) for fields in metadata]
@@ -168,6 +172,9 @@ class ChainTagger(Model):
 
     def _chain(self, encoded: Tensor, mask: Tensor) -> Chain:
         return Chain(self.emissions(encoded), self.transitions(), mask.sum(1))
+
+    def _biased_chain(self, encoded: Tensor, mask: Tensor) -> Chain:
+        return Chain(self.emissions(encoded) + self.tag_bias, self.transitions(), mask.sum(1))
 
     def _autocast(self) -> torch.autocast:
         device = self.start_scores.device

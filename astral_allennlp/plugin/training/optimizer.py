@@ -3,6 +3,8 @@ from typing import Any, Dict, List, Optional, Tuple
 import torch
 from allennlp.training.optimizers import Optimizer, make_parameter_groups
 
+from astral_allennlp.core.precision import OLD_TORCH
+
 
 @Optimizer.register("astral_adamw")
 class FusedAdamW(Optimizer, torch.optim.AdamW):
@@ -18,4 +20,5 @@ class FusedAdamW(Optimizer, torch.optim.AdamW):
         weight_decay: float = 0.01,
     ) -> None:
         groups = make_parameter_groups(model_parameters, parameter_groups)
-        super().__init__(groups, lr, betas, eps, weight_decay, fused=True)
+        kernel: Dict[str, Any] = {} if OLD_TORCH else {"fused": True}
+        super().__init__(groups, lr, betas, eps, weight_decay, **kernel)

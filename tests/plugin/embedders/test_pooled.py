@@ -62,3 +62,15 @@ def test_words_outside_the_vocabulary_do_not_share_an_entry(embedder, embed):
     embedder.eval()
     own, pooled = embed([["Ana", "b", "Lima"]])
     torch.testing.assert_close(pooled, own)
+
+
+@pytest.mark.parametrize("forgetting", [0.25, 1])
+def test_in_training_alone_a_share_of_words_is_pooled_with_nothing(embedder, embed, forgetting):
+    embedder.train().forgetting = forgetting
+    embed([["a", "b"]])
+    own, pooled = embed([["c", "a"]] * 400)
+    forgotten = (own == pooled)[:, 1].all(1)
+    assert forgotten.float().mean().item() == pytest.approx(forgetting, abs=0.06)
+    embedder.eval()
+    own, pooled = embed([["c", "a"]] * 20)
+    assert not (own == pooled)[:, 1].all(1).any()

@@ -76,3 +76,11 @@ def test_text_that_is_only_tagged_never_reaches_the_disk(new_embedder, embed, ca
 
 def test_the_frozen_encoder_stays_out_of_checkpoints(new_embedder):
     assert set(new_embedder().state_dict()) == {"band_weights", "encoder_identity"}
+
+
+def test_int8_features_are_near_the_exact_ones_and_cached_apart(tiny_encoder, new_embedder, embed):
+    exact = embed(new_embedder(), training_corpus())
+    rounded = embed(TransformerEmbedder(str(tiny_encoder), precision="int8"), training_corpus())
+    assert not torch.equal(rounded, exact)
+    torch.testing.assert_close(rounded, exact, atol=0.1, rtol=0)
+    assert torch.equal(embed(new_embedder(), training_corpus()), exact)

@@ -81,3 +81,21 @@ def test_a_loss_that_is_not_finite_names_its_batch(learner):
     model.emissions.bias.data.fill_(torch.nan)
     with pytest.raises(AstralError, match="on the batch that begins 'Ana left Lima"):
         loss(model, batch, None)
+
+
+def test_epsilon_warms_up_and_goes_on_from_a_checkpoint():
+    first, recovered = (Adversary.by_name("token")(0.4, 0.8, warm_up=4) for _ in range(2))
+    assert [first.next_attack().embedded_epsilon for _ in range(2)] == [0.1, 0.2]
+    recovered.load_state_dict(first.state_dict())
+    later = [recovered.next_attack().encoded_epsilon for _ in range(3)]
+    assert later == pytest.approx([0.6, 0.8, 0.8])
+
+
+def test_the_entity_bias_is_paid_once_an_entity_and_not_in_the_loss(learner, tiny_archive):
+    plain, batch = learner
+    biased = load_archive(tiny_archive, overrides={"model.entity_bias": 1.5}).model
+    assert biased(**batch)["loss"] == plain(**batch)["loss"]
+    tags = ["B-PER", "I-PER", "E-PER", "O", "S-LOC", "O"], ["O"] * 6
+    paths = torch.tensor([[plain.tags.names.index(tag) for tag in row] for row in tags])
+    with_it, without = (m.chain(batch["tokens"], batch["metadata"]) for m in (biased, plain))
+    assert (with_it.score(paths) - without.score(paths)).tolist() == pytest.approx([3, 0], abs=1e-4)

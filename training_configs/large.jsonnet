@@ -1,0 +1,6 @@
+// Full ASTRAL over frozen roberta-large: the most accurate recipe for a CPU.
+(import 'lib/astral.libsonnet') {
+  default_encoder:: 'FacebookAI/roberta-large',
+  // On a GPU, make this 'auto'.
+  precision:: 'int8',
+}
