@@ -59,14 +59,18 @@ class _Epochs(TrainerCallback):
         self.last = time.process_time()
 
 
-def _prepare(recipe: str, seed: int, out: Path, dev_only: bool) -> tuple[Params, Path]:
-    """A run's config and its folder."""
-    path, brace, settings = recipe.partition("{")
+def folder(recipe: str, seed: int, out: Path) -> Path:
+    path, _, settings = recipe.partition("{")
     name = Path(path).stem
     if settings:
         words = "-".join(re.findall(r"[\w.]+", settings))[:80]
         name += f"-{words}-{sha256(settings.encode()).hexdigest()[:6]}"
-    source = out / name / "config.jsonnet"
+    return out / name / f"seed-{seed}"
+
+
+def _config(recipe: str, seed: int, out: Path, dev_only: bool) -> Params:
+    path, brace, settings = recipe.partition("{")
+    source = folder(recipe, seed, out).with_name("config.jsonnet")
     source.parent.mkdir(parents=True, exist_ok=True)
     imported = json.dumps(str(Path(path.strip()).resolve()))
     source.write_text(f"(import {imported}) {brace}{settings}\n", encoding="utf-8")
@@ -74,35 +78,36 @@ def _prepare(recipe: str, seed: int, out: Path, dev_only: bool) -> tuple[Params,
     params = Params.from_file(source)
     if dev_only:
         params["evaluate_on_test"] = False
-    return params, out / name / f"seed-{seed}"
+    return params
 
 
 def finished(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result | None:
     """The result of an earlier run, if it ended and its config is still the same."""
-    params, folder = _prepare(recipe, seed, out, dev_only)
-    if not (folder / "result.json").exists():
+    if not (stored := folder(recipe, seed, out) / "result.json").exists():
         return None
-    result = Result(**json.loads((folder / "result.json").read_text()))
-    return result if result.config == params.as_dict(quiet=True) else None
+    result = Result(**json.loads(stored.read_text()))
+    # A run that scored test too has all that a dev-only one has.
+    configs = (_config(recipe, seed, out, each) for each in {dev_only, False})
+    return result if result.config in (config.as_dict(quiet=True) for config in configs) else None
 
 
 def run(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result:
     """One config, with any `{settings}`, and one seed: trained, unless it is `finished`."""
     if result := finished(recipe, seed, out, dev_only):
         return result
-    params, folder = _prepare(recipe, seed, out, dev_only)
-    config, stored = params.duplicate().as_dict(quiet=True), folder / "result.json"
+    params, home = _config(recipe, seed, out, dev_only), folder(recipe, seed, out)
+    config, stored = params.duplicate().as_dict(quiet=True), home / "result.json"
     print(f"{recipe}, seed {seed}", file=sys.stderr)
     import_module_and_submodules("astral_allennlp.plugin")
     params.params["trainer"].setdefault("callbacks", []).append("astral_benchmark")
     start = time.process_time()
     with redirect_stdout(sys.stderr):
-        train_model(params, folder, force=True)
+        train_model(params, home, force=True)
     logging.getLogger().handlers.clear()  # they write to this run's log
-    metrics = json.loads((folder / "metrics.json").read_text())
+    metrics = json.loads((home / "metrics.json").read_text())
     minutes = (time.process_time() - start) / 60
     result = Result(config, metrics, _Epochs.seconds, _Epochs.f1, minutes)
-    for checkpoint in folder.glob("*.th"):  # the archive has the best weights
+    for checkpoint in home.glob("*.th"):  # the archive has the best weights
         checkpoint.unlink()
     stored.with_suffix(".part").write_text(json.dumps(asdict(result)))
     stored.with_suffix(".part").replace(stored)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from astral_allennlp.corpus.reading import read_corpus
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -50,3 +52,19 @@ def test_the_server_answers_every_client_as_the_batch_does(benchmark, tiny_archi
     report = benchmark("server.py", tiny_archive, records, "--rounds=1").stdout
     assert "failed requests: 0 of 5" in report
     assert "other tags than the batch's: 0" in report
+
+
+def test_robustness_changes_the_words_and_keeps_the_entities(benchmark, tmp_path, monkeypatch):
+    monkeypatch.setenv("ASTRAL_DATA", str(ROOT / "fixtures/sample"))
+    table = benchmark("robustness.py", "runs", f"{ROOT}/fixtures/tiny.jsonnet", "--seeds=1").stdout
+    whole, _typos, lower, _swapped = map(float, table.splitlines()[2].split("|")[3:-1])
+    assert whole > lower
+
+    def words_and_labels(path):
+        sentences = [s for document in read_corpus(path).documents for s in document.sentences]
+        return [s.words for s in sentences], [span.label for s in sentences for span in s.spans]
+
+    words, labels = words_and_labels(ROOT / "fixtures/sample/test.conll")
+    for name in ("typos", "lower-case", "swapped-names"):
+        changed, kept = words_and_labels(tmp_path / f"runs/{name}.jsonl")
+        assert (changed != words, kept) == (True, labels)
