@@ -50,7 +50,7 @@ def weights(run: Path) -> dict[str, torch.Tensor]:
 
 
 def being_stored(run: Path) -> set[Path]:
-    return {*run.glob("*state*.th"), *run.glob(".*.part")}
+    return {*run.glob("*state*.th*"), *run.glob(".model.tar.gz.part")}
 
 
 def stop(child: subprocess.Popen[bytes], run: Path, longest: float, coin: random.Random) -> str:
@@ -64,7 +64,7 @@ def stop(child: subprocess.Popen[bytes], run: Path, longest: float, coin: random
             if not child.wait():
                 return ""
             if new:
-                return "archiving" if new.pop().suffix == ".part" else "a checkpoint"
+                return "archiving" if ".tar" in new.pop().suffixes else "a checkpoint"
             return "a later epoch" if before else "start-up, encoding or the first epoch"
         time.sleep(0.005)
     if child.returncode:

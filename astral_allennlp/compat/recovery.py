@@ -4,9 +4,10 @@ import logging
 import random
 import re
 import zipfile
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from astral_allennlp.compat.mends import around, mends
@@ -14,7 +15,9 @@ from astral_allennlp.compat.mends import around, mends
 logger = logging.getLogger(__name__)
 
 #: What a run writes before its first epoch.
-_PRELIMINARIES = re.compile(r"(config|meta)\.json|out(_worker\d+)?\.log|vocabulary|encoders")
+_PRELIMINARIES = re.compile(
+    r"(config|meta)\.json|\.config\.json\.part|out(_worker\d+)?\.log|vocabulary|encoders"
+)
 
 
 @mends("allennlp.commands.train")
@@ -32,7 +35,7 @@ def start_a_run_that_never_began(train: Any) -> None:
         **kwargs: Any,
     ) -> Any:
         entries = list(Path(serialization_dir).glob("*"))
-        is_a_run = not entries or Path(serialization_dir, "config.json") in entries
+        is_a_run = not entries or any("config.json" in entry.name for entry in entries)
         unbegun = is_a_run and all(_PRELIMINARIES.fullmatch(entry.name) for entry in entries)
         if recover and unbegun and not force:
             logger.warning("%s holds no checkpoint yet, so the run starts.", serialization_dir)
@@ -41,8 +44,40 @@ def start_a_run_that_never_began(train: Any) -> None:
 
 
 @mends("allennlp.training.checkpointer")
+def write_checkpoints_whole(module: Any) -> None:
+    """Stopped by Ctrl-C, `torch.save` still closes its file, which then looks whole and is not."""
+    import torch
+
+    def save(state: object, path: str) -> None:
+        with _drafting(path) as draft:
+            torch.save(state, draft)
+
+    module.torch = SimpleNamespace(save=save, load=torch.load)
+
+
+@mends("allennlp.common.params")
+def write_the_config_whole(module: Any) -> None:
+    """`--recover` writes it afresh, and cannot go on if a stop has left it empty."""
+
+    @around(module.Params, "to_file")
+    def to_file(original: Any, self: Any, params_file: str, *args: Any, **kwargs: Any) -> None:
+        with _drafting(params_file) as draft:
+            original(self, draft, *args, **kwargs)
+
+
+@contextmanager
+def _drafting(path: str) -> Iterator[Path]:
+    draft = Path(path).with_name(f".{Path(path).name}.part")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@mends("allennlp.training.checkpointer")
 def discard_torn_checkpoints(module: Any) -> None:
-    """A half-written checkpoint stops `--recover`, though the one before it is whole."""
+    """Half of a checkpoint stops `--recover`, though the one before it is whole."""
 
     @around(module.Checkpointer, "load_checkpoint")
     def load(original: Callable[..., Any], self: Any) -> Any:

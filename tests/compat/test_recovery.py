@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from allennlp.common import Params
 from allennlp.models.archival import load_archive
 from allennlp.training import Checkpointer
 
@@ -73,8 +74,33 @@ def test_a_torn_checkpoint_gives_way_to_the_one_before(go, unbroken, tmp_path):
     assert_same_weights(tmp_path, unbroken)
 
 
-def test_a_run_that_was_stopped_as_it_began_starts_again(go, unbroken, tmp_path):
-    (tmp_path / "config.json").write_text('{"datas')
+def test_ctrl_c_inside_a_checkpoint(go, unbroken, tmp_path, monkeypatch):
+    save = torch.save
+
+    class Interrupting:
+        def __reduce__(self):
+            raise KeyboardInterrupt
+
+    def save_or_stop(state, path):
+        save([state, Interrupting()] if "training_state_e2" in str(path) else state, path)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
+        patch.setattr(torch, "save", save_or_stop)
+        go()
+    go("--recover")
+    assert_same_weights(tmp_path, unbroken)
+
+
+def test_a_stop_while_the_config_is_rewritten_keeps_the_old_one(tmp_path):
+    (path := tmp_path / "config.json").write_text('{"a": 1}')
+    with pytest.raises(TypeError):
+        Params({"a": 2, "b": object()}).to_file(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ['{"a": 1}']
+
+
+@pytest.mark.parametrize("name", ["config.json", ".config.json.part"])
+def test_a_run_that_was_stopped_as_it_began_starts_again(go, unbroken, tmp_path, name):
+    (tmp_path / name).write_text('{"datas')
     (tmp_path / "vocabulary").mkdir()
     go("--recover")
     assert_same_weights(tmp_path, unbroken)
