@@ -30,7 +30,7 @@ DEFAULT = Path(__file__).parent.parent / "training_configs/conll.jsonnet"
 
 
 def write_docbins(data: Path, out: Path) -> None:
-    for name, path in find_splits(data).by_name().items():
+    for name, path in find_splits(data).by_name.items():
         sentences = (s for document in read_corpus(path).documents for s in document.sentences)
         write_corpus([Document.from_sentences([s]) for s in sentences], out / f"{name}.spacy")
 

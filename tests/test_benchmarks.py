@@ -68,3 +68,19 @@ def test_robustness_changes_the_words_and_keeps_the_entities(benchmark, tmp_path
     for name in ("typos", "lower-case", "swapped-names"):
         changed, kept = words_and_labels(tmp_path / f"runs/{name}.jsonl")
         assert (changed != words, kept) == (True, labels)
+
+
+def test_the_adversary_is_plotted_from_each_epoch_of_a_run(benchmark, tmp_path):
+    config = f"{ROOT}/fixtures/tiny.jsonnet{{epochs: 3}}"
+    benchmark("adversary.py", "plot", "runs", "curves.png", config, "--seeds=1")
+    assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
+    (metrics,) = tmp_path.glob("runs/*/seed-1/metrics.json")
+    assert "test_f1-measure-overall" not in json.loads(metrics.read_text())
+
+
+def test_spacy_and_the_default_recipe_learn_from_the_same_splits(benchmark):
+    arguments = ROOT / "fixtures/sample", "runs", "--seeds=1", "--spacy-epochs=3"
+    rows = [row.split("|") for row in benchmark("beside_spacy.py", *arguments).stdout.splitlines()]
+    test_f1 = {row[1].strip(): float(row[4]) for row in rows[2:4]}
+    assert test_f1.keys() == {"conll.jsonnet", "spaCy"}
+    assert min(test_f1.values()) > 10

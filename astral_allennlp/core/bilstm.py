@@ -17,7 +17,7 @@ class BiLstm(nn.Module):
         if inputs.device.type != "cpu" or has_bfloat16(inputs.device):
             return self._both_ways(inputs, mask)
         with torch.autocast("cpu", enabled=False):  # oneDNN emulates no bfloat16 LSTM
-            return self._both_ways(inputs.to(self.rightwards.weight_ih_l0.dtype), mask)
+            return self._both_ways(inputs.to(next(self.parameters()).dtype), mask)
 
     def _both_ways(self, inputs: Tensor, mask: Tensor) -> Tensor:
         forwards, _ = self.rightwards(inputs)
