@@ -24,6 +24,7 @@ with atheris.instrument_imports(include=["astral_allennlp.corpus"]):
     from astral_allennlp.corpus.reading import ReadOptions, read_corpus
     from astral_allennlp.corpus.schemes import write_tags
     from astral_allennlp.corpus.tokenising import Tokeniser
+    from astral_allennlp.corpus.word_vectors import read_word_vectors
     from astral_allennlp.corpus.writing import write_corpus
     from astral_allennlp.errors import AstralError
 
@@ -36,10 +37,12 @@ FORMATS = {
     "spacy": ("spacy",),
     "ontonotes": (),
     "records": (),
+    "vectors": (),
 }
 ONTONOTES = b"#begin document (nw/x); part 000\n" + b"".join(
     b"nw/x 0 0 Ana NN * - - - - %s -\n" % cell for cell in (b"(ORG*", b"*)", b"*", b"(GPE)")
 )
+VECTORS = b"2 3\nthe 0.5 -1 2e-1\n. . 1 2 3\n"
 RECORDS = {"text": "Ana left. 北京", "id": 1}, {"tokens": ["Ana"]}, {"sentences": [["Ana"], []]}
 
 
@@ -65,10 +68,16 @@ def read_record(tokeniser: Tokeniser, content: bytes) -> None:
         json_lines.dump_line(records.write_record(record, records.Tagging(document))).encode()
 
 
+def read_vectors(path: Path, content: bytes) -> None:
+    path.write_bytes(content)
+    with suppress(AstralError):
+        assert len({len(row) for row in read_word_vectors(path, 100).values()}) == 1
+
+
 def first_inputs(parser: str, scratch: Path) -> list[bytes]:
     (first, *_) = read_corpus(SAMPLE / "dev.conll").documents
     documents = [Document.from_sentences([sentence]) for sentence in first.sentences[:2]]
-    contents = [ONTONOTES] if parser == "ontonotes" else []
+    contents = {"ontonotes": [ONTONOTES], "vectors": [VECTORS]}.get(parser, [])
     if parser == "records":
         contents += [json.dumps(record, ensure_ascii=False).encode() for record in RECORDS]
     if parser == "json":
@@ -96,6 +105,8 @@ def main(
     target: Callable[[bytes], None] = partial(read_file, parser, scratch)
     if parser == "records":
         target = partial(read_record, Tokeniser())
+    if parser == "vectors":
+        target = partial(read_vectors, scratch)
     limits = f"-max_total_time={seconds}", "-timeout=30", "-rss_limit_mb=4000", "-seed=1"
     atheris.Setup([sys.argv[0], str(kept), f"-artifact_prefix={kept}-", *limits], target)
     atheris.Fuzz()

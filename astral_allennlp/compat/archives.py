@@ -17,7 +17,20 @@ from typing import Any
 from astral_allennlp.compat.mends import around, mends
 from astral_allennlp.errors import AstralError
 
+#: Weights hardly compress, so no real archive comes near this. Small ones are exempt.
+MOST_EXPANSION = 200
+_ALWAYS_EXPANDED = 16 << 20
+
 _opening = ContextVar("opening", default=False)
+
+
+@contextmanager
+def _importing_nothing() -> Iterator[None]:
+    token = _opening.set(True)
+    try:
+        yield
+    finally:
+        _opening.reset(token)
 
 
 @mends("allennlp.models.archival")
@@ -58,13 +71,21 @@ def read_an_archives_config_as_data(archival: Any) -> None:
 
     @around(archival, "load_archive")
     def load_archive(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        token = _opening.set(True)
         try:
-            return original(*args, **kwargs)
+            with _importing_nothing():
+                return original(*args, **kwargs)
         except pickle.UnpicklingError as error:
             raise AstralError("The archive's weights hold something other than tensors.") from error
-        finally:
-            _opening.reset(token)
+
+
+@mends("allennlp.commands.evaluate")
+def import_nothing_to_evaluate(evaluate: Any) -> None:
+    """It builds a data loader and an evaluator from the archive's config, after loading it."""
+
+    @around(evaluate, "evaluate_from_args")
+    def run(original: Callable[..., Any], *args: Any) -> Any:
+        with _importing_nothing():
+            return original(*args)
 
 
 @mends("allennlp.common.registrable")
@@ -117,10 +138,18 @@ def unpack_with_care(archival: Any) -> None:
 
 
 def _unpack(archive_file: str, folder: str) -> None:
+    most = max(_ALWAYS_EXPANDED, MOST_EXPANSION * Path(archive_file).stat().st_size)
+
+    def reach(size: int) -> None:
+        if size > most:
+            raise tarfile.TarError(f"it expands over {MOST_EXPANSION} times")
+
     try:
         with gzip.open(archive_file) as stream, tarfile.open(fileobj=stream, mode="r|") as members:
-            members.extractall(folder, filter="data")
+            for member in members:
+                reach(member.offset_data + member.size)
+                members.extract(member, folder, filter="data")
             while stream.read(1 << 20):  # gzip checks its CRC only at the very end
-                pass
+                reach(stream.tell())
     except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise AstralError(f"{archive_file} is not a whole model archive: {error}") from error

@@ -1,8 +1,11 @@
 """Mends for training in several processes."""
 
 import multiprocessing
+import os
 import re
+import threading
 from collections.abc import Callable
+from inspect import signature
 from typing import Any
 
 from astral_allennlp.compat.mends import around, mends
@@ -28,6 +31,22 @@ def end_the_workers_with_their_parent(train: Any) -> None:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.kill()  # one may be waiting for another, where it hears no signal
                 worker.join()
+
+
+@mends("allennlp.commands.train")
+def end_a_worker_whose_parent_was_killed(train: Any) -> None:
+    """torch tells it with SIGINT, which a job in a script's background ignores."""
+
+    def follow(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    @around(train, "_train_worker")
+    def train_worker(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        workers = signature(original).bind(*args, **kwargs).arguments.get("world_size", 1)
+        if workers > 1 and (parent := multiprocessing.parent_process()):
+            threading.Thread(target=follow, args=[parent], daemon=True).start()
+        return original(*args, **kwargs)
 
 
 @mends("allennlp.training.gradient_descent_trainer")

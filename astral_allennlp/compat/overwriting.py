@@ -10,6 +10,9 @@ from astral_allennlp.compat.mends import around, mends
 from astral_allennlp.errors import AstralError
 
 _PATH_KEYS = ("_path", "_file", "directory", "model_name")
+_STDIN = Path("/dev/stdin")
+#: What makes a run's folder a model.
+_MODEL_FILES = "config.json", "meta.json", "*.th", "model.tar.gz", "vocabulary/*", "encoders/**/*"
 
 
 @mends("allennlp.commands.predict")
@@ -18,7 +21,9 @@ def guard_the_inputs_of_predict(predict: Any) -> None:
 
     @around(predict, "_predict")
     def run(original: Callable[[Namespace], None], args: Namespace) -> None:
-        _refuse([args.output_file], [args.input_file, args.archive_file, args.weights_file])
+        redirected = args.input_file == "-" and _STDIN.is_file()
+        source = str(_STDIN) if redirected else args.input_file
+        _refuse([args.output_file], [source, *_model_files(args)])
         original(args)
 
 
@@ -29,7 +34,7 @@ def guard_the_inputs_of_evaluate(evaluate: Any) -> None:
     @around(evaluate, "evaluate_from_args")
     def run(original: Callable[[Namespace], Any], args: Namespace) -> Any:
         outputs = f"{args.output_file or ''},{args.predictions_output_file or ''}".split(",")
-        _refuse(outputs, [*args.input_file.split(","), args.archive_file, args.weights_file])
+        _refuse(outputs, [*args.input_file.split(","), *_model_files(args)])
         return original(args)
 
 
@@ -49,6 +54,11 @@ def guard_the_inputs_of_train(train: Any) -> None:
             )
             _refuse([args.serialization_dir], [args.param_path, *paths])
         original(args)
+
+
+def _model_files(args: Namespace) -> list[str | None]:
+    inside = (path for pattern in _MODEL_FILES for path in Path(args.archive_file).glob(pattern))
+    return [args.archive_file, args.weights_file, *map(str, inside)]
 
 
 def _refuse(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from astral_allennlp.compat.mends import around, mends
+from astral_allennlp.errors import AstralError
 
 logger = logging.getLogger(__name__)
 
@@ -35,12 +36,41 @@ def start_a_run_that_never_began(train: Any) -> None:
         **kwargs: Any,
     ) -> Any:
         entries = list(Path(serialization_dir).glob("*"))
-        is_a_run = not entries or any("config.json" in entry.name for entry in entries)
+        is_a_run = not entries or any(map(_is_a_runs_config, entries))
         unbegun = is_a_run and all(_PRELIMINARIES.fullmatch(entry.name) for entry in entries)
         if recover and unbegun and not force:
             logger.warning("%s holds no checkpoint yet, so the run starts.", serialization_dir)
             recover, force = False, True
         return original(params, serialization_dir, recover, force, *args, **kwargs)
+
+
+def _is_a_runs_config(path: Path) -> bool:
+    if path.name == "config.json":
+        return b'"trainer"' in path.read_bytes()
+    return path.name == ".config.json.part"
+
+
+@mends("allennlp.training.util")
+def name_what_a_recovered_config_changes(util: Any) -> None:
+    """`--recover` with a setting that the run did not have ends in a `KeyError`."""
+
+    @around(util, "create_serialization_dir")
+    def create(
+        original: Callable[..., None],
+        params: Any,
+        serialization_dir: str,
+        recover: bool,
+        force: bool,
+    ) -> None:
+        stored = Path(serialization_dir, "config.json")
+        if recover and not force and stored.is_file():
+            now, then = params.as_flat_dict(), util.Params.from_file(stored).as_flat_dict()
+            if added := sorted(now.keys() - then.keys()):
+                raise AstralError(
+                    f"--recover needs the config that the run began with, and {stored} "
+                    f"has no {added[0]}."
+                )
+        original(params, serialization_dir, recover, force)
 
 
 @mends("allennlp.training.checkpointer")
@@ -49,10 +79,33 @@ def write_checkpoints_whole(module: Any) -> None:
     import torch
 
     def save(state: object, path: str) -> None:
-        with _drafting(path) as draft:
+        with _explaining_failure(path), _drafting(path) as draft:
             torch.save(state, draft)
 
     module.torch = SimpleNamespace(save=save, load=torch.load)
+
+
+@mends("allennlp.training.gradient_descent_trainer")
+def explain_unwritten_weights(module: Any) -> None:
+    """On a full disk, `torch.save` ends in a traceback about positions in a zip."""
+
+    @around(module.GradientDescentTrainer, "_save_model_state")
+    def save(original: Callable[..., None], self: Any, path: str) -> None:
+        with _explaining_failure(path):
+            original(self, path)
+
+
+@contextmanager
+def _explaining_failure(path: str) -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        # torch fails again as it closes a file that it was stopped in writing.
+        if isinstance(stop := error.__context__, KeyboardInterrupt):
+            raise stop from None
+        raise AstralError(
+            f"{path} could not be written. If the disk is full, make room and add --recover."
+        ) from error
 
 
 @mends("allennlp.common.params")
@@ -110,6 +163,17 @@ def rewrite_the_best_weights(module: Any) -> None:
                     self._moving_average.assign_average_value()
                     stack.callback(self._moving_average.restore)
                 self._save_model_state(str(best))
+
+
+@mends("allennlp.training.gradient_descent_trainer")
+def keep_to_an_early_stop(module: Any) -> None:
+    """A run that had run out of patience trains for another epoch when it is recovered."""
+
+    @around(module.GradientDescentTrainer, "_maybe_restore_checkpoint")
+    def restore(original: Callable[..., None], self: Any) -> None:
+        original(self)
+        if self._metric_tracker.should_stop_early():
+            self._num_epochs = self._start_after_epochs_completed
 
 
 @mends("allennlp.training.gradient_descent_trainer")

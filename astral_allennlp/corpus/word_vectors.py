@@ -10,6 +10,9 @@ from tqdm import tqdm
 
 from astral_allennlp.errors import AstralError
 
+#: In characters.
+LONGEST_LINE = 1_000_000
+
 
 def read_word_vectors(path: Path, most: int) -> dict[str, np.ndarray]:
     """The first `most` words' vectors. Such files list the commonest words first."""
@@ -18,7 +21,7 @@ def read_word_vectors(path: Path, most: int) -> dict[str, np.ndarray]:
     for number, line in tqdm(_lines(path), desc="reading vectors", unit=" words", delay=2):
         if not width:
             cells = line.split(" ")
-            if len(cells) == 2 and all(map(str.isdecimal, cells)):  # a count and a width
+            if len(cells) == 2 and all(map(_is_a_count, cells)):  # of words, and of numbers in each
                 width = int(cells[1])
                 continue
             width = len(cells) - 1
@@ -36,10 +39,13 @@ def read_word_vectors(path: Path, most: int) -> dict[str, np.ndarray]:
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as lines:
-            # Not `split()`: fastText's words include a no-break space.
-            spaced = (line.replace("\t", " ").rstrip() for line in lines)
-            yield from ((number, line) for number, line in enumerate(spaced, 1) if line)
+        with opener(path, "rt", encoding="utf-8-sig") as text:
+            for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
+                if len(line) > LONGEST_LINE:
+                    raise AstralError(f"{path}:{number}: over {LONGEST_LINE:,} characters long")
+                # Not `split()`: fastText's words include a no-break space.
+                if spaced := line.replace("\t", " ").rstrip():
+                    yield number, spaced
     except FileNotFoundError as error:
         raise AstralError(f"{path}: there is no such file of vectors") from error
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
@@ -47,6 +53,10 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             f"{path} is not a UTF-8 text file of vectors, such as GloVe's .txt or fastText's .vec, "
             f"plain or gzipped. Unpack a zip first; a .bin is not read. ({error})"
         ) from error
+
+
+def _is_a_count(cell: str) -> bool:
+    return cell.isdecimal() and len(cell) < 10
 
 
 def _numbers(cells: list[str]) -> np.ndarray | None:

@@ -80,3 +80,22 @@ def test_a_stop_while_archiving_leaves_the_earlier_archive(run, monkeypatch):
     with pytest.raises(SystemExit):
         archive_model(run)
     assert (run / "model.tar.gz").read_bytes() == before
+
+
+def test_evaluate_imports_no_data_loader(run, allennlp, monkeypatch):
+    (run / "bystander.py").touch()
+    monkeypatch.syspath_prepend(run)
+    config = json.loads((run / "config.json").read_text())
+    config["validation_data_loader"] = {"type": "bystander.Loader"}
+    (run / "config.json").write_text(json.dumps(config))
+    with pytest.raises(SystemExit, match="add --include-package"):
+        allennlp("evaluate", run, config["test_data_path"])
+    assert "bystander" not in sys.modules
+
+
+def test_an_archive_that_expands_without_measure_is_refused(tmp_path):
+    (tmp_path / "zeros").write_bytes(bytes(20 << 20))
+    with tarfile.open(tmp_path / "model.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "zeros", "weights.th")
+    with pytest.raises(AstralError, match="expands over 200 times"):
+        load_archive(tmp_path / "model.tar.gz")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,42 @@ def test_predict_never_overwrites_its_input_or_the_model(allennlp, tiny_archive)
         with pytest.raises(SystemExit, match="would overwrite"):
             allennlp("predict", tiny_archive, "in.jsonl", "--output-file", target)
         assert Path(target).stat().st_size == size
+
+
+@pytest.mark.parametrize("name", ["best.th", "config.json", "vocabulary/labels.txt"])
+def test_predict_spares_a_model_that_is_a_folder(allennlp, tiny_run, name):
+    shutil.copytree(tiny_run, "run")
+    Path("in.jsonl").write_text('{"text": "Hi"}\n')
+    with pytest.raises(SystemExit, match="would overwrite"):
+        allennlp("predict", "run", "in.jsonl", "--output-file", f"run/{name}")
+    assert Path("run", name).read_bytes() == (tiny_run / name).read_bytes()
+
+
+def test_predict_spares_a_file_that_is_its_standard_input(allennlp, tiny_archive):
+    Path("in.jsonl").write_text('{"text": "Hi"}\n')
+    earlier = os.dup(0)
+    try:
+        with Path("in.jsonl").open() as source, pytest.raises(SystemExit, match="would overwrite"):
+            os.dup2(source.fileno(), 0)
+            allennlp("predict", tiny_archive, "-", "--output-file", "in.jsonl")
+    finally:
+        os.dup2(earlier, 0)
+        os.close(earlier)
+    assert Path("in.jsonl").read_text() == '{"text": "Hi"}\n'
+
+
+def test_an_interrupted_prediction_leaves_whole_lines(allennlp, tiny_archive, monkeypatch):
+    Path("in.jsonl").write_text("".join(f'{{"text": "Hi", "id": {n}}}\n' for n in range(6)))
+
+    def dump_or_stop(record):
+        if record["id"] == 3:
+            raise KeyboardInterrupt
+        return json.dumps(record) + "\n"
+
+    monkeypatch.setattr("astral_allennlp.plugin.predictor.dump_line", dump_or_stop)
+    with pytest.raises(SystemExit, match="130"):
+        allennlp("predict", tiny_archive, "in.jsonl", "--output-file=out", "--batch-size=2")
+    assert [json.loads(line)["id"] for line in Path("out").read_text().splitlines()] == [0, 1]
 
 
 def test_a_missing_input_leaves_an_earlier_output_alone(allennlp, tiny_archive):

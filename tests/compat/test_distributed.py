@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,9 @@ def start(tmp_path, tiny_encoder):
     def run(config, folder, overrides, *flags):
         command = [Path(sys.executable).with_name("allennlp"), "train", config, "-s", folder]
         command += ["-o", json.dumps(overrides), *flags, "--include-package", "astral_allennlp"]
-        processes.append(subprocess.Popen(command, env=os.environ | variables))
+        # As a job in a script's background is.
+        deaf = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+        processes.append(subprocess.Popen(command, env=os.environ | variables, preexec_fn=deaf))
         return processes[-1]
 
     yield run
@@ -90,7 +93,8 @@ def scores(run):
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="it finds workers through /proc")
-def test_no_worker_outlives_a_parent_that_is_terminated(start, tmp_path):
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_no_worker_outlives_its_parent(start, tmp_path, stop, status):
     overrides = {"trainer.num_epochs": 10_000, "distributed": {"cuda_devices": [-1, -1]}}
     parent = start(write_config(tmp_path, "{}"), tmp_path / "run", overrides)
     while not (tmp_path / "run/out_worker1.log").exists():
@@ -103,9 +107,20 @@ def test_no_worker_outlives_a_parent_that_is_terminated(start, tmp_path):
                 commands[stat] = stat.with_name("cmdline").read_text()
     workers = [stat for stat, command in commands.items() if "spawn_main" in command]
     assert len(workers) == 2
-    parent.send_signal(signal.SIGTERM)
-    assert parent.wait(30) == 143
-    assert not any(stat.exists() for stat in workers)
+    parent.send_signal(stop)
+    assert parent.wait(30) == status
+    deadline = time.monotonic() + 30
+    while (left := list(filter(is_running, workers))) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for stat in left:
+        os.kill(int(stat.parent.name), signal.SIGKILL)
+    assert not left
+
+
+def is_running(stat):
+    with suppress(OSError):
+        return stat.read_text().rpartition(")")[2].split()[0] != "Z"
+    return False
 
 
 def test_a_workers_mistake_gives_one_message_even_in_recovering_no_run(start, tmp_path, capfd):

@@ -100,7 +100,38 @@ def test_a_stop_while_the_config_is_rewritten_keeps_the_old_one(tmp_path):
 
 @pytest.mark.parametrize("name", ["config.json", ".config.json.part"])
 def test_a_run_that_was_stopped_as_it_began_starts_again(go, unbroken, tmp_path, name):
-    (tmp_path / name).write_text('{"datas')
+    (tmp_path / name).write_text('{"trainer": {}}')
     (tmp_path / "vocabulary").mkdir()
+    go("--recover")
+    assert_same_weights(tmp_path, unbroken)
+
+
+def test_a_folder_that_is_no_run_is_left_alone(allennlp, tmp_path):
+    (tmp_path / "config.json").write_text('{"mine": 1}')
+    (tmp_path / "encoders").write_text("precious")
+    with pytest.raises(SystemExit, match="needs the config that the run began with"):
+        allennlp("train", TINY, "-s", tmp_path, "--recover")
+    assert (tmp_path / "encoders").read_text() == "precious"
+
+
+def test_a_run_that_stopped_early_trains_no_further(allennlp, tmp_path, capsys):
+    stuck = {**SHORT, "trainer.patience": 1, "trainer.optimizer.lr": 0, "model.dropout": 0}
+    stuck |= {"trainer.num_epochs": 9, "validation_data_path": SHORT["train_data_path"]}
+    command = "train", TINY, "-s", tmp_path, "-o", json.dumps(stuck)
+    allennlp(*command)
+    assert 0 < capsys.readouterr().out.count("/9  loss") < 9
+    (tmp_path / "model.tar.gz").unlink()
+    allennlp(*command, "--recover")
+    assert "/9  loss" not in capsys.readouterr().out
+    assert (tmp_path / "model.tar.gz").exists()
+
+
+def test_a_full_disk_gives_one_message_and_the_run_goes_on(go, unbroken, tmp_path, monkeypatch):
+    save = torch.save
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="If the disk is full"):
+        patch.setattr(
+            torch, "save", lambda s, to: save(s, "/dev/full" if "state_e2" in str(to) else to)
+        )
+        go()
     go("--recover")
     assert_same_weights(tmp_path, unbroken)

@@ -47,6 +47,8 @@ def test_reading_stops_at_the_most_words(tmp_path):
         (GLOVE + "odd nan 1\n", "v:4: expected"),
         ("Ana B-PER\n", "v:1: expected"),
         ("alone\n", "v:1: expected a word and its numbers"),
+        ("5 99999999999999999999\na 1 2\n", "v:2: expected"),
+        pytest.param("a 1\nb " + "1" * 1_000_000, "v:2: over 1,000,000 characters", id="long"),
         ("\n", "no word vectors"),
         (b"\xba\x16\x4f\x2f", "a .bin is not read"),
     ],

@@ -12,6 +12,9 @@ from astral_allennlp.core.features import old_transformers
 from astral_allennlp.core.precision import OLD_TORCH
 from astral_allennlp.errors import AstralError
 
+#: Keys of an encoder's config that only say where and how it was saved.
+_INCIDENTAL = {"_name_or_path", "architectures", "dtype", "torch_dtype", "transformers_version"}
+
 
 @dataclass(frozen=True, eq=False)
 class Pretrained:
@@ -24,6 +27,7 @@ class Pretrained:
     @classmethod
     def load(cls, name: str, dtype: torch.dtype) -> "Pretrained":
         """`name` is a Hugging Face id or a folder. No code that comes with a model is run."""
+        from safetensors import SafetensorError
         from transformers import AutoModel, AutoTokenizer
         from transformers.utils import logging
 
@@ -40,7 +44,7 @@ class Pretrained:
                     name, dtype=dtype, trust_remote_code=False, output_loading_info=True
                 )
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise AstralError(
                 f"The encoder {name!r} could not be loaded. It must be a folder, or a Hugging Face "
                 f"id that this machine can fetch or has fetched. {str(error).splitlines()[0]}"
@@ -67,11 +71,13 @@ class Pretrained:
 
     @cached_property
     def fingerprint(self) -> bytes:
-        """What the cache checks: a digest of every weight, and of the tokenizer."""
+        """What the cache checks: a digest of every weight, the config and the tokenizer."""
         weights = self.network.named_parameters()
         digests = [_digest(weight) for name, weight in weights if name not in self.absent]
         rules = self.tokenizer.backend_tokenizer.to_str().encode()
-        return sha256(b"".join(digests) + rules).digest()
+        config = self.network.config.to_dict()
+        settings = sorted((key, config[key]) for key in config.keys() - _INCIDENTAL)
+        return sha256(b"".join(digests) + rules + repr(settings).encode()).digest()
 
 
 def _digest(weight: Tensor) -> bytes:

@@ -11,6 +11,7 @@ from torch import Tensor
 from astral_allennlp.core.memory import word_key
 from astral_allennlp.core.unit_vectors import FrozenVectors, with_width
 from astral_allennlp.corpus.word_vectors import read_word_vectors
+from astral_allennlp.errors import AstralError
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +52,8 @@ class VectorsEmbedder(TokenEmbedder):
         scale: float = 0.5,
     ) -> None:
         super().__init__()
+        if min(embedding_dim, most_words) < 1:
+            raise AstralError("Word vectors need an embedding_dim and most_words of at least 1.")
         self.vectors, self.scale = FrozenVectors(embedding_dim), scale
         if pretrained_file:
             found = read_word_vectors(Path(pretrained_file).expanduser(), most_words)

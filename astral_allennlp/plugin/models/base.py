@@ -176,6 +176,14 @@ class ChainTagger(Model):
     def _biased_chain(self, encoded: Tensor, mask: Tensor) -> Chain:
         return Chain(self.emissions(encoded) + self.tag_bias, self.transitions(), mask.sum(1))
 
+    def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any) -> None:
+        # Weights load whichever adversary, if any, they were trained against.
+        if not (self.adversary and self.adversary.warm_up):
+            state_dict.pop(f"{prefix}adversary.batches", None)
+        else:
+            state_dict.setdefault(f"{prefix}adversary.batches", self.adversary.batches)
+        super()._load_from_state_dict(state_dict, prefix, *args)
+
     def _autocast(self) -> torch.autocast:
         device = self.start_scores.device
         narrow = choose_dtype(self.training_precision, device) == torch.bfloat16

@@ -1,5 +1,6 @@
 """Weights that come from an archive: their format version, and starting a run from them."""
 
+import logging
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,10 @@ from allennlp.models.archival import extracted_archive, get_weights_path
 from allennlp.nn.util import read_state_dict
 from torch import nn
 
+from astral_allennlp.core.unit_vectors import FrozenVectors
 from astral_allennlp.errors import AstralError
+
+logger = logging.getLogger(__name__)
 
 #: Raise this when stored weights change their names or meaning, and migrate the older ones here.
 FORMAT_VERSION = 1
@@ -42,6 +46,9 @@ def start_from(archive: str, model: nn.Module) -> None:
     with nullcontext(path) if Path(path).is_dir() else extracted_archive(path) as folder:
         earlier = read_state_dict(get_weights_path(folder))
     weights = model.state_dict()
+    # An adversary's progress belongs to a run, and not to its network.
+    earlier = {name: old for name, old in earlier.items() if not name.startswith("adversary.")}
+    earlier |= {name: new for name, new in weights.items() if name.startswith("adversary.")}
     if differing := sorted(earlier.keys() ^ weights.keys()):
         raise _mismatch(archive, f"only one of them has {differing[0]}")
     for name, parameter in model.named_parameters():
@@ -52,6 +59,12 @@ def start_from(archive: str, model: nn.Module) -> None:
             raise _mismatch(archive, f"{name} is {list(old.shape)}, not {list(parameter.shape)}")
         earlier[name] = parameter.detach().clone()
         earlier[name][tuple(map(slice, old.shape))] = old
+    for name, part in model.named_modules():
+        if isinstance(part, FrozenVectors) and not torch.equal(part.rows, earlier[f"{name}.rows"]):
+            logger.warning(
+                f"{archive} learned to read its own pretrained vectors, so this run keeps those. "
+                f"The other ones that the config names are not used ({name})."
+            )
     model.load_state_dict(earlier)
 
 

@@ -1,3 +1,4 @@
+import shutil
 from itertools import product
 
 import pytest
@@ -86,6 +87,20 @@ def test_fingerprints_tell_encoders_apart_but_not_two_loads(
     other = Pretrained.load(str(build_encoder(seed=1)), torch.float32)
     assert other.fingerprint != pretrained.fingerprint
     assert other.identity != pretrained.identity
+
+
+def test_the_fingerprint_follows_the_config_and_not_the_folder(pretrained, tiny_encoder, tmp_path):
+    config = shutil.copytree(tiny_encoder, tmp_path / "copy") / "config.json"
+    assert Pretrained.load(str(config.parent), torch.float32).fingerprint == pretrained.fingerprint
+    config.write_text(config.read_text().replace('"gelu"', '"relu"'))
+    assert Pretrained.load(str(config.parent), torch.float32).fingerprint != pretrained.fingerprint
+
+
+def test_an_encoder_that_was_cut_short_is_named(tiny_encoder, tmp_path):
+    weights = shutil.copytree(tiny_encoder, tmp_path / "copy") / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-100])
+    with pytest.raises(AstralError, match="could not be loaded"):
+        Pretrained.load(str(weights.parent), torch.float32)
 
 
 def test_a_folder_with_no_encoder_is_named(tmp_path):

@@ -47,3 +47,12 @@ def test_a_run_can_start_from_an_archive_and_add_types(train, tiny_archive, arch
 def test_starting_from_another_network_is_refused(train, tiny_archive, config):
     with pytest.raises(SystemExit, match="holds another network than this config describes"):
         train(f"training_configs/{config}.jsonnet", ASTRAL_START=tiny_archive)
+
+
+def test_an_adversarys_warm_up_is_no_part_of_the_network(train, tiny_archive):
+    warming = {**FROZEN, "model.adversary.warm_up": 1000}
+    first = train(overrides=warming, ASTRAL_START=tiny_archive)
+    second = train(overrides=warming, ASTRAL_START=first)
+    counts = [int(load_archive(run).model.adversary.batches) for run in (first, second)]
+    assert counts[0] == counts[1] > 0
+    assert load_archive(second, overrides={"model.adversary": None}).model.adversary is None
