@@ -1,5 +1,10 @@
 // Full ASTRAL for WNUT-17, and for other small corpora of noisy text where most names are new.
 (import 'lib/astral.libsonnet') {
+  // A wider network, or a longer run, learns the training names by heart.
+  epochs:: 5,
+  projection_dim:: 200,
+  channels:: 64,
+  hidden_size:: 128,
   batch_size:: 16,
   forgetting:: 0.5,
   entity_bias:: 2,
