@@ -37,7 +37,8 @@ def write_docbins(data: Path, out: Path) -> None:
 
 def run_spacy(out: Path, language: str, seed: int, epochs: int) -> Result:
     config, folder = out / "spacy.cfg", out / f"spacy-{seed}"
-    overrides = {"system.seed": seed, "training.max_epochs": epochs}
+    # Its own frequency, 200 updates, would score a small corpus once or never.
+    overrides = {"system.seed": seed, "training.max_epochs": epochs, "training.eval_frequency": 25}
     for split in ("train", "dev"):
         overrides[f"paths.{split}"] = str(out / f"{split}.spacy")
         overrides[f"corpora.{split}.gold_preproc"] = True

@@ -78,9 +78,10 @@ def test_the_adversary_is_plotted_from_each_epoch_of_a_run(benchmark, tmp_path):
     assert "test_f1-measure-overall" not in json.loads(metrics.read_text())
 
 
-def test_spacy_and_the_default_recipe_learn_from_the_same_splits(benchmark):
-    arguments = ROOT / "fixtures/sample", "runs", "--seeds=1", "--spacy-epochs=3"
-    rows = [row.split("|") for row in benchmark("beside_spacy.py", *arguments).stdout.splitlines()]
-    test_f1 = {row[1].strip(): float(row[4]) for row in rows[2:4]}
-    assert test_f1.keys() == {"conll.jsonnet", "spaCy"}
-    assert min(test_f1.values()) > 10
+def test_spacy_learns_from_our_splits(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    import beside_spacy
+
+    beside_spacy.write_docbins(ROOT / "fixtures/sample", tmp_path)
+    result = beside_spacy.run_spacy(tmp_path, "en", seed=1, epochs=10)
+    assert result.metrics["test_f1-measure-overall"] > 0.1

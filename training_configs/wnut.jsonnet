@@ -1,6 +1,6 @@
 // Full ASTRAL for WNUT-17, and for other small corpora of noisy text where most names are new.
 (import 'lib/astral.libsonnet') {
-  // A wider network, or a longer run, learns the training names by heart.
+  // The default network overfits so few entities.
   epochs:: 5,
   projection_dim:: 200,
   channels:: 64,

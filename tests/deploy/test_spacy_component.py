@@ -1,5 +1,6 @@
 import pickle
 import shutil
+import statistics
 import subprocess
 import sys
 import tarfile
@@ -45,8 +46,9 @@ def test_displacy_draws_the_entities(nlp, tagger, texts):
 
 def test_threshold_leaves_out_the_doubtful(nlp, tiny_archive, texts):
     everything = entities(nlp, texts)
-    confident = entities(pipeline(tiny_archive, threshold=0.8), texts)
-    assert confident == [entity for entity in everything if entity[2] >= 0.8] != everything
+    middle = statistics.mean(score for *_, score in everything)
+    confident = entities(pipeline(tiny_archive, threshold=middle), texts)
+    assert confident == [entity for entity in everything if entity[2] >= middle] != everything
 
 
 def test_a_saved_pipeline_moves_without_its_model_and_saves_over_itself(

@@ -94,7 +94,7 @@ def test_epsilon_warms_up_and_goes_on_from_a_checkpoint():
 def test_the_entity_bias_is_paid_once_an_entity_and_not_in_the_loss(learner, tiny_archive):
     plain, batch = learner
     biased = load_archive(tiny_archive, overrides={"model.entity_bias": 1.5}).model
-    assert biased(**batch)["loss"] == plain(**batch)["loss"]
+    assert biased.eval()(**batch)["loss"] == plain.eval()(**batch)["loss"]
     tags = ["B-PER", "I-PER", "E-PER", "O", "S-LOC", "O"], ["O"] * 6
     paths = torch.tensor([[plain.tags.names.index(tag) for tag in row] for row in tags])
     with_it, without = (m.chain(batch["tokens"], batch["metadata"]) for m in (biased, plain))
