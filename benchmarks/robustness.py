@@ -19,6 +19,7 @@ from typing import Annotated
 import experiment
 import typer
 from allennlp.common import Params
+from allennlp.common.util import import_module_and_submodules
 from allennlp.data import DataLoader
 from allennlp.models.archival import load_archive
 from allennlp.training.util import evaluate
@@ -82,6 +83,7 @@ def write_versions(test: Path, out: Path) -> dict[str, Path]:
 
 
 def score_on(run: Path, versions: Mapping[str, Path]) -> dict[str, float]:
+    import_module_and_submodules("astral_allennlp.plugin")
     archive, scores = load_archive(run / "model.tar.gz"), {}
     batching = archive.config["validation_data_loader"].as_dict(quiet=True)
     for name, path in versions.items():

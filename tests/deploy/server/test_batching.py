@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 from astral_allennlp.corpus.document import Document
 from astral_allennlp.deploy.server import batching
@@ -72,7 +73,14 @@ def test_clients_that_start_apart_end_up_in_the_same_batches(monkeypatch):
                     await asyncio.sleep(0)
                 await batcher.tag(documents(name))
 
-        await asyncio.gather(client("a", 4, 0), client("b", 3, 3))
+        # The first batch lasts until the second client has asked, however threads are scheduled.
+        asked = threading.Event()
+        batcher._thread.submit(asked.wait, 10)
+        clients = asyncio.gather(client("a", 4, 0), client("b", 3, 3))
+        for _ in range(10):
+            await asyncio.sleep(0)
+        asked.set()
+        await clients
 
     _, batches = run(scenario)
     assert list(map(sorted, batches)) == [["a"], ["a", "b"], ["a", "b"], ["a", "b"]]
