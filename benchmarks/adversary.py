@@ -73,9 +73,9 @@ def plot(out: Out, image: Path, configs: list[str], seeds: Seeds = 3) -> None:
         for seed in range(1, seeds + 1):
             run(config, seed, out, dev_only=True)
         curves = [curve(folder(config, seed, out)) for seed in range(1, seeds + 1)]
-        # The first epoch's train F1 is mostly that of an untrained model.
         path, brace, settings = config.partition("{")
         label = Path(path).name + brace + settings
+        # The first epoch's train F1 is mostly that of an untrained model.
         axes.plot(*numpy.mean(curves, 0)[1:].T, marker="o", label=label)
     axes.set(xlabel="Train F1, from the second epoch on", ylabel="Dev F1")
     axes.grid(alpha=0.3)

@@ -14,12 +14,10 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+from astral_allennlp.compat.drafts import drafting
 from astral_allennlp.compat.mends import around, mends
 from astral_allennlp.errors import AstralError
-
-#: Weights hardly compress, so no real archive comes near this. Small ones are exempt.
-MOST_EXPANSION = 200
-_ALWAYS_EXPANDED = 16 << 20
+from astral_allennlp.limits import MOST_EXPANSION, most_unpacked
 
 _opening = ContextVar("opening", default=False)
 
@@ -47,9 +45,9 @@ def write_an_archive_whole(archival: Any) -> None:
     ) -> str:
         target = Path(archive_path or serialization_dir)
         target = target / "model.tar.gz" if target.is_dir() else target
-        draft = target.with_name(f".{target.name}.part")
-        original(serialization_dir, weights, draft, include_in_archive)
-        return str(draft.replace(target))
+        with drafting(target) as draft:
+            original(serialization_dir, weights, draft, include_in_archive)
+        return str(target)
 
 
 @mends("allennlp.models.archival")
@@ -138,7 +136,7 @@ def unpack_with_care(archival: Any) -> None:
 
 
 def _unpack(archive_file: str, folder: str) -> None:
-    most = max(_ALWAYS_EXPANDED, MOST_EXPANSION * Path(archive_file).stat().st_size)
+    most = most_unpacked(Path(archive_file).stat().st_size)
 
     def reach(size: int) -> None:
         if size > most:

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from astral_allennlp.compat.drafts import drafting
 from astral_allennlp.compat.mends import around, mends
 from astral_allennlp.errors import AstralError
 
@@ -79,7 +80,7 @@ def write_checkpoints_whole(module: Any) -> None:
     import torch
 
     def save(state: object, path: str) -> None:
-        with _explaining_failure(path), _drafting(path) as draft:
+        with _explaining_failure(path), drafting(path) as draft:
             torch.save(state, draft)
 
     module.torch = SimpleNamespace(save=save, load=torch.load)
@@ -114,18 +115,8 @@ def write_the_config_whole(module: Any) -> None:
 
     @around(module.Params, "to_file")
     def to_file(original: Any, self: Any, params_file: str, *args: Any, **kwargs: Any) -> None:
-        with _drafting(params_file) as draft:
+        with drafting(params_file) as draft:
             original(self, draft, *args, **kwargs)
-
-
-@contextmanager
-def _drafting(path: str) -> Iterator[Path]:
-    draft = Path(path).with_name(f".{Path(path).name}.part")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @mends("allennlp.training.checkpointer")

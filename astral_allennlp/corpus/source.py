@@ -9,12 +9,10 @@ from pathlib import Path
 
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
+from astral_allennlp.limits import MOST_EXPANSION, most_unpacked
 
 #: A file is held in memory whole.
 MOST_BYTES = 1 << 30
-#: Small files are exempt: a toy corpus repeats itself, and costs nothing.
-MOST_EXPANSION = 200
-_ALWAYS_EXPANDED = 16 << 20
 _GZIP = b"\x1f\x8b"
 
 
@@ -92,7 +90,7 @@ class Source:
 
     def expand(self, packed: bytes) -> bytes:
         """Undoes gzip or zlib, within the limits."""
-        most = min(MOST_BYTES, max(_ALWAYS_EXPANDED, MOST_EXPANSION * len(packed)))
+        most = min(MOST_BYTES, most_unpacked(len(packed)))
         try:
             if packed.startswith(_GZIP):
                 content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(most + 1)

@@ -109,6 +109,8 @@ def test_no_worker_outlives_its_parent(start, tmp_path, stop, status):
     assert len(workers) == 2
     parent.send_signal(stop)
     assert parent.wait(30) == status
+    if stop == signal.SIGTERM:  # the parent lives to end them first
+        assert not any(stat.exists() for stat in workers)
     deadline = time.monotonic() + 30
     while (left := list(filter(is_running, workers))) and time.monotonic() < deadline:
         time.sleep(0.1)
