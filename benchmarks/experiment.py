@@ -4,7 +4,8 @@
         training_configs/wnut.jsonnet 'training_configs/wnut.jsonnet{channels: 0}' --seeds 5
 
 A config may be followed by a Jsonnet object that changes its settings. Run the command again and
-it goes on: only runs that are unfinished, or whose config has changed, are trained.
+it goes on: only runs that are unfinished, or whose config has changed, are trained. Tune with
+--dev-only, then leave it out for the config you chose: its runs are scored on test as they are.
 """
 
 import json
@@ -14,9 +15,9 @@ import re
 import statistics
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,7 +27,10 @@ from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import import_module_and_submodules
+from allennlp.data import DataLoader
+from allennlp.models import load_archive
 from allennlp.training import TrainerCallback
+from allennlp.training.util import evaluate
 
 from astral_allennlp.errors import AstralError
 
@@ -96,8 +100,20 @@ def run(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result:
     if result := finished(recipe, seed, out, dev_only):
         return result
     params, home = _config(recipe, seed, out, dev_only), folder(recipe, seed, out)
-    config, stored = params.duplicate().as_dict(quiet=True), home / "result.json"
-    print(f"{recipe}, seed {seed}", file=sys.stderr)
+    if tuned := finished(recipe, seed, out, dev_only=True):
+        test = scores_on(home, {"test": params["test_data_path"]})["test"]
+        metrics = tuned.metrics | {f"test_{name}": value for name, value in test.items()}
+        result = replace(tuned, config=params.as_dict(quiet=True), metrics=metrics)
+    else:
+        print(f"{recipe}, seed {seed}", file=sys.stderr)
+        result = _train(params, home)
+    (home / "result.part").write_text(json.dumps(asdict(result)))
+    (home / "result.part").replace(home / "result.json")
+    return result
+
+
+def _train(params: Params, home: Path) -> Result:
+    config = params.duplicate().as_dict(quiet=True)
     import_module_and_submodules("astral_allennlp.plugin")
     params.params["trainer"].setdefault("callbacks", []).append("astral_benchmark")
     start = time.process_time()
@@ -106,12 +122,24 @@ def run(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result:
     logging.getLogger().handlers.clear()  # they write to this run's log
     metrics = json.loads((home / "metrics.json").read_text())
     minutes = (time.process_time() - start) / 60
-    result = Result(config, metrics, _Epochs.seconds, _Epochs.f1, minutes)
     for checkpoint in home.glob("*.th"):  # the archive has the best weights
         checkpoint.unlink()
-    stored.with_suffix(".part").write_text(json.dumps(asdict(result)))
-    stored.with_suffix(".part").replace(stored)
-    return result
+    return Result(config, metrics, _Epochs.seconds, _Epochs.f1, minutes)
+
+
+def scores_on(home: Path, paths: Mapping[str, str | Path]) -> dict[str, dict[str, Any]]:
+    """The metrics of a finished run on each of `paths`."""
+    import_module_and_submodules("astral_allennlp.plugin")
+    archive, scores = load_archive(home / "model.tar.gz"), {}
+    batching = archive.config["validation_data_loader"].as_dict(quiet=True)
+    for name, path in paths.items():
+        reader = archive.validation_dataset_reader
+        loader = DataLoader.from_params(
+            Params(batching).duplicate(), reader=reader, data_path=str(path)
+        )
+        loader.index_with(archive.model.vocab)
+        scores[name] = evaluate(archive.model, loader)
+    return scores
 
 
 def score(results: Sequence[Result], metric: str) -> str:

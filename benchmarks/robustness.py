@@ -18,11 +18,6 @@ from typing import Annotated
 
 import experiment
 import typer
-from allennlp.common import Params
-from allennlp.common.util import import_module_and_submodules
-from allennlp.data import DataLoader
-from allennlp.models.archival import load_archive
-from allennlp.training.util import evaluate
 
 from astral_allennlp.corpus.document import Document, Sentence, Span
 from astral_allennlp.corpus.reading import read_corpus
@@ -82,20 +77,6 @@ def write_versions(test: Path, out: Path) -> dict[str, Path]:
     return {name: out / f"{name}.jsonl" for name in changes}
 
 
-def score_on(run: Path, versions: Mapping[str, Path]) -> dict[str, float]:
-    import_module_and_submodules("astral_allennlp.plugin")
-    archive, scores = load_archive(run / "model.tar.gz"), {}
-    batching = archive.config["validation_data_loader"].as_dict(quiet=True)
-    for name, path in versions.items():
-        reader = archive.validation_dataset_reader
-        loader = DataLoader.from_params(
-            Params(batching).duplicate(), reader=reader, data_path=str(path)
-        )
-        loader.index_with(archive.model.vocab)
-        scores[name] = evaluate(archive.model, loader)["f1-measure-overall"]
-    return scores
-
-
 def main(
     out: Annotated[Path, typer.Argument(help="The folder for the runs.")],
     configs: Annotated[list[str], typer.Argument(help="Each FILE, or 'FILE{setting: value}'.")],
@@ -110,7 +91,8 @@ def main(
         results = []
         for seed in range(1, seeds + 1):
             result = experiment.run(config, seed, out)
-            scores = score_on(experiment.folder(config, seed, out), versions)
+            each = experiment.scores_on(experiment.folder(config, seed, out), versions)
+            scores = {name: metrics["f1-measure-overall"] for name, metrics in each.items()}
             results.append(replace(result, metrics=result.metrics | scores))
         columns = (experiment.score(results, name) for name in (experiment.TEST_F1, *versions))
         rows.append([config, seeds, *columns])

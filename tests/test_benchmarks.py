@@ -38,6 +38,17 @@ def test_an_experiment_prints_the_mean_of_its_runs_and_repeats_none(benchmark, t
     assert (again.stdout, "seed" in again.stderr) == (first.stdout, False)
 
 
+def test_a_run_tuned_on_dev_is_scored_on_test_without_training_again(benchmark, tmp_path):
+    config = f"{ROOT}/fixtures/tiny.jsonnet"
+    benchmark("experiment.py", "runs", config, "--seeds=1", "--dev-only")
+    later, direct = (benchmark("experiment.py", out, config, "--seeds=1") for out in ("runs", "b"))
+    assert "seed 1" not in later.stderr
+    assert (
+        later.stdout.splitlines()[2].split("|")[3:5]
+        == direct.stdout.splitlines()[2].split("|")[3:5]
+    )
+
+
 def test_partial_labels_trains_on_each_kind_of_tags(benchmark, tmp_path):
     data = ROOT / "fixtures/sample"
     table = benchmark("partial_labels.py", data, "runs", "--seeds=1", "--epochs=1").stdout
