@@ -13,7 +13,12 @@ local filters = 96;
   // A text file of GloVe, fastText or word2vec vectors, or null.
   vectors:: environment.get('ASTRAL_VECTORS'),
   vector_dim:: 100,
-  word_dropout:: 0.15,
+  // Everything here is learned from the corpus, so it is learned by heart unless much is hidden.
+  word_dropout:: 0.3,
+  dropout:: 0.45,
+  forgetting:: 0.5,
+  // The width of what a name takes from its other mentions. 0 leaves that out.
+  mention_dim:: 64,
   projection_dim:: 100,
   channels:: 64,
   hidden_size:: 128,
@@ -25,6 +30,11 @@ local filters = 96;
       indexer: { type: 'single_id', lowercase_tokens: true },
       embedder: { type: 'astral_words', embedding_dim: word_dim, word_dropout: $.word_dropout },
       dim: word_dim,
+    },
+    [if $.mention_dim > 0 then 'mentions']: {
+      indexer: { type: 'astral_mentions' },
+      embedder: { type: 'astral_mentions', filters: $.mention_dim, word_dropout: $.word_dropout },
+      dim: $.mention_dim,
     },
     [if $.vectors != null then 'vectors']: {
       indexer: { type: 'astral_vectors' },

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 FLAGS = ("all-lower", "upper-first", "upper-not-first", "numeric", "no-alpha-num")
 
@@ -15,6 +16,12 @@ def casing_flags(word: str) -> tuple[bool, ...]:
         any(map(str.isnumeric, word)) and not any(c.isalpha() and not c.isnumeric() for c in word),
         not any(map(str.isalnum, word)),
     )
+
+
+@lru_cache(maxsize=50_000)
+def casing_bits(word: str) -> int:
+    """The flags as one number. Its top bit is set, since stock models read a zero as padding."""
+    return sum(flag << bit for bit, flag in enumerate((*casing_flags(word), True)))
 
 
 def restore_case(sentences: Sequence[Sequence[str]]) -> list[str]:

@@ -1,4 +1,3 @@
-from functools import lru_cache
 from typing import Dict, List
 
 import torch
@@ -6,7 +5,7 @@ from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.modules import TokenEmbedder
 from torch import Tensor, nn
 
-from astral_allennlp.core.casing import FLAGS, casing_flags
+from astral_allennlp.core.casing import FLAGS, casing_bits
 
 
 @TokenIndexer.register("astral_casing")
@@ -19,7 +18,7 @@ class CasingIndexer(TokenIndexer):
     def tokens_to_indices(
         self, tokens: List[Token], vocabulary: Vocabulary
     ) -> Dict[str, List[int]]:
-        return {"flags": [_bits(token.text) for token in tokens]}
+        return {"flags": [casing_bits(token.text) for token in tokens]}
 
     def get_empty_token_list(self) -> Dict[str, List[int]]:
         return {"flags": []}
@@ -40,9 +39,3 @@ class CasingEmbedder(TokenEmbedder):
         # Shape: (batch, length, flags)
         bits = flags.unsqueeze(-1) >> torch.arange(len(FLAGS), device=flags.device) & 1
         return bits.to(self.rows) @ self.rows
-
-
-@lru_cache(maxsize=50_000)
-def _bits(word: str) -> int:
-    # The top bit is always set, because stock models read a zero as padding.
-    return sum(flag << bit for bit, flag in enumerate((*casing_flags(word), True)))
