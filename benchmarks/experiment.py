@@ -26,6 +26,7 @@ import typer
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.plugins import import_plugins
 from allennlp.common.util import import_module_and_submodules
 from allennlp.data import DataLoader
 from allennlp.models import load_archive
@@ -112,9 +113,15 @@ def run(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result:
     return result
 
 
+def _register() -> None:
+    """All that the `allennlp` command would know: allennlp-models' components, and ours."""
+    import_plugins()
+    import_module_and_submodules("astral_allennlp.plugin")
+
+
 def _train(params: Params, home: Path) -> Result:
     config = params.duplicate().as_dict(quiet=True)
-    import_module_and_submodules("astral_allennlp.plugin")
+    _register()
     params.params["trainer"].setdefault("callbacks", []).append("astral_benchmark")
     start = time.process_time()
     with redirect_stdout(sys.stderr):
@@ -129,7 +136,7 @@ def _train(params: Params, home: Path) -> Result:
 
 def scores_on(home: Path, paths: Mapping[str, str | Path]) -> dict[str, dict[str, Any]]:
     """The metrics of a finished run on each of `paths`."""
-    import_module_and_submodules("astral_allennlp.plugin")
+    _register()
     archive, scores = load_archive(home / "model.tar.gz"), {}
     batching = archive.config["validation_data_loader"].as_dict(quiet=True)
     for name, path in paths.items():

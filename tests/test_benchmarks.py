@@ -49,6 +49,12 @@ def test_a_run_tuned_on_dev_is_scored_on_test_without_training_again(benchmark, 
     )
 
 
+def test_an_experiment_knows_the_stock_models(benchmark):
+    config = f"{ROOT}/training_configs/ablations/stock_crf_tagger.jsonnet"
+    config += "{epochs: 1, min_batches: 1, hidden_size: 8}"
+    assert f"| {config} | 1 |" in benchmark("experiment.py", "runs", config, "--seeds=1").stdout
+
+
 def test_partial_labels_trains_on_each_kind_of_tags(benchmark, tmp_path):
     data = ROOT / "fixtures/sample"
     table = benchmark("partial_labels.py", data, "runs", "--seeds=1", "--epochs=1").stdout
