@@ -15,7 +15,7 @@ import re
 import statistics
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
@@ -29,11 +29,13 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.plugins import import_plugins
 from allennlp.common.util import import_module_and_submodules
 from allennlp.data import DataLoader
-from allennlp.models import load_archive
+from allennlp.models.archival import Archive, load_archive
 from allennlp.training import TrainerCallback
 from allennlp.training.util import evaluate
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.datasets import DataPaths
+from astral_allennlp.plugin.models.base import ChainTagger
 
 DEV_F1, TEST_F1 = "best_validation_f1-measure-overall", "test_f1-measure-overall"
 
@@ -102,8 +104,7 @@ def run(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result:
         return result
     params, home = _config(recipe, seed, out, dev_only), folder(recipe, seed, out)
     if tuned := finished(recipe, seed, out, dev_only=True):
-        test = scores_on(home, {"test": params["test_data_path"]})["test"]
-        metrics = tuned.metrics | {f"test_{name}": value for name, value in test.items()}
+        metrics = tuned.metrics | _test_metrics(params, home)
         result = replace(tuned, config=params.as_dict(quiet=True), metrics=metrics)
     else:
         print(f"{recipe}, seed {seed}", file=sys.stderr)
@@ -134,19 +135,33 @@ def _train(params: Params, home: Path) -> Result:
     return Result(config, metrics, _Epochs.seconds, _Epochs.f1, minutes)
 
 
-def scores_on(home: Path, paths: Mapping[str, str | Path]) -> dict[str, dict[str, Any]]:
-    """The metrics of a finished run on each of `paths`."""
+def _test_metrics(params: Params, home: Path) -> dict[str, Any]:
+    """Those that the run would have had, if it had scored test as it ended."""
+    given = (params.params.get(f"{split}_data_path") for split in ("train", "validation", "test"))
+    paths = DataPaths(*given).settled(params.params["dataset_reader"].get("sample"))
+    if paths.test is None or not params.params.get("evaluate_on_test"):
+        return {}
+    archive = open_run(home)
+    if isinstance(archive.model, ChainTagger):  # an archive does not keep the names it has seen
+        train = archive.dataset_reader.read(paths.train)
+        archive.model.f1.learn(instance["metadata"]["sentence"] for instance in train)
+    return {f"test_{name}": value for name, value in scores_on(archive, paths.test).items()}
+
+
+def open_run(home: Path) -> Archive:
     _register()
-    archive, scores = load_archive(home / "model.tar.gz"), {}
-    batching = archive.config["validation_data_loader"].as_dict(quiet=True)
-    for name, path in paths.items():
-        reader = archive.validation_dataset_reader
-        loader = DataLoader.from_params(
-            Params(batching).duplicate(), reader=reader, data_path=str(path)
-        )
-        loader.index_with(archive.model.vocab)
-        scores[name] = evaluate(archive.model, loader)
-    return scores
+    return load_archive(home / "model.tar.gz")
+
+
+def scores_on(archive: Archive, path: str | Path) -> dict[str, Any]:
+    """A model's metrics on a corpus, or none if that is empty."""
+    loader = DataLoader.from_params(
+        archive.config.duplicate()["validation_data_loader"],
+        reader=archive.validation_dataset_reader,
+        data_path=str(path),
+    )
+    loader.index_with(archive.model.vocab)
+    return evaluate(archive.model, loader) if len(loader) else {}
 
 
 def score(results: Sequence[Result], metric: str) -> str:

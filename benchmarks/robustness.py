@@ -91,8 +91,11 @@ def main(
         results = []
         for seed in range(1, seeds + 1):
             result = experiment.run(config, seed, out)
-            each = experiment.scores_on(experiment.folder(config, seed, out), versions)
-            scores = {name: metrics["f1-measure-overall"] for name, metrics in each.items()}
+            archive = experiment.open_run(experiment.folder(config, seed, out))
+            scores = {
+                name: experiment.scores_on(archive, path)["f1-measure-overall"]
+                for name, path in versions.items()
+            }
             results.append(replace(result, metrics=result.metrics | scores))
         columns = (experiment.score(results, name) for name in (experiment.TEST_F1, *versions))
         rows.append([config, seeds, *columns])

@@ -39,14 +39,19 @@ def test_an_experiment_prints_the_mean_of_its_runs_and_repeats_none(benchmark, t
 
 
 def test_a_run_tuned_on_dev_is_scored_on_test_without_training_again(benchmark, tmp_path):
-    config = f"{ROOT}/fixtures/tiny.jsonnet"
-    benchmark("experiment.py", "runs", config, "--seeds=1", "--dev-only")
-    later, direct = (benchmark("experiment.py", out, config, "--seeds=1") for out in ("runs", "b"))
-    assert "seed 1" not in later.stderr
-    assert (
-        later.stdout.splitlines()[2].split("|")[3:5]
-        == direct.stdout.splitlines()[2].split("|")[3:5]
-    )
+    own = f'train_data_path: "{ROOT}/fixtures/sample/dev.conll"'  # which has no test split
+    configs = [f"{ROOT}/fixtures/tiny.jsonnet{{epochs: 1, {more}}}" for more in ("", own)]
+    benchmark("experiment.py", "later", *configs, "--seeds=1", "--dev-only")
+    assert "seed 1" not in benchmark("experiment.py", "later", *configs, "--seeds=1").stderr
+    benchmark("experiment.py", "direct", *configs, "--seeds=1")
+
+    def test_metrics(out):
+        for path in sorted(tmp_path.glob(f"{out}/*/seed-1/result.json")):
+            metrics = json.loads(path.read_text())["metrics"]
+            yield {name: value for name, value in metrics.items() if name.startswith("test_")}
+
+    assert list(test_metrics("later")) == list(map(pytest.approx, test_metrics("direct")))
+    assert sorted(map(bool, test_metrics("later"))) == [False, True]
 
 
 def test_an_experiment_knows_the_stock_models(benchmark):

@@ -22,7 +22,7 @@ def embed(as_batch):
 
 
 def test_a_name_hears_of_its_other_mentions_and_other_words_hear_nothing(embed):
-    person, place = embed("VALE WINS", "Mr Vale said")[0], embed("VALE WINS", "in Vale")[0]
+    person, place = (embed("VALE WINS", f"{word} Vale said")[0] for word in ("mr", "in"))
     assert not torch.allclose(person[0], place[0])
     assert not person[1:].any()
 
