@@ -1,6 +1,5 @@
-// Full ASTRAL over frozen roberta-large: the most accurate recipe for a CPU.
+// ASTRAL over frozen roberta-large: the most accurate recipe for a CPU.
 (import 'lib/astral.libsonnet') {
   default_encoder:: 'FacebookAI/roberta-large',
-  // On a GPU, make this 'auto'.
-  precision:: 'int8',
+  adversary:: null,
 }
