@@ -1,3 +1,7 @@
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from astral_allennlp.errors import AstralError
@@ -25,3 +29,18 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def cpu_has(*any_of: str) -> bool:
     return any(map(torch.cpu.get_capabilities().get, any_of))
+
+
+@contextmanager
+def flushing_subnormals() -> Iterator[None]:
+    """Counts a float that is too small to be normal as 0, in this thread and those that it starts.
+
+    An LSTM's gates saturate as it learns, and then give many such floats. They are too small to
+    move a weight, but an Intel CPU takes a slow path for each one.
+    """
+    before = sys.float_info.min / 2 == 0  # torch has no way to ask
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(before)

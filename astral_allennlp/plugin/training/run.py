@@ -18,6 +18,7 @@ from rich.table import Table
 from rich.text import Text
 from torch.cuda import device_count
 
+from astral_allennlp.core.precision import flushing_subnormals
 from astral_allennlp.corpus.schemes import GROUPS
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.datasets import DataPaths
@@ -65,10 +66,12 @@ class Run(TrainModel):
         if isinstance(device := trainer.get("cuda_device"), int) and device >= device_count():
             raise AstralError(f"cuda_device is {device}, but there is no such GPU; -1 is the CPU")
         try:
-            return super().from_params(params, *args, **extras)
+            with flushing_subnormals():  # torch's threads start here, and keep the mode
+                return super().from_params(params, *args, **extras)
         except ValueError as error:  # how torch refuses a dropout of 30, or a negative rate
             raise AstralError(f"The config has a value out of range: {error}") from error
 
+    @flushing_subnormals()
     def run(self) -> Dict[str, Any]:
         """Test is scored here and not in `finish`, because every worker holds a share of it."""
         metrics, test = super().run(), self.evaluation_data_loader
