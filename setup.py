@@ -84,7 +84,7 @@ EXTRAS = {
     "serve": ["fastapi>=0.110", "fastapi-offline", "uvicorn>=0.30"],
 }
 EXTRAS["all"] = [requirement for extra in EXTRAS.values() for requirement in extra]
-TEST_TOOLS = ["httpx", "hypothesis", "playwright", "pytest", "pytest-xdist"]
+TEST_TOOLS = ["httpx", "hypothesis", "pandas", "playwright", "pytest", "pytest-xdist"]
 EXTRAS["dev"] = [*EXTRAS["all"], *TEST_TOOLS, "import-linter", "mypy", "ruff"]
 
 setup(
@@ -97,12 +97,15 @@ setup(
     # For tarfile's filters.
     python_requires=">=3.10.12, !=3.11.0, !=3.11.1, !=3.11.2, !=3.11.3",
     packages=find_packages(include=["astral_allennlp*"]),
-    package_data={"": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja"]},
+    package_data={
+        "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.csv", "models/*"]
+    },
     install_requires=[
         "more-itertools>=8.14",
         "numba",
         "platformdirs",
         "pooch",
+        "pyarrow>=14",
         "regex",
         "rich",
         "safetensors",

@@ -9,25 +9,28 @@ __all__ = ["AstralError", "Candidate", "Entity", "TaggedText", "Tagger", "load"]
 
 TYPE_CHECKING = False  # type checkers go by the name, and importing `typing` takes time
 if TYPE_CHECKING:
-    from astral_allennlp.deploy.results import Candidate, Entity, TaggedText
-    from astral_allennlp.deploy.tagger import Tagger, load
     from astral_allennlp.errors import AstralError
+    from astral_allennlp.loading import StoredTagger as Tagger
+    from astral_allennlp.loading import load
+    from astral_allennlp.tagging.results import Candidate, Entity, TaggedText
 else:
-    _HOMES = {
-        "AstralError": "errors",
-        "Candidate": "deploy.results",
-        "Entity": "deploy.results",
-        "TaggedText": "deploy.results",
-        "Tagger": "deploy.tagger",
-        "load": "deploy.tagger",
+    # Each public name is imported when it is first used, from this module and under this name.
+    _DEFINITIONS = {
+        "AstralError": ("errors", "AstralError"),
+        "Candidate": ("tagging.results", "Candidate"),
+        "Entity": ("tagging.results", "Entity"),
+        "TaggedText": ("tagging.results", "TaggedText"),
+        "Tagger": ("loading", "StoredTagger"),
+        "load": ("loading", "load"),
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _DEFINITIONS:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        module, defined_as = _DEFINITIONS[name]
+        return getattr(import_module(f"{__name__}.{module}"), defined_as)
 
     def __dir__() -> list[str]:
         return [*globals(), *__all__]

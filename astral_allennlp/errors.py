@@ -1,11 +1,24 @@
 """The one kind of error that is shown to users as a message, with no traceback."""
 
 import importlib
+from collections.abc import Iterable
+from difflib import get_close_matches
 from types import ModuleType
 
 
 class AstralError(Exception):
     """A mistake that the user can put right. The message names the cause."""
+
+
+def did_you_mean(name: object, known: Iterable[str]) -> str:
+    """A sentence to append to an error, naming the nearest of `known`. Empty if none is near.
+
+    >>> did_you_mean("treshold", ["threshold", "types"])
+    ' Did you mean threshold?'
+    """
+    spellings = {each.lower(): each for each in known}
+    nearest = get_close_matches(str(name).lower(), spellings, n=1, cutoff=0.7)
+    return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -21,10 +21,10 @@ from spacy.cli.init_config import init_config
 from spacy.cli.train import train
 from spacy.training import Corpus
 
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits
 from astral_allennlp.corpus.writing import write_corpus
+from astral_allennlp.text.document import Document
 
 DEFAULT = Path(__file__).parent.parent / "training_configs/conll.jsonnet"
 

@@ -19,14 +19,15 @@ import atheris
 import typer
 
 with atheris.instrument_imports(include=["astral_allennlp.corpus"]):
+    from astral_allennlp.core.vectors.word_file import read_word_vectors
     from astral_allennlp.corpus import json_lines, records
-    from astral_allennlp.corpus.document import Document
     from astral_allennlp.corpus.reading import ReadOptions, read_corpus
     from astral_allennlp.corpus.schemes import write_tags
-    from astral_allennlp.corpus.tokenising import Tokeniser
-    from astral_allennlp.corpus.word_vectors import read_word_vectors
     from astral_allennlp.corpus.writing import write_corpus
     from astral_allennlp.errors import AstralError
+    from astral_allennlp.tagging.assembly import assemble, model_entities
+from astral_allennlp.text.document import Document
+    from astral_allennlp.text.tokeniser import Tokeniser
 
 SAMPLE = Path(__file__).parent.parent / "fixtures/sample"
 #: The formats whose files each parser starts from.
@@ -44,6 +45,11 @@ ONTONOTES = b"#begin document (nw/x); part 000\n" + b"".join(
 )
 VECTORS = b"2 3\nthe 0.5 -1 2e-1\n. . 1 2 3\n"
 RECORDS = {"text": "Ana left. 北京", "id": 1}, {"tokens": ["Ana"]}, {"sentences": [["Ana"], []]}
+
+
+def as_prediction(document: Document) -> dict[str, object]:
+    entities = model_entities(document, (sentence.spans for sentence in document.sentences))
+    return assemble(document, entities, ()).to_dict()
 
 
 def check(document: Document) -> None:
@@ -65,7 +71,7 @@ def read_record(tokeniser: Tokeniser, content: bytes) -> None:
     with suppress(AstralError):
         record = json_lines.parse_line(content.decode(errors="surrogateescape"))
         check(document := records.read_record(record, tokeniser))
-        json_lines.dump_line(records.write_record(record, records.Tagging(document))).encode()
+        json_lines.dump_line(as_prediction(document)).encode()
 
 
 def read_vectors(path: Path, content: bytes) -> None:
@@ -81,7 +87,7 @@ def first_inputs(parser: str, scratch: Path) -> list[bytes]:
     if parser == "records":
         contents += [json.dumps(record, ensure_ascii=False).encode() for record in RECORDS]
     if parser == "json":
-        predictions = (records.write_record({"text": ""}, records.Tagging(d)) for d in documents)
+        predictions = (as_prediction(d) for d in documents)
         contents.append("".join(map(json_lines.dump_line, predictions)).encode())
     for format in FORMATS[parser]:
         write_corpus(documents, scratch, format)

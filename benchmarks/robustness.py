@@ -19,10 +19,10 @@ from typing import Annotated
 import experiment
 import typer
 
-from astral_allennlp.corpus.document import Document, Sentence, Span
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits
 from astral_allennlp.corpus.writing import write_corpus
+from astral_allennlp.text.document import Document, Sentence, Span
 
 TYPO_SHARE = 0.15
 Names = Mapping[str, Sequence[tuple[str, ...]]]

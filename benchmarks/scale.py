@@ -20,10 +20,10 @@ import typer
 from peers import ONE_THREAD
 from speed import CONFIGS, row
 
-from astral_allennlp.corpus.document import Document, Sentence
 from astral_allennlp.corpus.formats import tokens
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits
+from astral_allennlp.text.document import Document, Sentence
 
 
 def measure(case: str, words: int, *arguments: object, **variables: str) -> None:

@@ -22,10 +22,10 @@ import typer
 from more_itertools import constrained_batches
 from peers import ONE_THREAD, Contender, Cost, python_of
 
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits
 from astral_allennlp.corpus.writing import write_corpus
+from astral_allennlp.text.document import Document
 
 CONFIGS = Path(__file__).resolve().parent.parent / "training_configs"
 ENCODER = "FacebookAI/roberta-base"

@@ -9,9 +9,9 @@ from astral_allennlp.analysis.alignment import Prediction, align
 from astral_allennlp.analysis.transcript import Transcript
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.reading import read_corpus
-from astral_allennlp.corpus.spacy_import import without_torch
 from astral_allennlp.corpus.splits import find_splits, split_candidates
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.spacy_import import without_torch
 
 _WORD_PER_LINE = {"columns", "csv", "ontonotes"}
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from astral_allennlp.corpus.document import Document
+from astral_allennlp.text.document import Document
 
 # Stands for an empty word, so that every entity covers at least one character.
 _EMPTY = "\u200b"

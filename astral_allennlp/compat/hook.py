@@ -1,4 +1,7 @@
-"""Notices AllenNLP being imported. Every process loads this module, so it imports nothing."""
+"""Notices the import of AllenNLP, or of a module of ours under an old name.
+
+Every Python process in the environment loads this module, so it imports nothing until then.
+"""
 
 import sys
 
@@ -8,18 +11,23 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
 
 
-class HostFinder:
+class ImportHook:
     @staticmethod
     def find_spec(
         name: str, path: "Sequence[str] | None" = None, target: object = None
     ) -> "ModuleSpec | None":
-        if name.partition(".")[0] not in ("allennlp", "allennlp_models"):
-            return None
-        from astral_allennlp.compat.loader import find_mended
+        package = name.partition(".")[0]
+        if package in ("allennlp", "allennlp_models"):
+            from astral_allennlp.compat.loader import find_patched
 
-        return find_mended(name, path)
+            return find_patched(name, path)
+        if package == "astral_allennlp" and not name.startswith(__package__):
+            from astral_allennlp.compat.moved import find_moved
+
+            return find_moved(name)
+        return None
 
 
 def install() -> None:
-    if HostFinder not in sys.meta_path:
-        sys.meta_path.insert(0, HostFinder)
+    if ImportHook not in sys.meta_path:
+        sys.meta_path.insert(0, ImportHook)

@@ -5,10 +5,10 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from astral_allennlp.compat.mends import around, mends
+from astral_allennlp.compat.patching import around, patches
 
 
-@mends("allennlp.common.plugins")
+@patches("allennlp.common.plugins")
 def import_only_the_tagging_models(plugins: Any) -> None:
     """The rest of allennlp-models needs `rouge` and downloads NLTK data as it is imported."""
     plugins.DEFAULT_PLUGINS = tuple(
@@ -17,8 +17,8 @@ def import_only_the_tagging_models(plugins: Any) -> None:
     )
 
 
-@mends("allennlp.training.gradient_descent_trainer")
-@mends("allennlp.nn.parallel.ddp_accelerator")
+@patches("allennlp.training.gradient_descent_trainer")
+@patches("allennlp.nn.parallel.ddp_accelerator")
 def use_todays_autocast(module: Any) -> None:
     """`torch.cuda.amp` is deprecated, and says so on every run."""
     import torch
@@ -29,7 +29,7 @@ def use_todays_autocast(module: Any) -> None:
     )
 
 
-@mends("allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers")
+@patches("allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers")
 def drop_verbose(schedulers: Any) -> None:
     """torch's `ReduceLROnPlateau` no longer takes `verbose`."""
     from torch.optim.lr_scheduler import ReduceLROnPlateau
@@ -41,7 +41,7 @@ def drop_verbose(schedulers: Any) -> None:
         super(scheduler, self).__init__(ReduceLROnPlateau(optimizer, **options))
 
 
-@mends("allennlp.training.learning_rate_schedulers.cosine")
+@patches("allennlp.training.learning_rate_schedulers.cosine")
 def keep_numpy_out_of_checkpoints(cosine: Any) -> None:
     """`torch.load` now refuses numpy scalars, so `--recover` could not read these rates back."""
 
@@ -50,7 +50,7 @@ def keep_numpy_out_of_checkpoints(cosine: Any) -> None:
         return [float(rate) for rate in original(self)]
 
 
-@mends("allennlp.common.cached_transformers")
+@patches("allennlp.common.cached_transformers")
 def load_transformers_in_float32(cached: Any) -> None:
     """A bfloat16 checkpoint now loads as bfloat16, which the layers above it cannot take."""
 
@@ -59,7 +59,7 @@ def load_transformers_in_float32(cached: Any) -> None:
         return original(*args, **{"dtype": "float32", **kwargs})
 
 
-@mends("allennlp.common.cached_transformers")
+@patches("allennlp.common.cached_transformers")
 def restore_tokenizer_methods(cached: Any) -> None:
     """Tokenizers now refuse `add_special_tokens` when built, and have lost two methods."""
 

@@ -1,40 +1,43 @@
-"""Loads AllenNLP's modules with stand-ins for their imports, then mends them."""
+"""Loads AllenNLP's modules with lazy stubs for their slow imports, then patches them."""
 
 import builtins
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-from astral_allennlp.compat import (  # noqa: F401
-    archives,
-    commands,
-    configs,
-    console,
-    distributed,
-    overwriting,
-    recovery,
+from astral_allennlp.compat.lazy_stubs import import_or_stub
+from astral_allennlp.compat.patching import PATCHES
+
+#: The modules that declare patches. Each lives beside the code that its patches call, and must
+#: not import AllenNLP at its top level, because it is imported first.
+PATCH_MODULES = (
+    "compat.libraries" if sys.version_info >= (3, 11) else "compat.python310",
+    "archive.allennlp_patches",
+    "cli.allennlp_patches.commands",
+    "training.config_checks",
+    "cli.allennlp_patches.console",
+    "training.distributed",
+    "cli.allennlp_patches.overwrite_guards",
+    "training.recovery",
 )
-from astral_allennlp.compat.mends import MENDS
-from astral_allennlp.compat.stand_ins import import_or_stand_in
 
-if sys.version_info >= (3, 11):
-    from astral_allennlp.compat import libraries  # noqa: F401
-else:
-    from astral_allennlp.compat import stock  # noqa: F401
+for _name in PATCH_MODULES:
+    import_module(f"astral_allennlp.{_name}")
 
 
-class MendingLoader(SourceFileLoader):
+class PatchingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        # Only AllenNLP's own import statements change, so no other library meets a stand-in.
-        vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_or_stand_in}
+        # Only AllenNLP's own import statements change, so no other library meets a lazy stub.
+        vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_or_stub}
         super().exec_module(module)
-        for mend in MENDS[module.__name__]:
-            mend(module)
+        for patch in PATCHES[module.__name__]:
+            patch(module)
 
 
-def find_mended(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+def find_patched(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
     spec = PathFinder.find_spec(name, path)
     if spec and isinstance(spec.loader, SourceFileLoader):
-        spec.loader = MendingLoader(name, spec.loader.path)
+        spec.loader = PatchingLoader(name, spec.loader.path)
     return spec

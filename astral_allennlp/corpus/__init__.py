@@ -1,1 +1,1 @@
-"""Documents, tag schemes, file formats and raw-text tokenising. No torch, no AllenNLP."""
+"""Labelled files: their formats, tag schemes and splits, and the records to tag. No torch."""

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from astral_allennlp.corpus.document import Document
-from astral_allennlp.corpus.tokenising import Tokeniser
+from astral_allennlp.text.document import Document
+from astral_allennlp.text.tokeniser import Tokeniser
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ from astral_allennlp.errors import AstralError
 
 #: In characters.
 LONGEST_LINE = 50_000_000
+# Python writes these two words for floats, though JSON has neither. 1e999 reads back as infinite.
+_IN_JSON = {"Infinity": "1e999", "NaN": "null"}
+_STRING_OR_NOT_FINITE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN')
 
 
 def open_bytes(file: str | int, mode: str) -> IO[bytes]:
@@ -61,6 +65,9 @@ def parse_line(line: str) -> Any:
 
 
 def dump_line(record: object) -> str:
+    """One line of valid JSON. A value that JSON has no type for, such as a date, becomes text."""
+    line = json.dumps(record, ensure_ascii=False, default=str)
+    if "Infinity" in line or "NaN" in line:
+        line = _STRING_OR_NOT_FINITE.sub(lambda found: _IN_JSON.get(found[0], found[0]), line)
     # UTF-8 cannot hold a lone surrogate, and Python's escape for one is also JSON's.
-    line = json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode()
-    return f"{line}\n"
+    return f"{line.encode(errors='backslashreplace').decode()}\n"

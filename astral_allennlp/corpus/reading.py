@@ -11,7 +11,6 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.formats import (
     columns,
     docbin,
@@ -27,8 +26,9 @@ from astral_allennlp.corpus.formats import (
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.source import Notice, Source, quote
 from astral_allennlp.corpus.splits import is_data
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
+from astral_allennlp.text.tokeniser import Tokeniser
 
 __all__ = ["FORMATS", "Corpus", "ReadOptions", "read_corpus"]
 

@@ -1,20 +1,17 @@
-"""The JSON records that prediction takes and gives."""
+"""The JSON records that a tagger takes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from math import exp
+from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.aligning import place_words
-from astral_allennlp.corpus.document import Document
-from astral_allennlp.corpus.schemes import encode
+from astral_allennlp.corpus.character_spans import place_words
 from astral_allennlp.corpus.source import quote
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
+from astral_allennlp.text.tokeniser import Tokeniser
 
 #: A document may be of any length, but a sentence is held in memory whole.
 LONGEST_SENTENCE = 50_000
-_DIGITS = 4
 #: In the order of preference, for a record that has several.
 _SHAPES = {
     "sentences": "a list of lists of strings",
@@ -24,82 +21,59 @@ _SHAPES = {
 }
 
 
-@dataclass(frozen=True)
-class Alternative:
-    """One of a document's n best taggings."""
+def read_record(record: object, tokeniser: Tokeniser, text_key: str | None = None) -> Document:
+    """The record's text as a document, whose `fields` are the rest of the record.
 
-    tags: tuple[str, ...]
-    log_probability: float
-
-
-@dataclass(frozen=True)
-class Tagging:
-    #: Its spans are the entities found, with their scores.
-    document: Document
-    #: If asked for: each word's probability of being in each type of entity, or `O`.
-    probabilities: tuple[Mapping[str, float], ...] | None = None
-    n_best: tuple[Alternative, ...] | None = None
-
-
-def read_record(record: object, tokeniser: Tokeniser) -> Document:
-    key, value = _content(record)
-    if not _is_usable(key, value):
-        raise AstralError(f'"{key}" must be {_SHAPES[key]}, not {quote(value)}')
-    if isinstance(value, str):
-        document = tokeniser(value)
+    The text is under `text_key` if that is given, as it is for a table's row, where an empty cell
+    is an empty text. Otherwise the record's shape says where the text is.
+    """
+    if not isinstance(record, Mapping):
+        raise AstralError(f"a record must be a JSON object, not {quote(record)}")
+    if text_key is None:
+        key = _content_key(record)
+        document = _read_content(key, record, tokeniser)
+        # A result's `words` is flat, so `sentences` stays: nothing else says where they end.
+        left_out = [] if key == "sentences" else [key]
     else:
-        document = Document.from_words(filter(None, [value] if key == "tokens" else value))
-        if isinstance(record, Mapping):  # offsets then index the record's own text, if it has one
-            document = place_words(document, record.get("text"))
+        document, left_out = tokeniser(_cell(record, text_key)), []
     longest = max((len(sentence.words) for sentence in document.sentences), default=0)
     if longest > LONGEST_SENTENCE:
         raise AstralError(
             f"a sentence has {longest:,} words, and the limit is {LONGEST_SENTENCE:,}; "
             "part it with full stops or blank lines"
         )
-    return document
+    if text_key == "text" or _repeats(record.get("text"), document.text):
+        left_out.append("text")
+    if "words" in record and _repeats(record["words"], document.words):
+        left_out.append("words")
+    return replace(document, fields={k: v for k, v in record.items() if k not in left_out})
 
 
-def write_record(record: Mapping[str, Any], tagging: Tagging) -> dict[str, Any]:
-    """The result for `record`. A field of its own that ours would replace moves to `input_*`."""
-    document = tagging.document
-    ours: dict[str, Any] = {
-        "text": document.text,
-        "words": document.words,
-        "tags": [tag for s in document.sentences for tag in encode(s.spans, len(s.words))],
-        "entities": _entities(document),
-    }
-    if tagging.probabilities is not None:
-        ours["probabilities"] = [
-            {label: round(p, _DIGITS) for label, p in word.items()}
-            for word in tagging.probabilities
-        ]
-    if tagging.n_best is not None:
-        ours["n_best"] = [
-            {
-                "tags": list(alternative.tags),
-                "score": round(exp(alternative.log_probability), _DIGITS),
-                "log_probability": round(alternative.log_probability, _DIGITS),
-            }
-            for alternative in tagging.n_best
-        ]
-    used, _ = _content(record)
-    theirs = {}
-    for key, value in record.items():
-        # `words` is flat, so `sentences` stays: nothing else says where they end.
-        if key == used != "sentences" or (key in ("text", "words") and value == ours[key]):
-            continue
-        name = key
-        while name in ours or name == "error" or (name != key and name in record):
-            name = f"input_{name}"
-        theirs[name] = value
-    return {**theirs, **ours}
+def _repeats(field: object, ours: object) -> bool:
+    return isinstance(field, type(ours)) and field == ours
 
 
-def _content(record: object) -> tuple[str, Any]:
-    """The key that holds the record's text, and its value."""
-    if not isinstance(record, Mapping):
-        raise AstralError(f"a record must be a JSON object, not {quote(record)}")
+def _cell(row: Mapping[str, Any], column: str) -> str:
+    if column not in row:
+        raise AstralError(f"the record has no {quote(column)}; its keys are {quote(list(row))}")
+    if not isinstance(cell := row[column], str | None):
+        raise AstralError(f"{quote(column)} must hold text, not {quote(cell)}")
+    return cell or ""
+
+
+def _read_content(key: str, record: Mapping[str, Any], tokeniser: Tokeniser) -> Document:
+    value = record[key]
+    if not _is_usable(key, value):
+        raise AstralError(f'"{key}" must be {_SHAPES[key]}, not {quote(value)}')
+    if isinstance(value, str):
+        return tokeniser(value)
+    document = Document.from_words(filter(None, [value] if key == "tokens" else value))
+    # Offsets then index the record's own text, if it has one.
+    return place_words(document, record.get("text"))
+
+
+def _content_key(record: Mapping[str, Any]) -> str:
+    """The key that holds the record's text."""
     keys = [key for key in _SHAPES if key in record]
     if not keys:
         raise AstralError(
@@ -107,8 +81,7 @@ def _content(record: object) -> tuple[str, Any]:
         )
     # Annotation tools put objects or null under "tokens", beside a "text" that is fit to tag.
     usable = [key for key in keys if _is_usable(key, record[key])]
-    key = next((key for key in usable if any(record[key])), (usable or keys)[0])
-    return key, record[key]
+    return next((key for key in usable if any(record[key])), (usable or keys)[0])
 
 
 def _is_usable(key: str, value: object) -> bool:
@@ -119,23 +92,3 @@ def _is_usable(key: str, value: object) -> bool:
 
 def _is_words(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(word, str) for word in value)
-
-
-def _entities(document: Document) -> list[dict[str, Any]]:
-    entities, before = [], 0
-    for sentence in document.sentences:
-        for span in sentence.spans:
-            start, end = sentence.extent(span)
-            entities.append(
-                {
-                    "text": document.text[start:end],
-                    "label": span.label,
-                    "start": start,
-                    "end": end,
-                    "token_start": before + span.start,
-                    "token_end": before + span.end,
-                    "score": round(span.score or 0.0, _DIGITS),
-                }
-            )
-        before += len(sentence.words)
-    return entities

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from astral_allennlp.corpus.document import Sentence, Span
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Sentence, Span
 
 OUTSIDE = "O"
 UNKNOWN = "?"

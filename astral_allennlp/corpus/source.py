@@ -9,7 +9,7 @@ from pathlib import Path
 
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.limits import MOST_EXPANSION, most_unpacked
+from astral_allennlp.files import MAX_EXPANSION, max_unpacked_size
 
 #: A file is held in memory whole.
 MOST_BYTES = 1 << 30
@@ -90,7 +90,7 @@ class Source:
 
     def expand(self, packed: bytes) -> bytes:
         """Undoes gzip or zlib, within the limits."""
-        most = min(MOST_BYTES, most_unpacked(len(packed)))
+        most = min(MOST_BYTES, max_unpacked_size(len(packed)))
         try:
             if packed.startswith(_GZIP):
                 content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(most + 1)
@@ -99,7 +99,7 @@ class Source:
         except (OSError, EOFError, zlib.error) as error:
             raise self.error(None, f"the compressed data is damaged ({error})") from error
         if len(content) > most:
-            raise self.error(None, f"it expands over {MOST_EXPANSION} times, or past 1 GiB")
+            raise self.error(None, f"it expands over {MAX_EXPANSION} times, or past 1 GiB")
         return content
 
     def error(self, line: int | None, cause: str) -> AstralError:

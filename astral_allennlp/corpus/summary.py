@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
-from astral_allennlp.corpus.document import Document, Sentence
 from astral_allennlp.corpus.reading import Corpus
 from astral_allennlp.corpus.source import quote
+from astral_allennlp.text.document import Document, Sentence
 
 
 @dataclass(frozen=True)

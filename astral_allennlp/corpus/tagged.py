@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from astral_allennlp.corpus import schemes
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document, Sentence
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tokenising import are_characters
+from astral_allennlp.text.document import Document, Sentence
+from astral_allennlp.text.tokeniser import are_characters
 
 #: The type of an entity whose tags are a bare B and I.
 UNTYPED = "ENTITY"

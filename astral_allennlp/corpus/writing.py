@@ -3,10 +3,8 @@
 import gzip
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from astral_allennlp.corpus.aligning import mentions_in
-from astral_allennlp.corpus.document import Document
+from astral_allennlp.corpus.character_spans import mentions_in
 from astral_allennlp.corpus.formats import (
     columns,
     docbin,
@@ -21,6 +19,8 @@ from astral_allennlp.corpus.reading import ReadOptions, read_corpus
 from astral_allennlp.corpus.schemes import possible_tags, scheme_named
 from astral_allennlp.corpus.source import quote
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import atomic_write
+from astral_allennlp.text.document import Document
 
 #: The formats that can be written, each with its usual suffix.
 SUFFIXES = {
@@ -74,25 +74,14 @@ def write_corpus(
     except ValueError as error:
         # A lone surrogate, or in spaCy's case an empty word.
         raise AstralError(f"{format} cannot hold this text ({error}); write .jsonl") from error
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".astral", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.write_bytes(gzip.compress(content, mtime=0) if _is_packed(path) else content)
+    with atomic_write(path) as temporary:
+        temporary.write_bytes(gzip.compress(content, mtime=0) if _is_packed(path) else content)
         try:
-            found = read_corpus(draft, ReadOptions(format=format, language=language)).documents
+            found = read_corpus(temporary, ReadOptions(format=format, language=language)).documents
         except AstralError as error:
-            cause = str(error).replace(str(draft), path.name)
+            cause = str(error).replace(str(temporary), path.name)
             raise AstralError(f"{format} cannot hold this text ({cause}); write .jsonl") from error
-        draft.replace(path)
     return list(_losses(documents, found))
-
-
-def refuse_to_overwrite(source: Path, target: Path) -> None:
-    """Raises if writing `target` would change the file or folder `source`."""
-    if target.exists() and source.exists() and target.samefile(source):
-        raise AstralError(f"{target} is the input; choose another place for the output")
-    if source.is_dir() and target.resolve().is_relative_to(source.resolve()):
-        raise AstralError(f"{target} is inside the input folder; choose a place outside it")
 
 
 def _is_packed(path: Path) -> bool:

@@ -9,10 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from astral_allennlp.deploy.archives import ARCHIVE_NAME
-from astral_allennlp.deploy.exporting import export_model
+from astral_allennlp.archive.location import ARCHIVE_NAME
+from astral_allennlp.deploy.export import export_model
 from astral_allennlp.deploy.spacy_spans import annotate
-from astral_allennlp.deploy.tagger import BATCH_SIZE, Tagger, load
+from astral_allennlp.loading import load
+from astral_allennlp.tagging.batching import BATCH_SIZE
+from astral_allennlp.tagging.tagger import Tagger
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
-    from astral_allennlp.deploy.results import Entity
+    from astral_allennlp.tagging.results import Entity
 
 _VERSION_KEY, _VERSION = "astral_format_version", 1
 

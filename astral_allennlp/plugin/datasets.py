@@ -4,10 +4,10 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.reading import Corpus, ReadOptions, read_corpus
 from astral_allennlp.corpus.splits import Splits, find_splits, split_candidates, split_documents
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from typing import Dict
 
 from allennlp.training.metrics import Metric
 
-from astral_allennlp.corpus.document import Sentence, Span
 from astral_allennlp.corpus.schemes import GROUPS, OUTSIDE, encode
 from astral_allennlp.plugin.workers import from_every_worker
+from astral_allennlp.text.document import Sentence, Span
 
 
 @Metric.register("astral_span_f1")

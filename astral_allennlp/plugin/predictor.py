@@ -1,35 +1,52 @@
-import sys
-import threading
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Dict, List, Optional
 
-from allennlp.common import Tqdm
 from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
-from astral_allennlp.corpus.document import Document
-from astral_allennlp.corpus.json_lines import dump_line, open_bytes, open_lines, parse_line
-from astral_allennlp.corpus.records import Tagging, read_record, write_record
-from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.decoding import Decoder, document_size, gather
-from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
-from astral_allennlp.plugin.models.base import ChainTagger
-from astral_allennlp.plugin.reader import NerReader, stored_tokeniser
+from astral_allennlp.corpus.records import read_record
+from astral_allennlp.plugin.backend import AllenNlpBackend
+from astral_allennlp.tagging.batching import BATCH_SIZE
+from astral_allennlp.tagging.json_stream import tag_json_lines
+from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.results import Candidate, TaggedText
+from astral_allennlp.tagging.tagger import Tagger
+from astral_allennlp.text.document import Document, Span
 
 Record = Dict[str, Any]
 
-_MOST_RECORDS = 1000
+
+@dataclass(frozen=True)
+class Tagging:
+    """A result in the shape of a corpus's document, for scoring it or writing it as one."""
+
+    document: Document
+    probabilities: Optional[tuple[Mapping[str, float], ...]]
+    n_best: Optional[tuple[Candidate, ...]]
+
+    @classmethod
+    def of(cls, document: Document, result: TaggedText) -> "Tagging":
+        sentences, entities, first = [], deque(result.entities), 0
+        for sentence in document.sentences:
+            spans, length = [], len(sentence.words)
+            while entities and entities[0].token_start < first + length:
+                found = entities.popleft()
+                start, end = found.token_start - first, min(found.token_end - first, length)
+                spans.append(Span(start, end, found.label, found.score))
+            sentences.append(sentence.with_spans(spans))
+            first += length
+        tagged = replace(document, sentences=tuple(sentences))
+        return cls(tagged, result.probabilities, result.n_best)
 
 
 @Predictor.register("astral_ner")
 class NerPredictor(Predictor):
-    """Registered as `astral_ner`, the default predictor of our taggers. Safe across threads.
+    """Registered as `astral_ner`: AllenNLP's interface to a `Tagger`. It is safe across threads.
 
-    Entities that score under `threshold` are left out. `n_best` adds that many whole taggings,
-    and `probabilities` adds each word's probability of each type. A `precision` of `int8` makes
-    the model's frozen encoder faster on a CPU, and slightly less exact.
+    `--predictor-args` takes the options of `astral_allennlp.load`.
     """
 
     def __init__(
@@ -43,42 +60,36 @@ class NerPredictor(Predictor):
         precision: str = "auto",
         **unknown: Any,
     ) -> None:
-        if unknown:
-            raise AstralError(
-                f"The predictor has no option called {', '.join(unknown)}. "
-                "Its options are threshold, n_best, probabilities and precision."
-            )
-        if not isinstance(model, ChainTagger) or not isinstance(dataset_reader, NerReader):
-            raise AstralError("The astral_ner predictor needs one of our taggers, and our reader.")
-        if precision not in ("auto", "int8"):
-            raise AstralError(f"precision must be auto or int8, not {precision!r}")
+        """`unknown` holds any others of the `TaggingOptions`, such as `types` and `rules`."""
+        options = TaggingOptions.from_keywords(
+            threshold=threshold, n_best=n_best, probabilities=probabilities, **unknown
+        )
+        self._backend = AllenNlpBackend(model, dataset_reader, precision)
         super().__init__(model, dataset_reader, frozen)
-        for module in model.modules() if precision == "int8" else ():
-            if isinstance(module, DocumentEmbedder):
-                module.use_int8()
-        self.tokeniser = stored_tokeniser(model.vocab)
-        self.labels = model.tags.types
-        self._decoder = Decoder(model, dataset_reader, threshold, n_best, probabilities)
-        self._lock = threading.Lock()
+        self.tagger = Tagger(self._backend, options)
+        self.tokeniser, self.labels = self.tagger.tokeniser, list(self.tagger.labels)
 
     def tag(self, documents: Sequence[Document]) -> list[Tagging]:
-        with self._lock:
-            return self._decoder(documents)
+        """Each document, with the entities that were found in it as its spans."""
+        return list(map(Tagging.of, documents, self.tagger.tag(documents)))
 
     def predict_json(self, inputs: Record) -> Record:
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: List[Record]) -> List[Record]:
         documents = [read_record(record, self.tokeniser) for record in inputs]
-        return list(map(write_record, inputs, self.tag(documents)))
+        return [result.to_dict() for result in self.tagger.tag(documents)]
 
     def predict_instance(self, instance: Instance) -> Record:
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: List[Instance]) -> List[Record]:
-        with self._lock:
-            taggings = self._decoder.tag_instances(instances)
-        return [write_record({"tokens": each.document.words}, each) for each in taggings]
+        """Each instance is tagged in its document's context, and returned as one sentence."""
+        with self.tagger.lock:
+            predictions = self._backend.predict_instances(instances, **self.tagger.extras)
+        sentences = (Document.from_words([each["metadata"]["words"]]) for each in instances)
+        pairs = zip(sentences, predictions, strict=True)
+        return [self.tagger.finish(sentence, [found]).to_dict() for sentence, found in pairs]
 
     def predict_file(
         self,
@@ -91,40 +102,5 @@ class NerPredictor(Predictor):
 
         A line that cannot be read gets an error record. If there was one, this raises at the end.
         """
-        if batch_size is not None and batch_size < 1:
-            raise AstralError(f"--batch-size must be at least 1, not {batch_size}")
-        failures, first_failure = 0, ""
-        with ExitStack() as stack:
-            lines = stack.enter_context(open_lines(source))
-            outputs = [stack.enter_context(open_bytes(target, "wb"))] if target else []
-            outputs += [sys.stdout.buffer] if echo else []
-            bar = stack.enter_context(
-                Tqdm.tqdm(desc="tagging", unit=" records", disable=echo and sys.stdout.isatty())
-            )
-            for batch in gather(
-                (self._read_line(*line) for line in lines),
-                lambda read: document_size(read[1]) if read[1] else 0,
-                batch_size or _MOST_RECORDS,
-            ):
-                taggings = iter(self.tag([document for _, document in batch if document]))
-                results = [write_record(r, next(taggings)) if read else r for r, read in batch]
-                for output in outputs:
-                    output.write("".join(map(dump_line, results)).encode())
-                    output.flush()
-                bar.update(len(batch))
-                for error in (record for record, document in batch if not document):
-                    failures += 1
-                    first_failure = first_failure or f"{source}:{error['line']}: {error['error']}"
-        if failures:
-            raise AstralError(
-                f"{first_failure}. Lines that could not be read: {failures:,}. "
-                "Each has an error record in its place, and the rest were tagged."
-            )
-
-    def _read_line(self, number: int, line: str) -> tuple[Record, Optional[Document]]:
-        """A record and its document, or an error record and None."""
-        try:
-            record = parse_line(line)
-            return record, read_record(record, self.tokeniser)
-        except AstralError as error:
-            return {"error": str(error), "line": number}, None
+        size = BATCH_SIZE if batch_size is None else batch_size
+        tag_json_lines(self.tagger, source, target, echo, size)

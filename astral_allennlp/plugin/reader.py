@@ -7,13 +7,13 @@ from allennlp.data import DatasetReader, Instance, TokenIndexer, Vocabulary
 from allennlp.data.fields import MetadataField, TextField
 from allennlp.data.token_indexers import SingleIdTokenIndexer
 
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.reading import ReadOptions
 from astral_allennlp.corpus.schemes import scheme_named
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.plugin.datasets import read_dataset
 from astral_allennlp.plugin.passage import Passage
 from astral_allennlp.plugin.tags import TagsField
+from astral_allennlp.text.document import Document
+from astral_allennlp.text.tokeniser import Tokeniser
 
 _TOKENISER_NAMESPACE = "tokeniser_labels"  # AllenNLP adds no padding to a `*labels` namespace
 # Either would corrupt a saved vocabulary, and a surrogate cannot be given to a transformer.

@@ -9,9 +9,9 @@ from allennlp.data import Vocabulary
 from allennlp.data.fields import SequenceLabelField, TextField
 from torch import Tensor
 
-from astral_allennlp.corpus.document import Sentence, Span
 from astral_allennlp.corpus.schemes import OUTSIDE, SCHEMES, decode, encode, possible_tags
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Sentence, Span
 
 NAMESPACE = "labels"
 #: The chain's work grows with the square of the number of tags.

@@ -7,11 +7,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from astral_allennlp.cache import cache_folder
-from astral_allennlp.corpus.chinese import PRETRAINED_UNITS
-from astral_allennlp.corpus.chinese_pretraining import pretrain_vectors
-from astral_allennlp.corpus.chinese_settings import SkipGram
-from astral_allennlp.corpus.chinese_vectors import FORMAT_VERSION, Vectors, read_vectors
+from astral_allennlp.core.vectors.settings import SkipGram
+from astral_allennlp.core.vectors.skip_gram import pretrain_vectors
+from astral_allennlp.core.vectors.unit_file import FORMAT_VERSION, Vectors, read_vectors
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.chinese import PRETRAINED_UNITS
 
 logger = logging.getLogger(__name__)
 

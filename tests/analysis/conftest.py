@@ -6,7 +6,7 @@ from astral_allennlp.analysis.alignment import align
 from astral_allennlp.analysis.bootstrap import Bootstrap
 from astral_allennlp.analysis.evaluation import evaluate
 from astral_allennlp.analysis.transcript import Transcript
-from astral_allennlp.corpus.document import Document, Sentence, Span
+from astral_allennlp.text.document import Document, Sentence, Span
 
 
 def _sentence(markup, line):

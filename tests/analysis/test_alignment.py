@@ -2,8 +2,8 @@ import pytest
 
 from astral_allennlp.analysis.alignment import align
 from astral_allennlp.analysis.transcript import Transcript
-from astral_allennlp.corpus.document import Document, Sentence, Span
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document, Sentence, Span
 
 WORDS = [f"w{number}" for number in range(30)]
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from astral_allennlp.corpus.records import read_record
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.tokeniser import Tokeniser
 
 COLUMNS = "-DOCSTART- O\n\nOslo-based I-MISC\nfirm O\n\nAna I-PER\n\n-DOCSTART- O\n\nhi O\n"
 
@@ -34,11 +34,11 @@ def test_the_scheme_is_chosen_and_losses_are_reported(astral, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("in/a.conll in/../in/a.conll", "is the input"),
+        ("in/a.conll in/../in/a.conll", "an input"),
         ("in in/b.conll", "inside the input folder"),
         ("in/a.conll out.xlsx", "suffix names no format"),
         ("in/a.conll out --to ontonotes", "cannot be written"),
-        ("in/a.conll in --to csv", "is a folder"),
+        ("in/a.conll in --to csv", "would overwrite"),
     ],
 )
 def test_a_wrong_target_is_refused_and_the_input_kept(astral, tmp_path, arguments, message):

@@ -58,7 +58,14 @@ def test_allennlp_predict_needs_nothing_but_the_archive(exported, expected, alle
 def test_it_holds_no_checkpoint_or_log(exported):
     with tarfile.open(exported[0]) as archive:
         tops = {name.split("/")[0] for name in archive.getnames()}
-    assert tops == {"config.json", "encoders", "meta.json", "vocabulary", "weights.th"}
+    assert tops == {
+        "astral.json",
+        "config.json",
+        "encoders",
+        "meta.json",
+        "vocabulary",
+        "weights.th",
+    }
 
 
 def test_an_exported_archive_can_be_exported_again(exported, expected, tmp_path):
@@ -100,9 +107,9 @@ def test_nothing_is_overwritten_unasked_and_the_model_never(tiny_archive, tmp_pa
     model = shutil.copy(tiny_archive, tmp_path)
     for arguments, cause in [
         ((tiny_archive, model), "--force"),
-        ((model, model, "--force"), "the model itself"),
-        ((tmp_path, model, "--force"), "the model itself"),
-        ((model, tmp_path), "is a folder"),
+        ((model, model, "--force"), "an input"),
+        ((tmp_path, model, "--force"), "an input"),
+        ((tiny_archive, tmp_path), "is a folder"),
     ]:
         with pytest.raises(AstralError, match=cause):
             export(*arguments)

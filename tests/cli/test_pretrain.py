@@ -6,9 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from astral_allennlp.cli.main import build_app
-from astral_allennlp.corpus.chinese import PRETRAINED_UNITS
-from astral_allennlp.corpus.chinese_vectors import read_vectors
+from astral_allennlp.core.vectors.unit_file import read_vectors
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.chinese import PRETRAINED_UNITS
 
 POSTS = "我来到北京\n" * 5 + "你好\n"
 
@@ -95,7 +95,7 @@ def test_bad_text_gets_a_message_and_leaves_nothing(
 
 
 def test_the_input_is_never_overwritten(pretrain, tmp_path):
-    with pytest.raises(AstralError, match="is the input"):
+    with pytest.raises(AstralError, match="an input"):
         pretrain(POSTS, out="posts.txt")
     assert (tmp_path / "posts.txt").read_text(encoding="utf-8") == POSTS
 

@@ -40,8 +40,8 @@ def test_an_earlier_report_is_replaced(report):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("two.html -o ./two.html", "one of the inputs"),
-        ("one.conll --train two.html -o two.html", "one of the inputs"),
+        ("two.html -o ./two.html", "an input"),
+        ("one.conll --train two.html -o two.html", "an input"),
         ("-o one.conll two.html", "not an .html file"),
         ("one.conll -o .", "is a folder"),
         ("one.conll two.html --name only", "one --name for each"),

@@ -38,7 +38,7 @@ def test_earlier_parts_are_replaced_only_on_request_and_the_input_never(astral, 
     for arguments, message in [
         ("all a --seed 1", "add --force"),
         ("all a --force --to csv", "would pass for one of the parts"),
-        ("a/train.conll a --force", "is the input"),
+        ("a/train.conll a --force", "an input"),
     ]:
         with pytest.raises(AstralError, match=message):
             astral("split", *arguments.split())

@@ -15,7 +15,7 @@ from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from allennlp.training.optimizers import Optimizer
 
-from astral_allennlp.compat.stand_ins import StandIn
+from astral_allennlp.compat.lazy_stubs import LazyStub
 from astral_allennlp.errors import AstralError
 
 STOCK_CONFIG = Path(__file__).parents[2] / "fixtures/stock_crf_tagger.jsonnet"
@@ -49,10 +49,10 @@ def test_allennlp_imports_whole_with_only_the_tagging_models_and_no_stand_in_lea
 
 
 def test_a_missing_library_is_named_when_it_is_really_used():
-    class Derived(StandIn("no_such_library.Base")):
+    class Derived(LazyStub("no_such_library.Base")):
         pass
 
-    for use in (StandIn("no_such_library").load, Derived):
+    for use in (LazyStub("no_such_library").load, Derived):
         with pytest.raises(AstralError, match="needs no_such_library"):
             use()
 

@@ -3,8 +3,8 @@ import torch
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from astral_allennlp.core.bilstm import BiLstm
-from astral_allennlp.core.casing import FLAGS, casing_flags, restore_case
 from astral_allennlp.core.gated_cnn import GatedCnn
+from astral_allennlp.text.casing import FLAGS, casing_flags, restore_case
 
 LENGTHS = torch.tensor([6, 1, 4])
 MASK = torch.arange(6) < LENGTHS.unsqueeze(1)

@@ -4,7 +4,6 @@ import random
 import pytest
 from seqeval.metrics.sequence_labeling import get_entities
 
-from astral_allennlp.corpus.document import Span
 from astral_allennlp.corpus.schemes import (
     SCHEMES,
     decode,
@@ -16,6 +15,7 @@ from astral_allennlp.corpus.schemes import (
     write_tags,
 )
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Span
 
 SPANS = (Span(0, 3, "PER"), Span(3, 4, "PER"), Span(5, 6, "LOC"))
 

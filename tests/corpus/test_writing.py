@@ -3,12 +3,12 @@ import random
 
 import pytest
 
-from astral_allennlp.corpus.aligning import mentions_in
-from astral_allennlp.corpus.document import Document, Sentence, Span
+from astral_allennlp.corpus.character_spans import mentions_in
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.schemes import decode, read_tags
 from astral_allennlp.corpus.writing import write_corpus
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document, Sentence, Span
 
 WORDS = ["Ana", "O", "I", "?", "#", "#Lima", '"', ",", ";", "|", "=1", "'=", "-", "7", "北", "word"]
 TAGS = ["O", "O", "B-PER", "I-PER", "B-creative-work"]

@@ -8,9 +8,8 @@ import httpx
 import pytest
 
 import astral_allennlp
-from astral_allennlp.deploy.archives import open_predictor
-from astral_allennlp.deploy.server.predicting import Limits, Service
-from astral_allennlp.deploy.server.running import build_server, listen, url_of
+from astral_allennlp.deploy.server.listener import build_server, listen, url_of
+from astral_allennlp.deploy.server.service import Limits, Service
 
 SAMPLE = Path(__file__).parents[2] / "fixtures" / "sample"
 
@@ -27,11 +26,6 @@ def tagger(tiny_archive):
 
 
 @pytest.fixture(scope="session")
-def predictor(tiny_archive):
-    return open_predictor(tiny_archive, "cpu")
-
-
-@pytest.fixture(scope="session")
 def until():
     def wait(condition):
         deadline = time.monotonic() + 60
@@ -43,13 +37,13 @@ def until():
 
 
 @pytest.fixture
-def serve(predictor):
+def serve(tagger):
     """Starts a real uvicorn on loopback, in a thread, and gives a client of it."""
     with ExitStack() as stack:
 
-        def start(predictor=predictor, body=100_000, queue=100):
+        def start(tagger=tagger, body=100_000, queue=100):
             listener = stack.enter_context(listen("127.0.0.1", 0))
-            server = build_server(Service(predictor, Limits(body, queue)))
+            server = build_server(Service(tagger, Limits(body, queue)))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)

@@ -10,7 +10,7 @@ import pytest
 import spacy
 
 from astral_allennlp import AstralError
-from astral_allennlp.plugin.predictor import NerPredictor
+from astral_allennlp.tagging.tagger import Tagger
 
 
 def pipeline(model, **config):
@@ -33,7 +33,9 @@ def nlp(tiny_archive):
 
 
 def test_pipe_tags_in_batches(nlp, texts):
-    with mock.patch.object(NerPredictor, "tag", autospec=True, side_effect=NerPredictor.tag) as tag:
+    with mock.patch.object(
+        Tagger, "try_to_tag", autospec=True, side_effect=Tagger.try_to_tag
+    ) as tag:
         assert [doc.text for doc in nlp.pipe(texts, batch_size=3)] == texts
     assert [len(call.args[1]) for call in tag.call_args_list] == [3, 2]
 

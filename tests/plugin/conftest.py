@@ -3,7 +3,7 @@ from allennlp.data import Batch
 from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
-from astral_allennlp.corpus.document import Document
+from astral_allennlp.text.document import Document
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,11 @@ import torch
 from allennlp.predictors import Predictor
 
 from astral_allennlp.corpus import json_lines
-from astral_allennlp.corpus.records import Alternative
 from astral_allennlp.corpus.schemes import decode
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin import decoding
+from astral_allennlp.tagging.backend import Alternative
+from astral_allennlp.tagging.batching import read_ahead
+from astral_allennlp.tagging.n_best import best_combinations
 
 STORY = "Ana Silva left Lima for Oslo. The Swedish club Northgate met Silva in Rome."
 
@@ -112,7 +113,7 @@ def test_words_beside_a_text_are_placed_in_it_and_no_words_give_way_to_it(names)
 
 def test_a_full_batch_is_given_before_the_next_item_is_asked_for():
     items = iter("abc")
-    assert next(decoding.gather(items, len, most=1)) == ["a"]
+    assert next(read_ahead(items, len, batch_size=1)) == ["a"]
     assert next(items) == "b"
 
 
@@ -165,7 +166,7 @@ def test_a_documents_n_best_are_the_best_combinations_of_its_sentences():
     scores = [(-0.1, -2.0, -3.5), (-0.5, -0.9), (-0.2, -1.7, -1.8)]
     sentences = [[Alternative((f"{p}", "O"), p) for p in row] for row in scores]
     expected = sorted(product(*scores), key=sum, reverse=True)[:5]
-    best = decoding.best_combinations(sentences, 5)
+    best = best_combinations(sentences, 5)
     assert [each.tags[::2] for each in best] == [tuple(map(str, row)) for row in expected]
 
 
@@ -219,12 +220,12 @@ def test_a_file_as_windows_saves_it_is_read_and_written_unescaped(predictor, tmp
 def test_a_file_is_streamed(predictor, tmp_path, monkeypatch):
     source, target, written = tmp_path / "in", tmp_path / "out", []
     source.write_text('{"tokens": []}\n' * 2500)
-    tag = predictor.tag
+    tag = predictor.tagger.try_to_tag
 
     def spy(documents):
         written.append(target.read_text().count("\n"))
         return tag(documents)
 
-    monkeypatch.setattr(predictor, "tag", spy)
+    monkeypatch.setattr(predictor.tagger, "try_to_tag", spy)
     predictor.predict_file(str(source), str(target))
     assert written == [0, 1000, 2000]

@@ -3,9 +3,9 @@ import logging
 import pytest
 from allennlp.data import Vocabulary
 
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.reader import NerReader, stored_tokeniser
+from astral_allennlp.text.tokeniser import Tokeniser
 
 SENTENCES = [f"Ana/B-PER saw {n}" for n in range(20)]
 

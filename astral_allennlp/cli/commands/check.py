@@ -8,7 +8,7 @@ import typer
 
 from astral_allennlp.cli import corpus_options
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.corpus.spacy_import import without_torch
+from astral_allennlp.text.spacy_import import without_torch
 
 _LINES_SHOWN = 20
 

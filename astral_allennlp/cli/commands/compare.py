@@ -3,19 +3,19 @@ from typing import Annotated
 
 import typer
 
-from astral_allennlp.cli import judging
+from astral_allennlp.cli import scoring_options
 from astral_allennlp.cli.corpus_options import warn
 
 
-@judging.with_reading_options
+@scoring_options.with_reading_options
 def compare(
-    reading: judging.Reading,
-    gold: judging.Gold,
+    reading: scoring_options.Reading,
+    gold: scoring_options.Gold,
     a: Annotated[Path, typer.Argument(metavar="A", help="One model's predictions.")],
     b: Annotated[Path, typer.Argument(metavar="B", help="The other's. The difference is A - B.")],
-    as_json: judging.AsJson = False,
-    resamples: judging.Resamples = judging.RESAMPLES,
-    seed: judging.Seed = 0,
+    as_json: scoring_options.AsJson = False,
+    resamples: scoring_options.Resamples = scoring_options.RESAMPLES,
+    seed: scoring_options.Seed = 0,
 ) -> None:
     """Say whether the F1 of two predictions differs by more than noise (a paired bootstrap)."""
     from astral_allennlp.analysis import terminal

@@ -5,7 +5,8 @@ import typer
 
 from astral_allennlp.cli import corpus_options
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.corpus.spacy_import import without_torch
+from astral_allennlp.files import refuse_to_overwrite
+from astral_allennlp.text.spacy_import import without_torch
 
 
 @corpus_options.with_read_options
@@ -24,10 +25,10 @@ def convert(
     """Write a corpus in another format, and say what that format cannot hold."""
     from astral_allennlp.corpus.reading import read_corpus
     from astral_allennlp.corpus.summary import Counts
-    from astral_allennlp.corpus.writing import output_format, refuse_to_overwrite, write_corpus
+    from astral_allennlp.corpus.writing import output_format, write_corpus
 
     to = output_format(target, to)
-    refuse_to_overwrite(source, target)
+    refuse_to_overwrite(target, [source], or_inside=True)
     corpus = read_corpus(source, options)
     corpus_options.warn(corpus.warnings)
     losses = write_corpus(corpus.documents, target, to, scheme, options.language)

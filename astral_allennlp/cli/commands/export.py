@@ -3,18 +3,17 @@ from typing import Annotated
 
 import typer
 
+from astral_allennlp.cli.model_options import ModelArgument
 from astral_allennlp.errors import AstralError
 
 
 def export(
-    model: Annotated[
-        Path, typer.Argument(metavar="MODEL", help="A model.tar.gz, or a run's folder.")
-    ],
+    model: ModelArgument,
     output: Annotated[Path, typer.Argument(metavar="OUT", help="The .tar.gz to write.")],
     force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
 ) -> None:
     """Write an archive that holds its encoder too, for machines with no network."""
-    from astral_allennlp.deploy.exporting import export_model
+    from astral_allennlp.deploy.export import export_model
 
     if output.is_dir():
         raise AstralError(f"{output} is a folder. Name a file, such as {output / 'ner.tar.gz'}.")

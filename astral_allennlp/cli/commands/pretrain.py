@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from astral_allennlp.corpus.chinese_settings import SkipGram
+from astral_allennlp.core.vectors.settings import SkipGram
 
 
 def pretrain(
@@ -24,7 +24,7 @@ def pretrain(
     encoding: Annotated[str, typer.Option(help="The text's, such as gb18030.")] = "utf-8",
 ) -> None:
     """Learn vectors of positional characters, characters and bigrams from unlabelled text."""
-    from astral_allennlp.corpus.chinese_pretraining import pretrain_vectors
+    from astral_allennlp.core.vectors.skip_gram import pretrain_vectors
 
     settings = SkipGram(dim, epochs, min_count, most_units, workers, seed)
     tables = pretrain_vectors(text, out, settings, encoding)

@@ -4,15 +4,16 @@ from typing import Annotated
 
 import typer
 
-from astral_allennlp.cli import judging
+from astral_allennlp.cli import scoring_options
 from astral_allennlp.cli.corpus_options import warn
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import atomic_write, refuse_to_overwrite
 
 
-@judging.with_reading_options
+@scoring_options.with_reading_options
 def report(
-    reading: judging.Reading,
-    gold: judging.Gold,
+    reading: scoring_options.Reading,
+    gold: scoring_options.Gold,
     predictions: Annotated[
         list[Path],
         typer.Argument(metavar="PRED", help="Predictions. Each is compared with the first."),
@@ -28,9 +29,9 @@ def report(
         list[str] | None,
         typer.Option("--name", metavar="NAME", help="What to call a model: one for each PRED."),
     ] = None,
-    train: judging.Train = None,
-    resamples: judging.Resamples = judging.RESAMPLES,
-    seed: judging.Seed = 0,
+    train: scoring_options.Train = None,
+    resamples: scoring_options.Resamples = scoring_options.RESAMPLES,
+    seed: scoring_options.Seed = 0,
 ) -> None:
     """Write one offline HTML page of scores, errors in their text, calibration and curves."""
     from tqdm import tqdm
@@ -60,15 +61,13 @@ def report(
     warn(warnings)
     names = names or short_names(predictions)
     page = render_page(inputs.gold, evaluations, names, curves, inputs.train, warnings)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    # JSON input can hold half a surrogate pair, which UTF-8 cannot.
-    output.write_text(page, encoding="utf-8", errors="replace")
+    with atomic_write(output) as temporary:
+        # JSON input can hold half a surrogate pair, which UTF-8 cannot.
+        temporary.write_text(page, encoding="utf-8", errors="replace")
     typer.echo(f"Wrote {output}")
 
 
 def _check_output(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise AstralError(f"{output} is one of the inputs; choose another file with -o.")
     # `-o *.jsonl` would otherwise replace the first prediction file.
     if (
         output.is_file()
@@ -78,3 +77,4 @@ def _check_output(output: Path, inputs: Iterable[Path]) -> None:
         raise AstralError(f"{output} exists and is not an .html file; choose another with -o.")
     if output.is_dir():
         raise AstralError(f"{output} is a folder; name a file, such as {output / 'report.html'}.")
+    refuse_to_overwrite(output, inputs)

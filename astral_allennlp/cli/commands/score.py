@@ -3,21 +3,21 @@ from typing import Annotated
 
 import typer
 
-from astral_allennlp.cli import judging
+from astral_allennlp.cli import scoring_options
 from astral_allennlp.cli.corpus_options import warn
 
 
-@judging.with_reading_options
+@scoring_options.with_reading_options
 def score(
-    reading: judging.Reading,
-    gold: judging.Gold,
+    reading: scoring_options.Reading,
+    gold: scoring_options.Gold,
     prediction: Annotated[
         Path, typer.Argument(metavar="PRED", help="Any tool's output for the same text.")
     ],
-    train: judging.Train = None,
-    as_json: judging.AsJson = False,
-    resamples: judging.Resamples = judging.RESAMPLES,
-    seed: judging.Seed = 0,
+    train: scoring_options.Train = None,
+    as_json: scoring_options.AsJson = False,
+    resamples: scoring_options.Resamples = scoring_options.RESAMPLES,
+    seed: scoring_options.Seed = 0,
 ) -> None:
     """Score predictions: precision, recall and F1, per type, with intervals and kinds of error."""
     from astral_allennlp.analysis import terminal

@@ -1,28 +1,26 @@
 import signal
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from astral_allennlp.cli import model_options
 from astral_allennlp.errors import import_extra
 
 
 def serve(
-    model: Annotated[
-        Path, typer.Argument(metavar="MODEL", help="A model.tar.gz, or a run's folder.")
-    ],
+    model: model_options.ModelArgument,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    device: Annotated[str, typer.Option(help="A torch device, such as cuda.")] = "cpu",
-    threshold: Annotated[
-        float, typer.Option(min=0, max=1, help="Leave out entities that score under this.")
-    ] = 0.0,
-    n_best: Annotated[int, typer.Option(min=0, help="Add this many whole taggings.")] = 0,
-    probabilities: Annotated[
-        bool, typer.Option("--probabilities", help="Add each word's probability of each type.")
-    ] = False,
-    precision: Annotated[str, typer.Option(help="int8 is faster on a CPU.")] = "auto",
+    device: model_options.Device = "cpu",
+    types: model_options.Types = None,
+    threshold: model_options.Thresholds = None,
+    rules: model_options.RuleFiles = None,
+    redact: model_options.Redact = False,
+    number_people: model_options.NumberPeople = False,
+    n_best: model_options.NBest = 0,
+    probabilities: model_options.Probabilities = False,
+    precision: model_options.Precision = "auto",
     max_body: Annotated[
         int, typer.Option(min=1, metavar="BYTES", help="A larger request gets 413.")
     ] = 1_000_000,
@@ -32,9 +30,10 @@ def serve(
     access_log: Annotated[bool, typer.Option("--access-log", help="Log each request.")] = False,
 ) -> None:
     """Serve a model over HTTP: POST /predict, GET /health, a page at / and API docs at /docs."""
-    from astral_allennlp.deploy.archives import find_model, open_predictor
-    from astral_allennlp.deploy.server.predicting import Limits, Service
-    from astral_allennlp.deploy.server.running import build_server, listen, url_of
+    from astral_allennlp.archive.location import find_model
+    from astral_allennlp.deploy.server.listener import build_server, listen, url_of
+    from astral_allennlp.deploy.server.service import Limits, Service
+    from astral_allennlp.loading import load
 
     for library in ("fastapi", "fastapi_offline", "uvicorn"):
         import_extra(library, "serve")
@@ -44,13 +43,23 @@ def serve(
         # uvicorn catches SIGTERM, finishes the requests in flight, then passes the signal on.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         typer.echo(f"Loading {model}", err=True)
-        options = {"threshold": threshold, "n_best": n_best, "probabilities": probabilities}
         import torch  # slow, so after the checks above
 
         threads = torch.get_num_threads()
         torch.set_num_threads(1)  # so that the batcher's team of OpenMP threads is the only one
-        predictor = open_predictor(path, device, precision=precision, **options)
+        tagger = load(
+            path,
+            device=device,
+            types=types,
+            threshold=model_options.parse_thresholds(threshold),
+            rules=rules or (),
+            redact=redact,
+            number_people=number_people,
+            n_best=n_best,
+            probabilities=probabilities,
+            precision=precision,
+        )
         torch.set_num_threads(threads)
-        server = build_server(Service(predictor, Limits(max_body, max_queue)), access_log)
+        server = build_server(Service(tagger, Limits(max_body, max_queue)), access_log)
         typer.echo(f"Serving at {url_of(listener)}")
         server.run([listener])

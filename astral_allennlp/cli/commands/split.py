@@ -5,8 +5,9 @@ import typer
 
 from astral_allennlp.cli import corpus_options
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.corpus.spacy_import import without_torch
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import refuse_to_overwrite
+from astral_allennlp.text.spacy_import import without_torch
 
 # What stands in for the formats that can only be read.
 _NEAREST = {"ontonotes": "columns", "predictions": "tokens"}
@@ -60,10 +61,9 @@ def split(
 
 def _check_room(source: Path, folder: Path, paths: list[Path], force: bool) -> None:
     from astral_allennlp.corpus.splits import split_candidates
-    from astral_allennlp.corpus.writing import refuse_to_overwrite
 
     for path in paths:
-        refuse_to_overwrite(source, path)
+        refuse_to_overwrite(path, [source], or_inside=True)
     found = split_candidates(folder).values() if folder.is_dir() else []
     for path in (path for candidates in found for path in candidates):
         if path not in paths:

@@ -1,8 +1,6 @@
 """Keeps each document's features in a file, so that later epochs and runs only read them."""
 
 import json
-import os
-import tempfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +16,7 @@ from filelock import FileLock, Timeout
 from torch import Tensor
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import atomic_write
 
 #: Raise this when the files, or the way features are computed, change.
 FORMAT_VERSION = 1
@@ -59,11 +58,8 @@ class FeatureCache:
     def write(self, path: Path, features: Tensor) -> None:
         """Other runs may share the cache, so a file appears whole or not at all."""
         rows = features.numpy().tobytes()
-        with self._explaining_failure():
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-                Path(scratch, path.name).write_bytes(rows + _checksum(rows))
-                os.replace(Path(scratch, path.name), path)  # noqa: PTH105
+        with self._explaining_failure(), atomic_write(path) as temporary:
+            temporary.write_bytes(rows + _checksum(rows))
 
     @contextmanager
     def _explaining_failure(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ import torch
 from more_itertools import chunked, constrained_batches
 from torch import Tensor
 
-from astral_allennlp.core.features.passes import Padded, hidden_states
+from astral_allennlp.core.features.bert_layers import Padded, hidden_states
 from astral_allennlp.core.features.pretrained import Pretrained
 from astral_allennlp.core.features.windows import Window, cover
 from astral_allennlp.core.precision import OLD_TORCH

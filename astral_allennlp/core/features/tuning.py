@@ -7,8 +7,13 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from astral_allennlp.core.features.bert_layers import (
+    Padded,
+    has_bert_layers,
+    run_layer,
+    state_after,
+)
 from astral_allennlp.core.features.encoder import DocumentEncoder, Pieces
-from astral_allennlp.core.features.passes import Padded, has_bert_layers, run_layer, state_after
 from astral_allennlp.core.features.pretrained import Pretrained
 from astral_allennlp.core.precision import OLD_TORCH
 from astral_allennlp.errors import AstralError

@@ -6,11 +6,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from astral_allennlp.corpus.aligning import Mention, align
+from astral_allennlp.corpus.character_spans import Mention, align
 from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.formats.json_file import Record
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tokenising import Tokeniser
+from astral_allennlp.text.tokeniser import Tokeniser
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.formats.header import columns_meaning, take_header
 from astral_allennlp.corpus.formats.layout import Layout, find_layout
 from astral_allennlp.corpus.formats.rows import (
@@ -22,6 +21,7 @@ from astral_allennlp.corpus.schemes import write_tags
 from astral_allennlp.corpus.source import Source, quote
 from astral_allennlp.corpus.tagged import TaggedSentence, is_plain_tag, read_tagged
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
 
 _MARKER = "-DOCSTART-"
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
 
-from astral_allennlp.corpus.aligning import assemble
+from astral_allennlp.corpus.character_spans import assemble
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.schemes import UNKNOWN, decode
 from astral_allennlp.corpus.source import Source
-from astral_allennlp.corpus.spacy_import import import_spacy
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
+from astral_allennlp.text.spacy_import import import_spacy
+from astral_allennlp.text.tokeniser import Tokeniser
 
 
 def matches(source: Source) -> bool:

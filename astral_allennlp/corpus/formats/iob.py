@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.schemes import write_tags
 from astral_allennlp.corpus.source import Source, quote
 from astral_allennlp.corpus.tagged import TaggedSentence, read_tagged, tidy_tag
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
 
 _ITEM = re.compile(r"[^ \t]+")
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.aligning import mentions_in
+from astral_allennlp.corpus.character_spans import mentions_in
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.formats.annotated import Annotated, read_annotated
 from astral_allennlp.corpus.formats.json_file import Record
 from astral_allennlp.corpus.source import Source
+from astral_allennlp.text.document import Document
 
 #: Marks the fields that came from a task's `data`, whose names may be taken at the top level.
 _DATA = "data."

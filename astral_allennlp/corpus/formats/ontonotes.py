@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document, Sentence, Span
 from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.text.document import Document, Sentence, Span
 
 _WORD, _ENTITY = 3, 10
 _BRACKETS = re.compile(r"(?:\(([^()*]+))?\*?(\))?")

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.formats import tokens
 from astral_allennlp.corpus.formats.json_file import Record
 from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.text.document import Document
 
 
 def matches(source: Source, record: Record) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.aligning import place_words
+from astral_allennlp.corpus.character_spans import place_words
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.corpus.formats.json_file import Record
 from astral_allennlp.corpus.schemes import write_tags
 from astral_allennlp.corpus.source import Source, quote
 from astral_allennlp.corpus.tagged import TaggedSentence, is_plain_tag, read_tagged
+from astral_allennlp.text.document import Document
 
 _WORD_KEYS = ("sentences", "tokens", "words", "sentence", "text")
 _TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label", "ner_labels")

@@ -8,8 +8,8 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from astral_allennlp.corpus.json_lines import dump_line
-from astral_allennlp.deploy.server.predicting import Refusal, Service
 from astral_allennlp.deploy.server.schema import REQUEST_BODY, RESPONSES
+from astral_allennlp.deploy.server.service import Refusal, Service
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -72,7 +72,7 @@ def build_app(service: Service) -> "FastAPI":
     @app.get("/health")
     async def health() -> dict[str, Any]:
         """The types that the model finds, and how many requests are waiting or being tagged."""
-        return {"status": "ok", "labels": list(service.predictor.labels), "queued": service.queued}
+        return {"status": "ok", "labels": list(service.tagger.labels), "queued": service.queued}
 
     @app.get("/", include_in_schema=False)
     async def home() -> Response:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from astral_allennlp.corpus.document import Document
-from astral_allennlp.corpus.records import Tagging
+from astral_allennlp.tagging.results import TaggedText
+from astral_allennlp.text.document import Document
 
 #: Enough to keep the network efficient, and few enough that a long list delays others little.
 _WORDS_IN_BATCH = 2000
@@ -16,7 +16,7 @@ _WORDS_IN_BATCH = 2000
 #: and at most this many seconds.
 _PATIENCE, _LONGEST_WAIT = 0.1, 0.05
 
-_Job = tuple[Document, "asyncio.Future[Tagging]"]
+_Job = tuple[Document, "asyncio.Future[TaggedText]"]
 
 
 class Batcher:
@@ -28,7 +28,7 @@ class Batcher:
     server.
     """
 
-    def __init__(self, tag: Callable[[Sequence[Document]], list[Tagging]]) -> None:
+    def __init__(self, tag: Callable[[Sequence[Document]], list[TaggedText]]) -> None:
         self._tag = tag
         #: For each request, its documents that have not been started.
         self._requests: deque[deque[_Job]] = deque()
@@ -37,7 +37,7 @@ class Batcher:
         # those outnumber the cores they sleep between operations and are slow to wake.
         self._thread = ThreadPoolExecutor(1)
 
-    async def tag(self, documents: Sequence[Document]) -> list[Tagging]:
+    async def tag(self, documents: Sequence[Document]) -> list[TaggedText]:
         """If this is cancelled, the documents that have not been started never are."""
         loop = asyncio.get_running_loop()
         jobs = deque((document, loop.create_future()) for document in documents)
@@ -83,7 +83,7 @@ class Batcher:
                     self._requests.append(jobs)
         return batch
 
-    def _tag_safely(self, documents: list[Document]) -> Sequence[Tagging | Exception]:
+    def _tag_safely(self, documents: list[Document]) -> Sequence[TaggedText | Exception]:
         """A document that fails, by running out of memory for one, fails no other."""
         try:
             return self._tag(documents)

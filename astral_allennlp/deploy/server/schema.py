@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from astral_allennlp.deploy.results import Candidate, Entity
+from astral_allennlp.tagging.results import Candidate, Entity
 
 
 @dataclass

@@ -5,7 +5,7 @@ from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.modules import TokenEmbedder
 from torch import Tensor, nn
 
-from astral_allennlp.core.casing import FLAGS, casing_bits
+from astral_allennlp.text.casing import FLAGS, casing_bits
 
 
 @TokenIndexer.register("astral_casing")

@@ -7,10 +7,10 @@ from torch import Tensor
 
 from astral_allennlp.core.memory import word_key
 from astral_allennlp.core.unit_vectors import FrozenVectors, window
-from astral_allennlp.corpus.chinese import UNITS, units
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.passage import Word
 from astral_allennlp.plugin.vectors import find_vectors
+from astral_allennlp.text.chinese import UNITS, units
 
 _UNKNOWN = 1  # AllenNLP's id for it
 

@@ -1,6 +1,5 @@
 """What the transformer embedders share: finding the encoder, and running it once a document."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,8 +13,8 @@ from allennlp.common.file_utils import cached_path
 from allennlp.modules import TokenEmbedder
 from torch import Tensor
 
+from astral_allennlp.archive.encoders import ENCODERS_FOLDER, carried_encoders, name_in_index
 from astral_allennlp.cache import cache_folder
-from astral_allennlp.core import casing
 from astral_allennlp.core.features.cache import FeatureCache
 from astral_allennlp.core.features.encoder import DocumentEncoder
 from astral_allennlp.core.features.int8 import quantise
@@ -23,10 +22,8 @@ from astral_allennlp.core.features.pretrained import Pretrained
 from astral_allennlp.core.precision import choose_dtype
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.passage import Passage, Place, with_their_groups
+from astral_allennlp.text import casing
 
-#: In an exported archive: lists the folder, beside it, of each encoder that the archive carries.
-ENCODER_INDEX = Path("encoders", "index.json")
-ENCODER_INDEX_VERSION = 1
 _PRECISIONS = "auto", "bfloat16", "float32", "int8"
 
 
@@ -134,20 +131,10 @@ def open_encoder(
     if precision not in _PRECISIONS:
         raise AstralError(f"precision must be one of {', '.join(_PRECISIONS)}, not {precision!r}")
     home = cached_path(pretrained_file, extract_archive=True) if pretrained_file else None
-    source = find_encoder(model_name, home or run)
-    if home and run and source != model_name:
-        folder = ENCODER_INDEX.parent
-        shutil.copytree(home / folder, run / folder, dirs_exist_ok=True)
+    copies = carried_encoders(Path(folder)) if (folder := home or run) else {}
+    copy = copies.get(name_in_index(model_name, copies))
+    source = str(copy or model_name)
+    if home and run and copy:
+        shutil.copytree(Path(home, ENCODERS_FOLDER), Path(run, ENCODERS_FOLDER), dirs_exist_ok=True)
     dtype = choose_dtype("float32" if precision == "int8" else precision, torch.device("cpu"))
     return Pretrained.load(source, dtype)
-
-
-def find_encoder(model_name: str, archive_folder: Optional[str]) -> str:
-    """The folder of an unpacked archive's copy of the encoder, or its name if there is none."""
-    if not archive_folder or not (path := archive_folder / ENCODER_INDEX).is_file():
-        return model_name
-    index = json.loads(path.read_bytes())
-    if index["format_version"] > ENCODER_INDEX_VERSION:
-        raise AstralError("This archive was exported by a newer astral_allennlp. Upgrade it.")
-    folder = index["folders"].get(model_name)
-    return str(path.parent / folder) if folder else model_name

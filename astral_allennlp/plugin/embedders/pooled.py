@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from astral_allennlp.core.memory import POOLINGS, WordMemory, word_key
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.passage import Passage, PassageIndexer, locate
-from astral_allennlp.plugin.training.batches import batch_by_length
+from astral_allennlp.plugin.sampler import batch_by_length
 from astral_allennlp.plugin.workers import from_every_worker
 
 _INNER = "inner_"

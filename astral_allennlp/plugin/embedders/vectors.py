@@ -10,7 +10,7 @@ from torch import Tensor
 
 from astral_allennlp.core.memory import word_key
 from astral_allennlp.core.unit_vectors import FrozenVectors, with_width
-from astral_allennlp.corpus.word_vectors import read_word_vectors
+from astral_allennlp.core.vectors.word_file import read_word_vectors
 from astral_allennlp.errors import AstralError
 
 logger = logging.getLogger(__name__)

@@ -17,13 +17,13 @@ from torch import Tensor, nn
 
 from astral_allennlp.core.chain import Chain, Transitions
 from astral_allennlp.core.precision import choose_dtype
-from astral_allennlp.corpus.document import Sentence
 from astral_allennlp.corpus.schemes import encode
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.adversaries import Adversary
 from astral_allennlp.plugin.metric import SpanF1
 from astral_allennlp.plugin.models.stored import FormatStamp, start_from
 from astral_allennlp.plugin.tags import TagSet
+from astral_allennlp.text.document import Sentence
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ from allennlp.models import Model
 from torch import Tensor
 
 from astral_allennlp.core.chain import Chain
-from astral_allennlp.corpus.document import Sentence
 from astral_allennlp.plugin.models.base import ChainTagger
+from astral_allennlp.text.document import Sentence
 
 
 @Model.register("astral_crf_tagger")

@@ -7,10 +7,10 @@ from torch import Tensor
 
 from astral_allennlp.core.chain import Chain, Transitions
 from astral_allennlp.core.margin import TagRoles, margin_loss
-from astral_allennlp.corpus.document import Sentence
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.costs import MarginCost
 from astral_allennlp.plugin.models.base import ChainTagger
+from astral_allennlp.text.document import Sentence
 
 
 @Model.register("astral_margin_tagger")

@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from astral_allennlp.corpus.schemes import possible_tags
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.tokeniser import Tokeniser
 
 SENTENCES = [
     [("Ana", "B-PER"), ("Paz", "I-PER"), ("left", "O"), ("Lima", "B-LOC")],

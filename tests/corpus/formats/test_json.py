@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.corpus.writing import write_corpus
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.tokeniser import Tokeniser
 
 TOKENS = {"id": 7, "tokens": ["Ana", "left"], "ner_tags": ["B-PER", "O"]}
 TEXT = "Ana Paz left Lima."

@@ -7,17 +7,17 @@ import pytest
 
 
 @pytest.fixture
-def held(predictor):
-    """The predictor, but it tags nothing until `go` is set, and notes what it is given."""
+def held(tagger):
+    """The tagger, but it tags nothing until `go` is set, and notes what it is given."""
     go, seen = threading.Event(), []
 
     def tag(documents):
         seen.extend(document.text for document in documents)
         assert go.wait(60)
-        return predictor.tag(documents)
+        return tagger.tag(documents)
 
     yield SimpleNamespace(
-        tag=tag, go=go, seen=seen, tokeniser=predictor.tokeniser, labels=predictor.labels
+        tag=tag, go=go, seen=seen, tokeniser=tagger.tokeniser, labels=tagger.labels
     )
     go.set()
 

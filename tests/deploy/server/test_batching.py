@@ -1,9 +1,9 @@
 import asyncio
 import threading
 
-from astral_allennlp.corpus.document import Document
 from astral_allennlp.deploy.server import batching
 from astral_allennlp.deploy.server.batching import Batcher
+from astral_allennlp.text.document import Document
 
 
 def documents(*names, words=1):

@@ -7,7 +7,7 @@ import pytest
 import torch
 from allennlp.data import Token, Vocabulary
 
-from astral_allennlp.corpus.chinese_vectors import Vectors, write_vectors
+from astral_allennlp.core.vectors.unit_file import Vectors, write_vectors
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin import vectors as lookup
 from astral_allennlp.plugin.embedders.chinese import ChineseEmbedder, ChineseIndexer

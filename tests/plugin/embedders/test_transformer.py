@@ -5,10 +5,10 @@ import torch
 from allennlp.data import Instance, Token, Vocabulary
 from allennlp.data.fields import TextField
 
-from astral_allennlp.corpus.document import Document
-from astral_allennlp.corpus.tokenising import Tokeniser
 from astral_allennlp.plugin.embedders.transformer import TransformerEmbedder, TransformerIndexer
 from astral_allennlp.plugin.reader import NerReader
+from astral_allennlp.text.document import Document
+from astral_allennlp.text.tokeniser import Tokeniser
 
 READER = NerReader({"tokens": TransformerIndexer()})
 SENTENCES = [["Ana", "left", "Lima", "."], ["She", "wept"]]

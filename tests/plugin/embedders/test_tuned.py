@@ -6,11 +6,11 @@ from allennlp.models.archival import load_archive
 from allennlp.training.optimizers import Optimizer
 
 import astral_allennlp
-from astral_allennlp.corpus.document import Document
-from astral_allennlp.deploy.exporting import export_model
+from astral_allennlp.deploy.export import export_model
 from astral_allennlp.plugin.embedders.transformer import TransformerIndexer
 from astral_allennlp.plugin.embedders.tuned import TunedEmbedder
 from astral_allennlp.plugin.reader import NerReader
+from astral_allennlp.text.document import Document
 
 TEXT = "Amara Lindgren joined Northgate Robotics in Copenhagen."
 

@@ -1,0 +1,1 @@
+"""Model archives: finding, opening and writing them, and their manifest. No torch."""

@@ -1,0 +1,162 @@
+"""`astral.json`, the first member of an archive, which says what the model is."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from astral_allennlp.archive.config import CONFIG_NAME, encoder_names, file_name, parse_config
+from astral_allennlp.archive.reading import read_members
+from astral_allennlp.errors import AstralError
+from astral_allennlp.text.tokeniser import Tokeniser
+
+MANIFEST_NAME = "astral.json"
+#: Raise this when a field changes its meaning, or when ignoring a new one would change the tags.
+FORMAT_VERSION = 1
+ALLENNLP_BACKEND = "allennlp"
+
+_LABELS_FILE, _TOKENISER_FILE = "vocabulary/labels.txt", "vocabulary/tokeniser_labels.txt"
+
+
+@dataclass(frozen=True)
+class Encoder:
+    #: A Hugging Face id, or the last part of a folder's path.
+    name: str
+    #: The commit on the hub that the model was trained over.
+    revision: str | None = None
+
+    @classmethod
+    def of(cls, model_name: str, revision: str | None = None) -> "Encoder":
+        """From a config's `model_name`, which may be a path on the trainer's machine."""
+        is_path = PureWindowsPath(model_name).anchor or model_name.startswith((".", "~"))
+        return cls(file_name(model_name) if is_path else model_name, revision)
+
+
+@dataclass(frozen=True)
+class SplitSummary:
+    """The data of one split: train, dev or test."""
+
+    documents: int
+    sentences: int
+    words: int
+    entities: int
+    #: Of the words and their labels, so it is the same whatever format they were read from.
+    sha256: str
+
+
+@dataclass(frozen=True)
+class SplitScores:
+    """Exact-match scores over entities, from 0 to 1."""
+
+    precision: float
+    recall: float
+    f1: float
+    #: A 95% bootstrap interval.
+    f1_interval: tuple[float, float] | None = None
+    f1_by_type: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A corpus that a shipped model was trained on."""
+
+    name: str
+    credit: str
+    terms: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """What to know before relying on a shipped model."""
+
+    description: str
+    licence: str
+    sources: tuple[Source, ...] = ()
+    #: Where it fails, a sentence each.
+    limits: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    #: The types of entity.
+    labels: tuple[str, ...]
+    tokeniser: Tokeniser
+    encoders: tuple[Encoder, ...] = ()
+    #: By split.
+    data: Mapping[str, SplitSummary] = field(default_factory=dict)
+    #: By split, or for a shipped model also by domain.
+    scores: Mapping[str, SplitScores] = field(default_factory=dict)
+    card: Card | None = None
+    backend: str = ALLENNLP_BACKEND
+    #: That of the package that trained the model. An archive without a manifest does not say.
+    version: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            **asdict(self),
+            "tokeniser": json.loads(self.tokeniser.to_json()),
+            # `encoders` in brief: nearly every model has one or none.
+            "encoder": ", ".join(encoder.name for encoder in self.encoders) or None,
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Manifest":
+        if stored["format_version"] > FORMAT_VERSION:
+            raise AstralError(
+                f"This model's manifest is in format {stored['format_version']}, and this "
+                f"astral_allennlp reads up to format {FORMAT_VERSION}. Upgrade it."
+            )
+        return cls(
+            labels=tuple(map(str, stored["labels"])),
+            tokeniser=Tokeniser.from_json(json.dumps(stored["tokeniser"])),
+            encoders=tuple(Encoder(**each) for each in stored["encoders"]),
+            data={split: SplitSummary(**each) for split, each in stored["data"].items()},
+            scores={split: _scores(**each) for split, each in stored["scores"].items()},
+            card=_card(**stored["card"]) if stored["card"] else None,
+            backend=stored["backend"],
+            version=stored["version"],
+        )
+
+
+def read_manifest(model: Path) -> Manifest:
+    """The manifest of an archive or a folder, which is derived if it has none."""
+    return stored_manifest(model) or derive_manifest(model)
+
+
+def stored_manifest(model: Path) -> Manifest | None:
+    content = read_members(model, [MANIFEST_NAME], first_only=True).get(MANIFEST_NAME)
+    try:
+        return None if content is None else Manifest.from_dict(json.loads(content))
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise AstralError(f"{model}: its {MANIFEST_NAME} is damaged: {error!r}") from error
+
+
+def derive_manifest(model: Path) -> Manifest:
+    """All that the config and the vocabulary tell of a model that was stored with no manifest."""
+    members = read_members(model, [CONFIG_NAME, _LABELS_FILE, _TOKENISER_FILE])
+    if CONFIG_NAME not in members or _LABELS_FILE not in members:
+        raise AstralError(f"{model} is not one of our models: it has no config, or no labels.")
+    # Each tag is a type with a prefix of two characters, as in `B-PER`, or is `O`.
+    tags = members[_LABELS_FILE].decode(errors="replace").split("\n")
+    # A model that went on training lists a tokeniser for each corpus, the latest last.
+    tokenisers = members.get(_TOKENISER_FILE, b"").decode(errors="replace").splitlines()
+    return Manifest(
+        labels=tuple(sorted({tag[2:] for tag in tags if tag[1:2] == "-"})),
+        tokeniser=Tokeniser.from_json(tokenisers[-1]) if tokenisers else Tokeniser(),
+        encoders=tuple(map(Encoder.of, encoder_names(parse_config(members[CONFIG_NAME])))),
+    )
+
+
+def _scores(f1_interval: list[float] | None, **rest: Any) -> SplitScores:
+    interval = (f1_interval[0], f1_interval[1]) if f1_interval else None
+    return SplitScores(f1_interval=interval, **rest)
+
+
+def _card(sources: list[dict[str, str]], limits: list[str], **rest: Any) -> Card:
+    return Card(sources=tuple(Source(**each) for each in sources), limits=tuple(limits), **rest)

@@ -1,0 +1,89 @@
+"""Writes an archive that stock AllenNLP can open, with its manifest first."""
+
+import gzip
+import io
+import json
+import tarfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO
+
+from tqdm import tqdm
+
+from astral_allennlp.archive.config import (
+    CONFIG_NAME,
+    parse_config,
+    sections,
+    without_training_paths,
+)
+from astral_allennlp.archive.encoders import carried_encoders, name_in_index
+from astral_allennlp.archive.location import WEIGHTS_NAMES
+from astral_allennlp.archive.manifest import MANIFEST_NAME, Manifest, read_manifest
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import atomic_write
+
+_ALWAYS_INCLUDED = ("meta.json", "vocabulary")
+
+
+def write_archive(
+    folder: Path,
+    target: Path,
+    *,
+    weights: Path | None = None,
+    include: Iterable[str] = (),
+    manifest: Manifest | None = None,
+    progress: bool = False,
+) -> None:
+    """Packs the model in `folder`, which is a run or an unpacked archive, whole or not at all.
+
+    `include` has patterns for further members. The same contents give the same bytes: no member
+    records a time, an owner, or a folder that training read from.
+    """
+    weights = weights or find_weights(folder)
+    config = without_training_paths(parse_config((folder / CONFIG_NAME).read_bytes()))
+    copies = carried_encoders(folder)
+    for section in sections(config):
+        if isinstance(name := section.get("model_name"), str):
+            section["model_name"] = name_in_index(name, copies)
+    members: dict[str, bytes | Path] = {
+        MANIFEST_NAME: (manifest or read_manifest(folder)).to_json().encode(),
+        CONFIG_NAME: json.dumps(config, indent=4).encode(),
+        **dict(_files(folder, _ALWAYS_INCLUDED)),
+        WEIGHTS_NAMES[0]: weights,
+    }
+    members |= {name: path for name, path in _files(folder, include) if name not in members}
+    with atomic_write(target) as temporary, temporary.open("wb") as file:
+        _pack(members, file, progress)
+
+
+def find_weights(folder: Path) -> Path:
+    for name in WEIGHTS_NAMES:
+        if (folder / name).is_file():
+            return folder / name
+    raise AstralError(f"{folder} holds no weights.")
+
+
+def _files(folder: Path, patterns: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    for found in (path for pattern in patterns for path in sorted(folder.glob(pattern))):
+        for path in [found, *sorted(found.rglob("*"))]:
+            if path.is_file():
+                yield path.relative_to(folder).as_posix(), path
+
+
+def _pack(members: Mapping[str, bytes | Path], file: IO[bytes], progress: bool) -> None:
+    sizes = {
+        name: len(content) if isinstance(content, bytes) else content.stat().st_size
+        for name, content in members.items()
+    }
+    bar = {"desc": "packing", "leave": False, "delay": 2, "disable": not progress}
+    # Weights hardly compress, so a higher level would only take longer.
+    with (
+        gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as stream,
+        tqdm.wrapattr(stream, "write", sum(sizes.values()), **bar) as counted,
+        tarfile.open(fileobj=counted, mode="w|") as archive,
+    ):
+        for name, content in members.items():
+            header = tarfile.TarInfo(name)
+            header.size = sizes[name]
+            with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as data:
+                archive.addfile(header, data)

@@ -1,0 +1,1 @@
+"""What we change in the `allennlp` command, which offers no hook for any of it."""

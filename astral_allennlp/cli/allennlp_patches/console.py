@@ -1,0 +1,51 @@
+"""Keeps the console for progress, warnings and scores. `out.log` still gets everything."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from astral_allennlp.compat.patching import around, patches
+
+#: Stock notices that call for no action.
+_IDLE_WARNINGS = ("You provided a validation dataset but patience was set to None",)
+
+
+def _matters(record: logging.LogRecord) -> bool:
+    message = str(record.msg)
+    if record.levelno >= logging.WARNING:
+        return not message.startswith(_IDLE_WARNINGS)
+    # `Metrics:` is the only line of scores that a stock run shows.
+    return record.name.startswith("astral_allennlp.") or message.startswith("Metrics: ")
+
+
+def quieten_console() -> None:
+    if os.environ.get("ALLENNLP_LOG_LEVEL") or os.environ.get("ALLENNLP_DEBUG"):
+        return
+    for handler in logging.getLogger().handlers:
+        if type(handler) is logging.StreamHandler:
+            handler.addFilter(_matters)
+            handler.setFormatter(logging.Formatter("%(message)s"))
+
+
+@patches("allennlp.common.logging")
+def send_parameters_to_the_log_alone(module: Any) -> None:
+    """A run prints hundreds of parameter lines before it starts."""
+
+    @around(module, "prepare_global_logging")
+    def prepare(original: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+        original(*args, **kwargs)
+        quieten_console()
+
+
+@patches("allennlp.common.tqdm")
+def clear_finished_bars(module: Any) -> None:
+    """Finished bars pile up, and each is redrawn ten times a second even into a file."""
+
+    @around(module.Tqdm, "tqdm")
+    def tqdm(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        sparing = {} if sys.stderr.isatty() else {"mininterval": 10, "delay": 10}
+        return original(*args, **{"leave": False, **sparing, **kwargs})
+
+    module.Tqdm.tqdm = staticmethod(module.Tqdm.tqdm)

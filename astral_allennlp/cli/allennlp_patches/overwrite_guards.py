@@ -1,0 +1,66 @@
+"""Stops a command from destroying what it was about to read."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
+
+from astral_allennlp.compat.patching import around, patches
+from astral_allennlp.files import refuse_to_overwrite
+
+_PATH_KEYS = ("_path", "_file", "directory", "model_name")
+_STDIN = Path("/dev/stdin")
+#: What makes a run's folder a model.
+_MODEL_FILES = "config.json", "meta.json", "*.th", "model.tar.gz", "vocabulary/*", "encoders/**/*"
+
+
+@patches("allennlp.commands.predict")
+def guard_the_inputs_of_predict(predict: Any) -> None:
+    """An `--output-file` that names the input or the model erases it."""
+
+    @around(predict, "_predict")
+    def run(original: Callable[[Namespace], None], args: Namespace) -> None:
+        redirected = args.input_file == "-" and _STDIN.is_file()
+        source = str(_STDIN) if redirected else args.input_file
+        _refuse([args.output_file], [source, *_model_files(args)])
+        original(args)
+
+
+@patches("allennlp.commands.evaluate")
+def guard_the_inputs_of_evaluate(evaluate: Any) -> None:
+    """Likewise."""
+
+    @around(evaluate, "evaluate_from_args")
+    def run(original: Callable[[Namespace], Any], args: Namespace) -> Any:
+        outputs = f"{args.output_file or ''},{args.predictions_output_file or ''}".split(",")
+        _refuse(outputs, [*args.input_file.split(","), *_model_files(args)])
+        return original(args)
+
+
+@patches("allennlp.commands.train")
+def guard_the_inputs_of_train(train: Any) -> None:
+    """`--force` empties the run's folder, even of the config, the data or an earlier model."""
+
+    @around(train, "train_model_from_args")
+    def run(original: Callable[[Namespace], None], args: Namespace) -> None:
+        if args.force:
+            params = train.Params.from_file(args.param_path, args.overrides)
+            paths = (
+                expanduser(value.partition("::")[0])  # noqa: PTH111
+                for key, value in params.as_flat_dict().items()
+                # A bare word, such as `mean`, is a setting even if a folder has that name.
+                if isinstance(value, str) and (key.endswith(_PATH_KEYS) or not value.isidentifier())
+            )
+            _refuse([args.serialization_dir], [args.param_path, *paths])
+        original(args)
+
+
+def _model_files(args: Namespace) -> list[str | None]:
+    inside = (path for pattern in _MODEL_FILES for path in Path(args.archive_file).glob(pattern))
+    return [args.archive_file, args.weights_file, *map(str, inside)]
+
+
+def _refuse(outputs: Iterable[str | None], inputs: Sequence[str | None]) -> None:
+    for output in filter(None, outputs):
+        refuse_to_overwrite(output, inputs)

@@ -1,0 +1,66 @@
+import json
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.manifest import Card, Manifest, SplitScores, read_manifest
+from astral_allennlp.cli.model_options import ModelArgument
+from astral_allennlp.tagging.highlighting import printable
+
+
+def info(
+    model: ModelArgument,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole manifest.")] = False,
+) -> None:
+    """Say what a model finds, what it was trained on and how well it scored."""
+    manifest = read_manifest(find_model(model))
+    if as_json:
+        typer.echo(json.dumps(manifest.to_dict(), indent=2))
+        return
+    rows = list(_describe(manifest))
+    width = max(len(heading) for heading, _ in rows)
+    for heading, text in rows:
+        typer.echo(printable(f"{heading:<{width}}  {text}"))
+
+
+def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    yield "Types", ", ".join(manifest.labels)
+    for encoder in manifest.encoders:
+        yield (
+            "Encoder",
+            encoder.name + (f", revision {encoder.revision}" if encoder.revision else ""),
+        )
+    if not manifest.encoders:
+        yield "Encoder", "none"
+    settings = (f"{name}={value}" for name, value in vars(manifest.tokeniser).items())
+    yield "Tokeniser", ", ".join(settings)
+    if manifest.version:
+        yield "Made with", f"astral_allennlp {manifest.version}, for the {manifest.backend} backend"
+    else:
+        yield "Made with", "a version or a config that recorded no scores or counts"
+    for split, data in manifest.data.items():
+        counts = f"{data.sentences:,} sentences, {data.words:,} words, {data.entities:,} entities"
+        yield f"Data, {split}", f"{counts} (SHA-256 {data.sha256[:12]})"
+    for split, scores in manifest.scores.items():
+        yield f"F1, {split}", _describe_scores(scores)
+    if manifest.card:
+        yield from _describe_card(manifest.card)
+
+
+def _describe_scores(scores: SplitScores) -> str:
+    text = f"{100 * scores.f1:.1f}"
+    if scores.f1_interval:
+        low, high = scores.f1_interval
+        text += f" (95% interval {100 * low:.1f} to {100 * high:.1f})"
+    return f"{text}; precision {100 * scores.precision:.1f}, recall {100 * scores.recall:.1f}"
+
+
+def _describe_card(card: Card) -> Iterator[tuple[str, str]]:
+    yield "About", card.description
+    yield "Licence", card.licence
+    for source in card.sources:
+        yield "Source", f"{source.name}, by {source.credit} ({source.terms})"
+    for limit in card.limits:
+        yield "Limit", limit

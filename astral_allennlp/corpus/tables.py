@@ -1,0 +1,169 @@
+"""Streams the rows of a CSV, TSV or Parquet file that has a header."""
+
+import csv
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from gzip import BadGzipFile
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from astral_allennlp.corpus.json_lines import LONGEST_LINE, open_bytes
+from astral_allennlp.corpus.source import quote
+from astral_allennlp.errors import AstralError, did_you_mean
+
+_SEPARATORS = ",\t;|"
+#: A spreadsheet may have a title and a few notes above its header.
+_DEEPEST_HEADER = 30
+_ROWS_AT_ONCE = 1000
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True)
+class TableRow:
+    #: The line on which the row begins. For Parquet, the row's number from 1.
+    line: int
+    cells: dict[str, Any]
+    #: Why the row cannot be used, if it cannot. The rows after it still can.
+    error: str | None = None
+
+
+class MissingColumn(AstralError):
+    pass
+
+
+def plain_suffix(path: Path) -> str:
+    """`.csv`, for `A.CSV.gz` too."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def find_column(wanted: str, names: Iterable[str]) -> str | None:
+    """The column of that name, or else of that name in another letter case."""
+    alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    return wanted if wanted in alike else next(iter(alike), None)
+
+
+def csv_rows(
+    path: Path, required: Sequence[str], encoding: str | None = None
+) -> Iterator[TableRow]:
+    """The header is the first line that names the `required` columns, with any usual separator."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    with open_bytes(str(path), "rb") as stream:
+        # Bytes that do not decode are let through, so that they spoil only their own row.
+        text = io.TextIOWrapper(stream, encoding or "utf-8", "surrogateescape", newline="")
+        try:
+            top = [line.lstrip("\ufeff") for line in islice(text, 1)]
+            top += islice(text, _DEEPEST_HEADER)
+            above, separator = _find_header(path, top, required)
+            yield from _read_rows(chain(top[above:], text), separator, above)
+        except (EOFError, zlib.error, BadGzipFile, UnicodeError) as error:
+            raise AstralError(f"{path}: it cannot be read to its end: {error}") from error
+
+
+def _find_header(path: Path, top: Sequence[str], required: Sequence[str]) -> tuple[int, str]:
+    """How many lines lie above the header, and the separator."""
+    for number, line in enumerate(top):
+        for separator, names in _ways_to_split(path, line):
+            if all(find_column(name, names) for name in required):
+                return number, separator
+    if any("\0" in line for line in top):
+        raise AstralError(f"{path}: it is not UTF-8 text; save it so, or add --encoding utf-16")
+    names = max((_ways_to_split(path, line)[0][1] for line in top[:3]), key=len, default=[])
+    raise _missing(path, next(name for name in required if not find_column(name, names)), names)
+
+
+def _ways_to_split(path: Path, line: str) -> list[tuple[str, list[str]]]:
+    """Each separator with the cells that it gives, the one that gives most cells first."""
+    separators = "\t" * (plain_suffix(path) == ".tsv") + _SEPARATORS
+    ways = [(each, next(csv.reader([line], delimiter=each), [])) for each in separators]
+    return sorted(ways, key=lambda way: -len(way[1]))
+
+
+def _read_rows(lines: Iterator[str], separator: str, above: int) -> Iterator[TableRow]:
+    raw: list[str] = []  # the lines of the row that is being read
+    reader = csv.reader(_recorded(lines, raw), delimiter=separator, strict=True)
+    names = _distinct(next(reader))
+    blank_lines: list[int] = []
+    while True:
+        raw.clear()
+        line = above + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            if len(raw) > 1:
+                last = line + len(raw) - 1
+                cause = f"a quotation mark is not closed, so lines {line} to {last} cannot be read"
+                yield TableRow(line, {}, cause)
+                continue
+            cells = raw[0].rstrip("\r\n").split(separator)  # its quotation marks are only text
+        if not cells:
+            blank_lines.append(line)
+            continue
+        # In a table of one column, a blank line between two rows is a row with an empty cell.
+        yield from (TableRow(blank, {names[0]: ""}) for blank in blank_lines if len(names) == 1)
+        blank_lines.clear()
+        yield _checked_row(line, names, cells)
+
+
+def _recorded(lines: Iterable[str], record: list[str]) -> Iterator[str]:
+    for line in lines:
+        record.append(line)
+        yield line
+
+
+def _checked_row(line: int, names: Sequence[str], cells: list[str]) -> TableRow:
+    if any(map(_UNDECODED.search, cells)):
+        return TableRow(line, {}, "the row is not UTF-8 text; save the file so, or add --encoding")
+    if any(cells[len(names) :]):
+        cause = f"the row has {len(cells)} cells and the header has {len(names)}"
+        return TableRow(line, {}, f"{cause}; a cell that holds the separator goes in double quotes")
+    return TableRow(line, dict(zip(names, cells + [""] * len(names), strict=False)))
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """A second column called `note` becomes `note.1`, as in pandas, so that neither is lost."""
+    distinct: dict[str, None] = {}
+    for name in names:
+        numbered = chain([name], (f"{name}.{number}" for number in range(1, len(names) + 1)))
+        distinct[next(each for each in numbered if each not in distinct)] = None
+    return list(distinct)
+
+
+def open_parquet(path: Path) -> Any:
+    """A `pyarrow.parquet.ParquetFile` that reads a page at a time, however large its row groups."""
+    from pyarrow import ArrowException
+    from pyarrow.parquet import ParquetFile
+
+    source = open_bytes(str(path), "rb") if path.suffix.lower() == ".gz" else path
+    try:
+        return ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+    except (ArrowException, EOFError, zlib.error, BadGzipFile) as error:
+        raise AstralError(f"{path}: it is not a whole Parquet file: {error}") from error
+
+
+def parquet_rows(path: Path, required: Sequence[str]) -> Iterator[TableRow]:
+    from pyarrow import ArrowException
+
+    with open_parquet(path) as file:
+        for name in required:
+            if not find_column(name, file.schema_arrow.names):
+                raise _missing(path, name, file.schema_arrow.names)
+        batches = file.iter_batches(_ROWS_AT_ONCE, use_threads=False)
+        try:
+            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+            yield from (TableRow(number, cells) for number, cells in enumerate(rows, 1))
+        except (ArrowException, OSError, ValueError) as error:
+            raise AstralError(f"{path}: it cannot be read to its end: {error}") from error
+
+
+def _missing(path: Path, wanted: str, names: Sequence[str]) -> MissingColumn:
+    found = ", ".join(map(quote, names[:20])) or "none"
+    return MissingColumn(
+        f"{path}: there is no column {quote(wanted)}.{did_you_mean(wanted, names)} "
+        f"Its columns are {found}."
+    )

@@ -1,0 +1,97 @@
+"""Writes an archive that carries its encoders, for machines with no network."""
+
+import json
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from astral_allennlp.archive.config import CONFIG_NAME, parse_config, sections
+from astral_allennlp.archive.encoders import (
+    ENCODERS_FOLDER,
+    carried_encoders,
+    name_in_index,
+    write_index,
+)
+from astral_allennlp.archive.location import WEIGHTS_NAMES, find_model
+from astral_allennlp.archive.manifest import MANIFEST_NAME, Encoder, Manifest, read_manifest
+from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.archive.writing import find_weights, write_archive
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import AnyPath, refuse_to_overwrite
+from astral_allennlp.plugin.opening import leaving_no_trace, open_backend
+
+_OUR_EMBEDDERS = ("astral_transformer", "astral_tuned_transformer")
+
+
+def export_model(model: AnyPath, target: Path, progress: bool = False) -> None:
+    """`target` is replaced only once the new archive is whole, and its contents have loaded."""
+    source = find_model(model)
+    refuse_to_overwrite(target, [source], or_inside=target.exists())
+    manifest = read_manifest(source)
+    with TemporaryDirectory() as scratch:
+        contents = Path(scratch)
+        _copy_model(source, contents)
+        (contents / MANIFEST_NAME).write_text(manifest.to_json())
+        with leaving_no_trace():
+            _add_encoders(contents, manifest)
+        open_backend(contents, "cpu", "auto")  # also checks that each encoder is the right one
+        write_archive(contents, target, include=[ENCODERS_FOLDER], progress=progress)
+
+
+def _copy_model(source: Path, contents: Path) -> None:
+    """Copies the model, and none of a run's checkpoints or logs."""
+    with unpacked(source) if source.is_file() else nullcontext(source) as folder:
+        shutil.copyfile(find_weights(Path(folder)), contents / WEIGHTS_NAMES[0])
+        for name in (CONFIG_NAME, "meta.json", "vocabulary", ENCODERS_FOLDER):
+            if (member := Path(folder, name)).is_dir():
+                shutil.copytree(member, contents / name)
+            elif member.exists():
+                shutil.copyfile(member, contents / name)
+
+
+def _add_encoders(contents: Path, manifest: Manifest) -> None:
+    """Saves a copy of each encoder, and has the config name it without the trainer's folders."""
+    config = parse_config((contents / CONFIG_NAME).read_bytes())
+    copies = carried_encoders(contents)
+    new_names: dict[str, str] = {}
+    for section in sections(config["model"]):
+        if not (name := section.get("model_name")):
+            continue
+        if section.get("type") not in _OUR_EMBEDDERS:
+            raise AstralError(
+                f"This model loads {name} through `{section.get('type')}`, "
+                "which cannot read it from an archive. Only our transformer embedders can."
+            )
+        name = name_in_index(name, copies)
+        if name not in copies:
+            copies[name] = contents / ENCODERS_FOLDER / str(len(copies))
+            _save_encoder(name, manifest, copies[name])
+        if name not in new_names:
+            short = Encoder.of(name).name
+            taken = short in new_names.values()
+            new_names[name] = f"{short}-{copies[name].name}" if taken else short
+        section["model_name"] = new_names[name]
+    if new_names:
+        write_index(contents, {new: copies[old] for old, new in new_names.items()})
+        (contents / CONFIG_NAME).write_text(json.dumps(config))
+
+
+def _save_encoder(name: str, manifest: Manifest, folder: Path) -> None:
+    import torch
+    from safetensors.torch import save_file
+
+    from astral_allennlp.core.features.pretrained import Pretrained
+
+    # Whatever precision this machine prefers, the other may have only float32.
+    encoder: Any = Pretrained.load(name, torch.float32)
+    # The network's own `save_pretrained` draws a progress bar, even for one file.
+    weights = encoder.network.state_dict()
+    encoder.network.config.save_pretrained(folder)
+    encoder.tokenizer.save_pretrained(folder)
+    save_file(
+        {name: weights[name].clone() for name in weights.keys() - encoder.absent},
+        folder / "model.safetensors",
+        metadata={"format": "pt"},
+    )

@@ -1,0 +1,103 @@
+"""`load`: finds a stored model, reads its manifest and builds the backend that it names."""
+
+import pickle
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.manifest import ALLENNLP_BACKEND, stored_manifest
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import AnyPath
+from astral_allennlp.plugin.opening import open_backend
+from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.tagger import Tagger
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    import torch
+
+_BACKENDS = {ALLENNLP_BACKEND: open_backend}
+
+
+def load(
+    path: AnyPath,
+    *,
+    device: "str | torch.device" = "cpu",
+    threshold: "float | Mapping[str, float]" = 0.0,
+    n_best: int = 0,
+    probabilities: bool = False,
+    precision: str = "auto",
+    types: "Sequence[str] | None" = None,
+    rules: "AnyPath | Sequence[AnyPath]" = (),
+    redact: bool = False,
+    number_people: bool = False,
+) -> "StoredTagger":
+    """Loads a shipped model by its name, a `model.tar.gz`, or a run's folder.
+
+    Args:
+        device: A torch device, such as `cuda`.
+        threshold: Entities that score under this are left out. `{"PER": 0.9}` sets it by type.
+        n_best: Adds that many whole taggings to each result.
+        probabilities: Adds each word's probability of each type.
+        precision: `int8` is faster on a CPU, and slightly less exact.
+        types: Reports only these types.
+        rules: Files of word lists and regexes. `contacts` is a bundled one.
+        redact: Replaces each entity by its type in brackets.
+        number_people: Gives each redacted person a number.
+
+    >>> hide = load("en", types=["PER", "EMAIL"], rules="contacts", redact=True)
+    >>> hide("Ask Ana Silva in Lima, at ana@example.org.").text
+    'Ask [PER] in Lima, at [EMAIL].'
+    """
+    return StoredTagger(
+        find_model(path),
+        device,
+        threshold=threshold,
+        n_best=n_best,
+        probabilities=probabilities,
+        precision=precision,
+        types=types,
+        rules=rules,
+        redact=redact,
+        number_people=number_people,
+    )
+
+
+class StoredTagger(Tagger):
+    """What `load` returns, also known as `astral_allennlp.Tagger`.
+
+    It knows where its model is stored, so it can be pickled and sent to other processes.
+
+    >>> tagger.labels
+    ('DATE', 'LOC', 'MISC', 'ORG', 'PER')
+    """
+
+    def __init__(self, path: Path, device: "str | torch.device", **options: Any) -> None:
+        precision = options.pop("precision", "auto")
+        checked = TaggingOptions.from_keywords(**options)
+        manifest = stored_manifest(Path(path))
+        name = manifest.backend if manifest else ALLENNLP_BACKEND
+        if name not in _BACKENDS:
+            raise AstralError(f"{path} needs the backend {name!r}. Upgrade astral_allennlp.")
+        super().__init__(_BACKENDS[name](path, device, precision), checked)
+        self.path = path
+        # With the id, a worker never mistakes a model that was retrained in place for the old one.
+        self._recipe = pickle.dumps(
+            (uuid4(), path, device, {"precision": precision, **vars(checked)})
+        )
+
+    def __repr__(self) -> str:
+        return f"<Tagger of {', '.join(self.labels)} from {self.path}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_once, (self._recipe,)
+
+
+@lru_cache(maxsize=4)
+def _load_once(recipe: bytes) -> StoredTagger:
+    """A process pool unpickles its function anew for each task."""
+    _, path, device, options = pickle.loads(recipe)
+    return StoredTagger(path, device, **options)

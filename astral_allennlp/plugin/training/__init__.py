@@ -1,1 +1,0 @@
-"""Batching, optimising and reporting."""

@@ -1,0 +1,47 @@
+"""What a `Tagger` needs from a trained network, whichever library runs it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.tokeniser import Tokeniser
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """One of the n best taggings of a sentence or a document, as BIO tags."""
+
+    tags: tuple[str, ...]
+    log_probability: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What a network found in one sentence."""
+
+    #: Each span's `score` is the probability that exactly its words are an entity of its type.
+    spans: tuple[Span, ...]
+    #: If asked for: each word's probability of being in each type of entity, or `O`.
+    probabilities: tuple[Mapping[str, float], ...] = ()
+    #: If asked for: the best taggings, best first.
+    n_best: tuple[Alternative, ...] = ()
+
+
+class Backend(Protocol):
+    """Turns documents into spans with probabilities.
+
+    It knows nothing of records, files, rules or thresholds. The `Tagger` bounds the size of each
+    batch, and calls from one thread at a time.
+    """
+
+    #: The types of entity that it finds.
+    labels: tuple[str, ...]
+    #: Splits raw text as the training data was split.
+    tokeniser: Tokeniser
+
+    def predict(
+        self, documents: Sequence[Document], *, probabilities: bool = False, n_best: int = 0
+    ) -> list[Prediction]:
+        """One prediction for each sentence of each document, in order."""
+        ...

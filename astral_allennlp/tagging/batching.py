@@ -1,0 +1,69 @@
+"""Bounds how much text is held in memory, and how much is in the network, at once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from more_itertools import constrained_batches
+
+from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document, Sentence
+
+Item = TypeVar("Item")
+
+#: How many records are read ahead, unless the caller says otherwise.
+BATCH_SIZE = 1000
+#: A batch is also full at this many characters, counting every field. That is about 10,000 words.
+BATCH_CHARACTERS = 60_000
+#: How many words are in the network at once. A longer document goes through in sections.
+SECTION_WORDS = 10_000
+
+
+def read_ahead(
+    items: Iterable[Item], characters: Callable[[Item], int], batch_size: int = BATCH_SIZE
+) -> Iterator[list[Item]]:
+    """Groups a stream into batches. A full batch is yielded before the next item is asked for,
+    so a program that waits for each answer before it sends more is never kept waiting."""
+    batch: list[Item] = []
+    size = 0
+    try:
+        for item in items:
+            batch.append(item)
+            size += characters(item)
+            if len(batch) >= batch_size or size >= BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    except AstralError:
+        yield batch  # so that everything before the bad item has its result
+        raise
+    if batch:
+        yield batch
+
+
+def characters_in(document: Document) -> int:
+    """Roughly the memory that a document takes, with the fields that pass through beside it."""
+    return len(document.text) + sum(len(str(value)) for value in document.fields.values())
+
+
+def network_batches(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
+    """The same sentences in the same order, at most `SECTION_WORDS` words at a time.
+
+    A long document is cut at the same sentences whatever it is batched with, so that no text
+    affects another's result.
+    """
+    sections = (
+        replace(document, sentences=sentences)
+        for document in documents
+        for sentences in constrained_batches(
+            document.sentences, SECTION_WORDS, get_len=_sentence_length, strict=False
+        )
+    )
+    return constrained_batches(sections, SECTION_WORDS, get_len=_document_length, strict=False)
+
+
+def _document_length(document: Document) -> int:
+    return sum(map(_sentence_length, document.sentences))
+
+
+def _sentence_length(sentence: Sentence) -> int:
+    return len(sentence.words)

@@ -1,0 +1,46 @@
+"""Tags a column of a pandas DataFrame."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from tqdm.auto import tqdm
+
+from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.tagging.assembly import moved_aside
+from astral_allennlp.tagging.results import TaggedText
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Pipe = Callable[[Iterable[dict[str, Any]]], Iterator[TaggedText]]
+
+
+def with_entities(frame: "DataFrame", column: str, pipe: Pipe, redacted: bool) -> "DataFrame":
+    """Each row's entities are a list of plain dicts, which Arrow stores as a list of structs."""
+    if list(frame.columns).count(column) != 1:
+        names = list(map(str, frame.columns))
+        advice = did_you_mean(column, {*names} - {column})
+        raise AstralError(
+            f"The table needs one column called {column}.{advice} It has {', '.join(names)}."
+        )
+    present = frame[column].notna()
+    texts = frame[column].astype(object).where(present, "")
+    # Redaction also takes the names that it finds out of the row's other cells of text.
+    others = frame.select_dtypes(["object", "string", "category"]) if redacted else frame[[]]
+    rows = others.to_numpy(dtype=object).tolist()
+    records = ({"text": text, "cells": row} for text, row in zip(texts, rows, strict=True))
+    entities, new_texts, new_rows = [], [], []
+    for result in tqdm(pipe(records), "tagging", len(frame), unit=" rows", delay=3, leave=False):
+        entities.append(result.to_dict()["entities"])
+        new_texts.append(result.text)
+        new_rows.append(result.fields["cells"])
+
+    tagged = frame.copy()
+    if redacted:
+        for position, name in enumerate(others.columns):
+            tagged[name] = [row[position] for row in new_rows]
+        tagged[column] = [t if kept else None for t, kept in zip(new_texts, present, strict=True)]
+    new_names = moved_aside({name: name for name in frame.columns}, ["entities"])
+    return tagged.rename(columns={old: new for new, old in new_names.items()}).assign(
+        entities=entities
+    )

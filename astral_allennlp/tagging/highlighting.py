@@ -1,0 +1,55 @@
+"""A text with its entities marked, for a notebook or a terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import TYPE_CHECKING
+
+from astral_allennlp.text.document import Span
+
+if TYPE_CHECKING:
+    from astral_allennlp.tagging.results import Entity
+
+# A terminal would obey these, or fail to encode them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_BOLD, _CYAN, _PLAIN = "\x1b[1m", "\x1b[36m", "\x1b[0m"
+
+
+def for_terminal(text: str, spans: Iterable[Span]) -> str:
+    """`[Oslo]LOC` for each span of characters, in colour. `typer.echo` drops colour in a pipe."""
+    parts, position = [], 0
+    for span in spans:
+        name, label = printable(text[span.start : span.end]), printable(span.label)
+        parts.append(printable(text[position : span.start]))
+        parts.append(f"{_BOLD}[{name}]{_PLAIN}{_CYAN}{label}{_PLAIN}")
+        position = span.end
+    return "".join([*parts, printable(text[position:])])
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def as_html(text: str, entities: Iterable["Entity"], labels: Sequence[str]) -> str:
+    parts, position = [], 0
+    for entity in entities:
+        # Steps of the golden angle keep the colours of any number of types apart.
+        hue = 210 + 137.5 * [*labels, entity.label].index(entity.label)
+        parts += [escape(text[position : entity.start]), _mark(entity, hue)]
+        position = entity.end
+    parts.append(escape(text[position:]))
+    # The classes stop a notebook from typesetting what lies between two dollar signs.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" dir="auto" '
+        f'style="white-space:pre-wrap;line-height:2.2">{"".join(parts)}</div>'
+    )
+
+
+def _mark(entity: "Entity", hue: float) -> str:
+    # The label is an inline block, which takes no part in ordering right-to-left text around it.
+    return (
+        f'<mark title="score {entity.score:.2f}" style="color:#1d2433;padding:.25em .4em;'
+        f'border-radius:.35em;background:hsl({hue} 80% 86%)">{escape(entity.text)}'
+        '<b dir="ltr" style="display:inline-block;margin:0 .3em;font-size:.7em">'
+        f"{escape(entity.label)}</b></mark>"
+    )

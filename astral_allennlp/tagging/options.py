@@ -1,0 +1,78 @@
+"""The choices that every way of tagging shares: Python, `astral tag`, the server and spaCy."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.files import AnyPath
+
+MAX_N_BEST = 100
+#: In a mapping of thresholds, the key for every type that is not named.
+OTHER_TYPES = "*"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaggingOptions:
+    #: Entities that score under this are left out. A mapping gives each type its own.
+    threshold: float | Mapping[str, float] = 0.0
+    #: Only these types are reported. The default is all of them.
+    types: Sequence[str] | None = None
+    #: Files of rules, or the names of bundled ones.
+    rules: Sequence[AnyPath] = ()
+    #: Replace each entity by its type in brackets.
+    redact: bool = False
+    #: When redacting, give each person a number: `[PER_1]`, `[PER_2]`.
+    number_people: bool = False
+    #: How many whole taggings to add to each result.
+    n_best: int = 0
+    #: Add each word's probability of each type.
+    probabilities: bool = False
+
+    @classmethod
+    def from_keywords(cls, **given: Any) -> "TaggingOptions":
+        """Takes options as people write them: one rule file for a list, and `types="PER,LOC"`."""
+        known = [field.name for field in fields(cls)]
+        for name in given:
+            if name not in known:
+                advice = did_you_mean(name, known) or f" The options are {', '.join(known)}."
+                raise AstralError(f"There is no option called {name}.{advice}")
+        if isinstance(rules := given.get("rules") or (), str | os.PathLike):
+            rules = [rules]
+        if isinstance(types := given.get("types"), str):
+            types = [label.strip() for label in types.split(",") if label.strip()]
+        types = None if types is None else tuple(types)
+        return cls(**{**given, "rules": tuple(rules), "types": types})
+
+    def __post_init__(self) -> None:
+        for value in self._thresholds.values():
+            if not isinstance(value, int | float) or not 0 <= value <= 1:
+                raise AstralError(f"threshold must be from 0 to 1, not {value!r}")
+        if not isinstance(self.n_best, int) or not 0 <= self.n_best <= MAX_N_BEST:
+            raise AstralError(f"n_best must be from 0 to {MAX_N_BEST}, not {self.n_best!r}")
+        if self.types is not None and not self.types:
+            raise AstralError("types is empty. Name at least one type, or leave the option out.")
+        if self.number_people and not self.redact:
+            raise AstralError("Numbering people is a way of redacting, so turn on redact too.")
+        if self.redact and (self.n_best or self.probabilities):
+            raise AstralError("n_best and probabilities describe the words that redact removes.")
+
+    def threshold_for(self, label: str, default: float = 0.0) -> float:
+        thresholds = self._thresholds
+        return thresholds.get(label, thresholds.get(OTHER_TYPES) or default)
+
+    def check_types(self, labels: Sequence[str]) -> None:
+        """Refuses a type that neither the model nor a rule finds: it would silently match none."""
+        for label in [*(self.types or ()), *sorted(self._thresholds.keys() - {OTHER_TYPES})]:
+            if label not in labels:
+                raise AstralError(
+                    f"There is no type {label}.{did_you_mean(label, labels)} "
+                    f"The types are {', '.join(labels)}."
+                )
+
+    @property
+    def _thresholds(self) -> Mapping[str, float]:
+        if isinstance(self.threshold, Mapping):
+            return self.threshold
+        return {OTHER_TYPES: self.threshold}

@@ -1,0 +1,148 @@
+"""Decides which characters to hide, and rebuilds the record without them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from astral_allennlp.corpus.schemes import OUTSIDE
+from astral_allennlp.tagging.assembly import assemble, character_entities
+from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.redaction.mentions import Mentions
+from astral_allennlp.tagging.redaction.placeholders import Placeholders
+from astral_allennlp.tagging.results import Entity, TaggedText
+from astral_allennlp.text.document import Document, Sentence, Span
+
+#: Unless a threshold is set, a word is hidden if it has this probability of being in a name.
+DEFAULT_THRESHOLD = 0.02
+#: A word is hidden on a slight doubt, but is sought elsewhere in the record only from this score.
+_SPREAD_FROM = 0.2
+
+
+class Redactor:
+    def __init__(self, labels: tuple[str, ...], options: TaggingOptions) -> None:
+        self._labels = labels
+        self._numbered = options.number_people
+        self._thresholds = {each: options.threshold_for(each, DEFAULT_THRESHOLD) for each in labels}
+
+    def __call__(
+        self,
+        document: Document,
+        entities: Sequence[Entity],
+        probabilities: Sequence[Mapping[str, float]],
+    ) -> TaggedText:
+        """`entities` may overlap. `probabilities` has each word's probability of each type."""
+        text = document.text
+        found = [
+            Span(e.start, e.end, e.label, e.score) for e in entities if e.label in self._labels
+        ]
+        likely = list(self._likely_words(document, probabilities))
+        sure = [*found, *(span for span in likely if (span.score or 0) >= _SPREAD_FROM)]
+        mentions = Mentions((text[span.start : span.end], span.label) for span in sure)
+        hidden = _merge([*found, *likely, *mentions.find(text)], text, whole=found)
+        placeholders = Placeholders(
+            ((text[s.start : s.end], s.label) for s in hidden), self._numbered
+        )
+
+        def redact_field(value: str) -> str:
+            if value == text:
+                return new_text
+            return _replace(value, _merge(mentions.find(value), value), placeholders)[0]
+
+        new_text, new_spans = _replace(text, hidden, placeholders)
+        # `sentences` is the text again, word by word, where a name of two words would not be found.
+        fields = {key: value for key, value in document.fields.items() if key != "sentences"}
+        redacted = Document(
+            new_text,
+            (_redacted_words(document, hidden, new_text, new_spans),),
+            _map_strings(redact_field, fields),
+        )
+        return assemble(redacted, character_entities(redacted, new_spans), self._labels)
+
+    def _likely_words(
+        self, document: Document, probabilities: Sequence[Mapping[str, float]]
+    ) -> Iterator[Span]:
+        """The best tagging leaves out a word that is a name with probability 0.4. This does not."""
+        offsets = (pair for sentence in document.sentences for pair in sentence.offsets)
+        for (start, end), word in zip(offsets, probabilities, strict=True):
+            wanted = {label: p for label, p in word.items() if label in self._thresholds}
+            wanted.pop(OUTSIDE, None)
+            if wanted and any(map(str.isalnum, document.text[start:end])):
+                label, total = max(wanted, key=wanted.__getitem__), min(sum(wanted.values()), 1.0)
+                if total >= self._thresholds[label]:
+                    yield Span(start, end, label, total)
+
+
+def _merge(spans: Iterable[Span], text: str, whole: Iterable[Span] = ()) -> list[Span]:
+    """Joins spans that overlap under the type of the longest, and neighbours of one type.
+
+    Two neighbours stay apart where one of the `whole` names ends and another begins.
+    """
+    whole = list(whole)
+    starts, ends = {span.start for span in whole}, {span.end for span in whole}
+    groups: list[list[Span]] = []
+    end = 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        is_neighbour = (
+            groups
+            and span.label == groups[-1][0].label
+            and text[end : span.start] in ("", " ", "-")
+            and not (end in ends and span.start in starts)
+        )
+        if groups and (span.start < end or is_neighbour):
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+        end = max(end, span.end)
+    return [
+        replace(
+            max(group, key=lambda span: span.end - span.start),
+            start=group[0].start,
+            end=max(span.end for span in group),
+        )
+        for group in groups
+    ]
+
+
+def _replace(
+    text: str, spans: Sequence[Span], placeholders: Placeholders
+) -> tuple[str, list[Span]]:
+    """The new text, and where the placeholders are in it."""
+    parts, moved, position, shift = [], [], 0, 0
+    for span in spans:
+        placeholder = placeholders(text[span.start : span.end], span.label)
+        parts += [text[position : span.start], placeholder]
+        start = span.start + shift
+        moved.append(replace(span, start=start, end=start + len(placeholder)))
+        position, shift = span.end, moved[-1].end - span.end
+    return "".join([*parts, text[position:]]), moved
+
+
+def _redacted_words(
+    document: Document, hidden: Sequence[Span], new_text: str, new_spans: Sequence[Span]
+) -> Sentence:
+    """Each placeholder is one word. What is left of a word that it cuts, as `-led`, is another."""
+    offsets = [(span.start, span.end) for span in new_spans]
+    passed, shift = 0, 0
+    for start, end in (pair for sentence in document.sentences for pair in sentence.offsets):
+        while passed < len(hidden) and hidden[passed].start < end:
+            span = hidden[passed]
+            if start < span.start:
+                offsets.append((start + shift, span.start + shift))
+            start = max(start, span.end)
+            if span.end > end:  # it goes on into the next word
+                break
+            passed, shift = passed + 1, new_spans[passed].end - span.end
+        if start < end:
+            offsets.append((start + shift, end + shift))
+    offsets.sort()
+    return Sentence(tuple(new_text[start:end] for start, end in offsets), offsets=tuple(offsets))
+
+
+def _map_strings(change: Callable[[str], str], value: Any) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, Mapping):
+        return {key: _map_strings(change, each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_map_strings(change, each) for each in value]
+    return value

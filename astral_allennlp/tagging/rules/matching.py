@@ -1,0 +1,82 @@
+"""Runs rules over a text, and settles who wins where a rule and the model overlap."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from astral_allennlp.files import AnyPath
+from astral_allennlp.tagging.assembly import character_entities
+from astral_allennlp.tagging.results import Entity
+from astral_allennlp.tagging.rules.rule_files import Rule, read_rules
+from astral_allennlp.tagging.rules.timed_regex import TimedRegex
+from astral_allennlp.tagging.rules.token_patterns import TokenPatterns
+from astral_allennlp.text.document import Document, Span, split_nested
+from astral_allennlp.text.phrases import PhraseMatcher
+
+
+class Rules:
+    def __init__(self, files: Iterable[AnyPath], language: str) -> None:
+        self.labels: set[str] = set()
+        self._language = language
+        self._phrases: PhraseMatcher[str] = PhraseMatcher()
+        self._phrases_in_any_case: PhraseMatcher[str] = PhraseMatcher(ignore_case=True)
+        self._regexes: list[tuple[TimedRegex, str]] = []
+        self._token_patterns: TokenPatterns | None = None
+        overruled = [rule for file in files for rule in read_rules(file) if not self._add(rule)]
+        if overruled:
+            warnings.warn(
+                f"{overruled[0].place}: an earlier rule gives this phrase another type, and wins. "
+                f"Such rules: {len(overruled):,}.",
+                stacklevel=2,
+            )
+
+    def find(self, document: Document) -> list[Entity]:
+        """Every match, overlapping or not: of phrases, then regexes, then token patterns."""
+        text = document.text
+        found = [*self._phrases.find(text), *self._phrases_in_any_case.find(text)]
+        found += [(*span, label) for regex, label in self._regexes for span in regex.find(text)]
+        spans = [Span(start, end, label, score=1.0) for start, end, label in found]
+        if self._token_patterns:
+            spans += self._token_patterns.find(text)
+        return character_entities(document, spans) if spans else []
+
+    @staticmethod
+    def settle(matches: Sequence[Entity], from_model: list[Entity]) -> list[Entity]:
+        """Of two entities that overlap, the longer wins. Over the same characters, a rule does."""
+        if not matches:
+            return from_model
+        candidates: dict[Span, Entity] = {}
+        for entity in (*matches, *from_model):
+            candidates.setdefault(Span(entity.start, entity.end, entity.label), entity)
+        winners, _ = split_nested(candidates)
+        return [candidates[span] for span in winners]
+
+    def _add(self, rule: Rule) -> bool:
+        """Returns False if an earlier rule has the same phrase, with another type."""
+        self.labels.add(rule.label)
+        if isinstance(rule.pattern, str) and rule.is_regex:
+            self._regexes.append((TimedRegex(rule.pattern, rule.place), rule.label))
+        elif isinstance(rule.pattern, str):
+            return self._phrases.add(rule.pattern, rule.label) == rule.label
+        # Word lists often come as token patterns, each of which spaCy would try on every word.
+        elif phrase := _plain_words(rule.pattern, "ORTH", "TEXT"):
+            return self._phrases.add(phrase, rule.label) == rule.label
+        elif phrase := _plain_words(rule.pattern, "LOWER"):
+            return self._phrases_in_any_case.add(phrase, rule.label) == rule.label
+        else:
+            self._token_patterns = self._token_patterns or TokenPatterns(self._language)
+            self._token_patterns.add(rule)
+        return True
+
+
+def _plain_words(tokens: Sequence[Any], *attributes: str) -> str:
+    """The phrase that a token pattern spells, if each token has just one of these attributes."""
+    words = []
+    for token in tokens:
+        if not isinstance(token, dict) or len(token) != 1:
+            return ""
+        ((attribute, word),) = token.items()
+        if attribute.upper() not in attributes or not isinstance(word, str):
+            return ""
+        words.append(word)
+    return " ".join(words).strip()

@@ -1,0 +1,65 @@
+"""Tags a stream of records from files, in which a bad one gets an error record in its place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from astral_allennlp.corpus.json_lines import dump_line
+from astral_allennlp.corpus.texts import TextRecord
+from astral_allennlp.errors import AstralError
+from astral_allennlp.tagging.tagger import Tagger
+from astral_allennlp.text.document import Document
+
+
+@dataclass(frozen=True)
+class Failures:
+    """How many records could not be tagged, and why the first could not."""
+
+    count: int = 0
+    first: str = ""
+
+    def __add__(self, later: "Failures") -> "Failures":
+        return Failures(self.count + later.count, self.first or later.first)
+
+    def raise_if_any(self) -> None:
+        if self.count:
+            raise AstralError(
+                f"{self.first.rstrip('.')}. Records that could not be tagged: {self.count:,}. "
+                "Each has an error record in its place, and the rest were tagged."
+            )
+
+
+@dataclass(frozen=True)
+class TaggedBatch:
+    #: One line of JSON for each record.
+    lines: list[bytes]
+    failures: Failures
+
+
+def tag_batch(tagger: Tagger, records: Sequence[TextRecord], with_paths: bool) -> TaggedBatch:
+    """With `with_paths`, an error record names its file as well as its line."""
+    documents = [_try_to_read(tagger, record) for record in records]
+    results = iter(tagger.try_to_tag([each for each in documents if isinstance(each, Document)]))
+    lines, failures = [], Failures()
+    for record, document in zip(records, documents, strict=True):
+        outcome = next(results) if isinstance(document, Document) else document
+        if isinstance(outcome, AstralError):
+            failures += Failures(1, f"{record.place}: {outcome}")
+            # A cause may quote the record, which is no matter on the terminal but is in the output.
+            cause = "the record could not be tagged" if tagger.options.redact else str(outcome)
+            fields = {
+                "error": cause,
+                "path": record.path if with_paths else None,
+                "line": record.line,
+            }
+            fields = {key: value for key, value in fields.items() if value is not None}
+        else:
+            fields = outcome.to_dict()
+        lines.append(dump_line(fields).encode())
+    return TaggedBatch(lines, failures)
+
+
+def _try_to_read(tagger: Tagger, record: TextRecord) -> Document | AstralError:
+    try:
+        return record.read(tagger.tokeniser)
+    except AstralError as error:
+        return error

@@ -1,0 +1,155 @@
+"""Where every text is tagged, whether it came from Python, a file, spaCy or the server.
+
+record → `Tagger.read` → Document → `Backend.predict` → `Tagger.finish` → TaggedText
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from astral_allennlp.corpus.records import read_record
+from astral_allennlp.errors import AstralError
+from astral_allennlp.tagging import inputs
+from astral_allennlp.tagging.assembly import assemble, model_entities
+from astral_allennlp.tagging.backend import Backend, Prediction
+from astral_allennlp.tagging.batching import BATCH_SIZE, characters_in, network_batches, read_ahead
+from astral_allennlp.tagging.dataframes import with_entities
+from astral_allennlp.tagging.inputs import Input
+from astral_allennlp.tagging.locks import fork_safe_lock
+from astral_allennlp.tagging.n_best import best_combinations
+from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.redaction import Redactor
+from astral_allennlp.tagging.results import TaggedText
+from astral_allennlp.tagging.rules import Rules
+from astral_allennlp.text.document import Document
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Tagger:
+    """Finds the entities in texts. It is safe across threads, and no text affects another's result.
+
+    `astral_allennlp.load` makes one from a stored model.
+    """
+
+    def __init__(self, backend: Backend, options: TaggingOptions | None = None) -> None:
+        self.backend = backend
+        self.options = options or TaggingOptions()
+        self.tokeniser = backend.tokeniser
+        self._rules = Rules(self.options.rules, self.tokeniser.language)
+        known = sorted({*backend.labels, *self._rules.labels})
+        self.options.check_types(known)
+        #: The types of entity that it reports.
+        self.labels = tuple(label for label in known if label in (self.options.types or known))
+        self._redactor = Redactor(self.labels, self.options) if self.options.redact else None
+        #: What the backend is asked for beside the spans.
+        self.extras: dict[str, Any] = {
+            "probabilities": self.options.probabilities or self.options.redact,
+            "n_best": self.options.n_best,
+        }
+        #: Held while the backend runs.
+        self.lock = fork_safe_lock()
+
+    def __call__(self, text: Input) -> TaggedText:
+        """Tags one text. A list of strings is one sentence's words: for many texts, use `pipe`.
+
+        >>> [(found.text, found.label) for found in tagger("Ana Silva flew to Oslo.").entities]
+        [('Ana Silva', 'PER'), ('Oslo', 'LOC')]
+        """
+        inputs.warn_of_many_texts(text)
+        return self.tag([self.read(text)])[0]
+
+    def pipe(self, texts: Iterable[Input], batch_size: int = BATCH_SIZE) -> Iterator[TaggedText]:
+        """Tags many texts, in order. It reads at most `batch_size` ahead of what it has yielded.
+
+        >>> records = [{"id": 1, "text": "It rained in Lima."}, {"id": 2, "text": "It is late."}]
+        >>> [(result.fields["id"], len(result.entities)) for result in tagger.pipe(records)]
+        [(1, 1), (2, 0)]
+        """
+        if isinstance(texts, str | Mapping):
+            raise AstralError("pipe takes many texts. For one, call the tagger itself.")
+        if batch_size < 1:
+            raise AstralError(f"batch_size must be at least 1, not {batch_size}")
+        inputs.warn_of_a_table(texts)
+        return self._stream(texts, batch_size)
+
+    def tag_column(self, frame: "DataFrame", column: str = "text") -> "DataFrame":
+        """A copy of a pandas DataFrame with an `entities` column, which `to_parquet` can write.
+
+        >>> import pandas
+        >>> frame = pandas.DataFrame({"note": ["It rained in Lima.", None]})
+        >>> tagged = tagger.tag_column(frame, "note")
+        >>> [[entity["text"] for entity in row] for row in tagged["entities"]]
+        [['Lima'], []]
+        """
+        return with_entities(frame, column, self.pipe, redacted=self.options.redact)
+
+    def read(self, text: Input, text_key: str | None = None) -> Document:
+        """Splits a text, or the text of a record, into sentences of words."""
+        return read_record(inputs.as_record(text), self.tokeniser, text_key)
+
+    def tag(self, documents: Sequence[Document]) -> list[TaggedText]:
+        """Tags a batch of documents that have been `read`."""
+        return list(map(_unless_failed, self.try_to_tag(documents)))
+
+    def try_to_tag(self, documents: Sequence[Document]) -> list[TaggedText | AstralError]:
+        """Like `tag`, but a document on which a rule runs out of time fails no other."""
+        outcomes: list[TaggedText | AstralError] = []
+        predictions = iter(self._predict(documents))
+        for document in documents:
+            its_predictions = list(islice(predictions, len(document.sentences)))
+            try:
+                outcomes.append(self.finish(document, its_predictions))
+            except AstralError as error:
+                outcomes.append(error)
+        return outcomes
+
+    def finish(self, document: Document, predictions: Sequence[Prediction]) -> TaggedText:
+        """Applies thresholds, then rules, then the choice of types, to each sentence's spans."""
+        options = self.options
+        confident = (
+            [span for span in each.spans if (span.score or 0) >= options.threshold_for(span.label)]
+            for each in predictions
+        )
+        entities = model_entities(document, confident)
+        matches = self._rules.find(document)
+        probabilities = [word for each in predictions for word in each.probabilities]
+        if self._redactor:
+            return self._redactor(document, [*matches, *entities], probabilities)
+        entities = self._rules.settle(matches, entities)
+        alternatives = [each.n_best for each in predictions]
+        return assemble(
+            document,
+            [entity for entity in entities if entity.label in self.labels],
+            self.labels,
+            probabilities if options.probabilities else None,
+            best_combinations(alternatives, options.n_best) if options.n_best else None,
+        )
+
+    def _predict(self, documents: Sequence[Document]) -> list[Prediction]:
+        predictions = []
+        for batch in network_batches(documents):
+            with self.lock:
+                predictions += self.backend.predict(batch, **self.extras)
+        return predictions
+
+    def _stream(self, texts: Iterable[Input], batch_size: int) -> Iterator[TaggedText]:
+        def read(text: Input) -> Document:
+            inputs.check_text_with_context(text)
+            return self.read(text)
+
+        position = 0
+        try:
+            for batch in read_ahead(map(read, texts), characters_in, batch_size):
+                for outcome in self.try_to_tag(batch):
+                    yield _unless_failed(outcome)
+                    position += 1
+        except AstralError as error:
+            raise AstralError(f"texts[{position}]: {error}") from error
+
+
+def _unless_failed(outcome: TaggedText | AstralError) -> TaggedText:
+    if isinstance(outcome, AstralError):
+        raise outcome
+    return outcome

@@ -1,0 +1,1 @@
+"""Documents and spans, and how raw text is split into words and sentences. No torch."""

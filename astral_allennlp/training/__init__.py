@@ -1,0 +1,1 @@
+"""A training run: starting it, recovering it, and sharing it among processes."""
