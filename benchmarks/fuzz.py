@@ -26,7 +26,7 @@ with atheris.instrument_imports(include=["astral_allennlp.corpus"]):
     from astral_allennlp.corpus.writing import write_corpus
     from astral_allennlp.errors import AstralError
     from astral_allennlp.tagging.assembly import assemble, model_entities
-from astral_allennlp.text.document import Document
+    from astral_allennlp.text.document import Document
     from astral_allennlp.text.tokeniser import Tokeniser
 
 SAMPLE = Path(__file__).parent.parent / "fixtures/sample"
