@@ -39,6 +39,10 @@ Language = Annotated[
     str | None,
     typer.Option(help="Whose rules split raw text, such as es.", rich_help_panel=_PANEL),
 ]
+Outside = Annotated[
+    str | None,
+    typer.Option(help="The tag of words outside any entity, if not O.", rich_help_panel=_PANEL),
+]
 To = Annotated[
     str | None,
     typer.Option(help="columns, csv, iob, spacy, tokens, doccano, prodigy or label-studio."),
@@ -54,6 +58,7 @@ def read_options(
     tag_column: TagColumn = None,
     labels: Labels = None,
     language: Language = None,
+    outside: Outside = None,
 ) -> ReadOptions:
     return ReadOptions(
         encoding=encoding,
@@ -62,6 +67,7 @@ def read_options(
         tag_column=tag_column,
         labels=labels,
         language=language,
+        outside=outside,
     )
 
 

@@ -17,6 +17,8 @@ class ReadOptions:
     labels: Sequence[str] | str | None = None
     #: Whose spaCy rules split raw text. The default is English.
     language: str | None = None
+    #: The tag of words outside any entity, in a file that does not call it `O`.
+    outside: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.labels, str):

@@ -101,6 +101,8 @@ def _tidy_tags(source: Source, sentences: Sequence[TaggedSentence]) -> None:
 
 def _tidy(source: Source, cell: str, line: int, prefixed: bool) -> str:
     cell = cell.strip()
+    if cell == source.options.outside:
+        return schemes.OUTSIDE
     labels = source.options.labels
     if re.fullmatch(r"-?[0-9]{1,9}", cell) and (labels or not prefixed):
         if not labels:
