@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -23,6 +24,8 @@ class Pretrained:
     network: Any
     #: Weights that the checkpoint lacks, such as RoBERTa's pooler. They are random, and unused.
     absent: frozenset[str]
+    #: The commit on the Hugging Face hub that was loaded. A folder has none.
+    revision: str | None = None
 
     @classmethod
     def load(cls, name: str, dtype: torch.dtype) -> "Pretrained":
@@ -56,7 +59,7 @@ class Pretrained:
         if not tokenizer.is_fast:
             raise AstralError(f"The encoder {name!r} has no fast tokenizer, which offsets need.")
         network.eval().requires_grad_(False)
-        return cls(name, tokenizer, network, frozenset(report["missing_keys"]))
+        return cls(name, tokenizer, network, frozenset(report["missing_keys"]), _revision(name))
 
     @property
     def longest_input(self) -> int:
@@ -95,3 +98,11 @@ def _is_at_hand(name: str) -> bool:
         return isdir(name) or isinstance(try_to_load_from_cache(name, "config.json"), str)  # noqa: PTH112
     except ValueError:  # not even the shape of an id; loading will say so
         return True
+
+
+def _revision(name: str) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return None
+    return Path(str(try_to_load_from_cache(name, "config.json"))).parent.name
