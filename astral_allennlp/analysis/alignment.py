@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from astral_allennlp.analysis.transcript import Entity, Transcript
+from astral_allennlp.analysis.transcript import Transcript
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Span
 
 # Tools that correct spelling change a few words in a row. This many is another text.
 _LONGEST_CHANGE = 10
@@ -16,7 +17,7 @@ _LONGEST_CHANGE = 10
 class Prediction:
     source: str
     #: Over the gold transcript's text. Sorted, and never overlapping.
-    entities: Sequence[Entity]
+    entities: Sequence[Span]
     warnings: Sequence[str] = ()
 
 
@@ -44,7 +45,7 @@ def _letter_offsets(transcript: Transcript) -> list[int]:
 def _by_character(gold: Transcript, predicted: Transcript) -> Prediction:
     ours, theirs = _letter_offsets(gold), _letter_offsets(predicted)
 
-    def letters(offsets: list[int], entity: Entity) -> tuple[int, int]:
+    def letters(offsets: list[int], entity: Span) -> tuple[int, int]:
         return bisect_left(offsets, entity.start), bisect_left(offsets, entity.end)
 
     # A gold entity may have a blank word at its edge, which a match need not repeat.

@@ -1,27 +1,20 @@
-"""Counts per document, and how the scores that follow from them vary when documents are redrawn."""
+"""Chooses the units of a gold file that the bootstrap resamples, and counts entities in each."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from astral_allennlp.analysis.transcript import Entity, Transcript
-
-CONFIDENCE = 0.95
-#: With fewer documents or sentences than this, the bootstrap understates the noise badly.
-FEWEST_UNITS = 10
-
-_BATCH = 500
-
-Interval = tuple[float, float]
+from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.corpus.counts import CONFIDENCE, MIN_UNITS, Counts
+from astral_allennlp.text.document import Span
 
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """Redraws whole documents, because a name that recurs in one is right or wrong throughout."""
-
     #: "documents", or "sentences" for a file that marks no documents.
     unit: str
+    #: Where each unit starts in the gold transcript's text.
     starts: Sequence[int]
     resamples: int
     seed: int
@@ -36,30 +29,18 @@ class Bootstrap:
     def units(self) -> int:
         return len(self.starts)
 
-    def tally(self, gold: Iterable[Entity], predicted: Iterable[Entity]) -> np.ndarray:
-        """Shape: (units, 3), for the correct, the predicted and the gold entities."""
+    @property
+    def has_enough_units(self) -> bool:
+        return self.units >= MIN_UNITS
+
+    def count(self, gold: Iterable[Span], predicted: Iterable[Span]) -> list[Counts]:
+        """The counts of each unit. An entity belongs to the unit in which it starts."""
         gold, predicted = set(gold), set(predicted)
         columns = []
-        for entities in (gold & predicted, predicted, gold):
+        for entities in (gold, predicted, gold & predicted):
             units = np.searchsorted(self.starts, [entity.start for entity in entities], "right") - 1
-            columns.append(np.bincount(units, minlength=self.units))
-        return np.stack(columns, axis=1)
-
-    def redraw(self, *tallies: np.ndarray) -> np.ndarray:
-        """Shape: (tallies, resamples, 3). A resample draws the same units from every tally."""
-        # Most units have the same few counts, so draw how often each distinct row comes up.
-        rows, first, repeats = np.unique(
-            np.concatenate(tallies, axis=1), axis=0, return_index=True, return_counts=True
-        )
-        # In file order, so that the draws don't depend on the order of the tallies.
-        order = np.argsort(first)
-        rows, shares = rows[order].astype(float), repeats[order] / self.units
-        generator = np.random.default_rng(self.seed)
-        totals = [
-            generator.multinomial(self.units, shares, min(_BATCH, self.resamples - done)) @ rows
-            for done in range(0, self.resamples, _BATCH)
-        ]
-        return np.concatenate(totals).reshape(self.resamples, len(tallies), 3).swapaxes(0, 1)
+            columns.append(np.bincount(units, minlength=self.units).tolist())
+        return list(map(Counts, *columns))
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -69,21 +50,3 @@ class Bootstrap:
             "seed": self.seed,
             "confidence": CONFIDENCE,
         }
-
-
-def rates(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Precision, recall and F1 of counts shaped (..., 3). As in conlleval, 0/0 is 0."""
-    correct, predicted, gold = np.moveaxis(counts, -1, 0)
-    return (
-        correct / np.maximum(predicted, 1),
-        correct / np.maximum(gold, 1),
-        2 * correct / np.maximum(predicted + gold, 1),
-    )
-
-
-def interval(draws: np.ndarray) -> Interval:
-    """The central percentile interval; (0, 0) of no draws."""
-    if not draws.size:
-        return 0.0, 0.0
-    low, high = np.quantile(draws, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return float(low), float(high)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from astral_allennlp.analysis.transcript import Entity
+from astral_allennlp.text.document import Span
 
 BINS = 10
 
@@ -29,7 +29,7 @@ class Calibration:
     bins: Sequence[Bin]
 
 
-def probability(entity: Entity) -> float | None:
+def probability(entity: Span) -> float | None:
     """The entity's score, if it can be read as a probability."""
     # Sums of floats overshoot 1 by a little.
     if entity.score is None or not 0 <= entity.score <= 1.001:
@@ -37,7 +37,7 @@ def probability(entity: Entity) -> float | None:
     return min(entity.score, 1.0)
 
 
-def calibrate(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Calibration | None:
+def calibration_error(gold: Sequence[Span], predicted: Sequence[Span]) -> Calibration | None:
     """None unless every predicted entity has a probability."""
     truth = set(gold)
     binned: dict[int, list[tuple[float, bool]]] = {}

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from astral_allennlp.analysis.alignment import Prediction
-from astral_allennlp.analysis.bootstrap import (
-    CONFIDENCE,
-    FEWEST_UNITS,
-    Bootstrap,
-    Interval,
-    interval,
-    rates,
-)
+from astral_allennlp.analysis.bootstrap import Bootstrap
 from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.corpus.counts import (
+    CONFIDENCE,
+    Counts,
+    Interval,
+    bootstrap_f1_differences,
+    percentile_interval,
+)
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        return self.bootstrap.units >= FEWEST_UNITS and self.p_value < round(1 - CONFIDENCE, 9)
+        return self.bootstrap.has_enough_units and self.p_value < round(1 - CONFIDENCE, 9)
 
     def verdict(self, a: str, b: str) -> str:
         if self.difference == 0:
             return f"{a} and {b} have the same F1."
         ahead, behind = (a, b) if self.difference > 0 else (b, a)
         lead = f"{ahead} leads {behind} by {100 * abs(self.difference):.2f} points of F1"
-        if self.bootstrap.units < FEWEST_UNITS:
+        if not self.bootstrap.has_enough_units:
             return f"{lead}, but there are too few {self.bootstrap.unit} to tell that from noise."
         if self.significant:
             return f"{lead}, which is more than noise."
@@ -59,12 +59,11 @@ class Comparison:
 def compare_predictions(
     gold: Transcript, a: Prediction, b: Prediction, bootstrap: Bootstrap
 ) -> Comparison:
-    tallies = [bootstrap.tally(gold.entities, prediction.entities) for prediction in (a, b)]
-    f1_a, f1_b = (float(rates(tally.sum(axis=0))[2]) for tally in tallies)
-    draws_a, draws_b = rates(bootstrap.redraw(*tallies))[2]
-    differences = draws_a - draws_b
+    units_a, units_b = (bootstrap.count(gold.entities, each.entities) for each in (a, b))
+    f1_a, f1_b = (Counts.of(gold.entities, each.entities).f1 for each in (a, b))
+    differences = bootstrap_f1_differences(units_a, units_b, bootstrap.resamples, bootstrap.seed)
     # The smallest level at which the percentile interval leaves out 0. Adding one to both counts
     # keeps it from claiming more than the number of resamples can show.
     tail = int(min((differences <= 0).sum(), (differences >= 0).sum()))
     p_value = min(1.0, 2 * (tail + 1) / (bootstrap.resamples + 1))
-    return Comparison(bootstrap, f1_a, f1_b, interval(differences), p_value)
+    return Comparison(bootstrap, f1_a, f1_b, percentile_interval(differences), p_value)

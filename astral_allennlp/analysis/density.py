@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from astral_allennlp.analysis.transcript import Entity, Transcript
+from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.text.document import Span
 
 STRETCH = 100
 
 
-def density_curve(transcript: Transcript, entities: Sequence[Entity]) -> list[float]:
+def density_curve(transcript: Transcript, entities: Sequence[Span]) -> list[float]:
     """Item k is the share of whole 100-word stretches in which k or more words are in entities."""
     inside = np.zeros(len(transcript.words), dtype=bool)
     for entity in entities:

@@ -6,7 +6,7 @@ from typing import Any
 
 from astral_allennlp.analysis.alignment import Prediction
 from astral_allennlp.analysis.bootstrap import Bootstrap
-from astral_allennlp.analysis.calibration import Calibration, calibrate
+from astral_allennlp.analysis.calibration import Calibration, calibration_error
 from astral_allennlp.analysis.mistakes import Kind, Mistake, find_mistakes
 from astral_allennlp.analysis.scores import Score, score_entities, tagged_words
 from astral_allennlp.analysis.transcript import Transcript
@@ -76,7 +76,7 @@ def evaluate(
         for suffix, name in GROUPS.items()
         if (members := [label for label in labels if label.endswith(suffix)])
     }
-    calibration = calibrate(gold.entities, prediction.entities)
+    calibration = calibration_error(gold.entities, prediction.entities)
     warnings = []
     if calibration is None and any(entity.score is not None for entity in prediction.entities):
         warnings.append(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from astral_allennlp.analysis.transcript import Entity
+from astral_allennlp.text.document import Span
 
 
 class Kind(str, Enum):
@@ -35,8 +35,8 @@ Cell = tuple[str | Unpaired, str | Unpaired]
 class Mistake:
     """Entities that overlap without agreeing. A name cut in two is one mistake, not three."""
 
-    gold: tuple[Entity, ...]
-    predicted: tuple[Entity, ...]
+    gold: tuple[Span, ...]
+    predicted: tuple[Span, ...]
 
     @property
     def start(self) -> int:
@@ -67,7 +67,7 @@ class Mistake:
         return cells + [(other, entity.label) for entity in self.predicted]
 
 
-def find_mistakes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Mistake]:
+def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mistake]:
     """In reading order. Each entity that is not matched exactly is in one of them."""
     missed = set(gold) - set(predicted)
     wrong = set(predicted) - set(gold)
@@ -80,7 +80,7 @@ def find_mistakes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[M
     ]
 
 
-def confusion(gold: Sequence[Entity], mistakes: Sequence[Mistake]) -> Counter[Cell]:
+def confusion(gold: Sequence[Span], mistakes: Sequence[Mistake]) -> Counter[Cell]:
     """A type's row sums to its gold entities, and its column to its predicted ones."""
     missed = {entity for mistake in mistakes for entity in mistake.gold}
     cells: Counter[Cell] = Counter(cell for mistake in mistakes for cell in mistake.cells)
@@ -88,8 +88,8 @@ def confusion(gold: Sequence[Entity], mistakes: Sequence[Mistake]) -> Counter[Ce
     return cells
 
 
-def _overlapping(entities: Sequence[Entity]) -> Iterator[list[Entity]]:
-    group: list[Entity] = []
+def _overlapping(entities: Sequence[Span]) -> Iterator[list[Span]]:
+    group: list[Span] = []
     end = 0
     for entity in entities:
         if group and entity.start >= end:

@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from astral_allennlp.analysis.bootstrap import FEWEST_UNITS, Bootstrap, Interval
+from astral_allennlp.analysis.bootstrap import Bootstrap
 from astral_allennlp.analysis.comparison import Comparison
 from astral_allennlp.analysis.evaluation import Evaluation
 from astral_allennlp.analysis.scores import Score
+from astral_allennlp.corpus.counts import Interval
 
 _JSON_FORMAT_VERSION = 1
 
@@ -29,7 +30,7 @@ def percent_range(interval: Interval, sign: str = "") -> str:
 
 def describe_bootstrap(bootstrap: Bootstrap) -> str:
     unit = bootstrap.unit if bootstrap.units > 1 else bootstrap.unit.removesuffix("s")
-    caveat = ", which is too few to trust them" if bootstrap.units < FEWEST_UNITS else ""
+    caveat = "" if bootstrap.has_enough_units else ", which is too few to trust them"
     source = f"{bootstrap.resamples:,} resamples of {bootstrap.units:,} {unit}"
     return f"95% intervals from {source}{caveat}."
 

@@ -2,22 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Span
 
 # Stands for an empty word, so that every entity covers at least one character.
 _EMPTY = "\u200b"
-
-
-@dataclass(frozen=True, order=True)
-class Entity:
-    """An entity over `text[start:end]` of a transcript."""
-
-    start: int
-    end: int
-    label: str
-    score: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -33,8 +23,8 @@ class Transcript:
     #: Where each sentence and each document starts in `text`. Those without words are left out.
     sentence_starts: Sequence[int]
     document_starts: Sequence[int]
-    #: Sorted, and never overlapping.
-    entities: Sequence[Entity]
+    #: Their offsets count characters of `text`. They are sorted, and never overlap.
+    entities: Sequence[Span]
     #: Positions of the words tagged `?`, and of entities whose edge is hidden by such a word.
     unknown: frozenset[int]
 
@@ -49,7 +39,7 @@ class Transcript:
         lines: list[int | None] = []
         sentence_starts: list[int] = []
         document_starts: list[int] = []
-        entities: list[Entity] = []
+        entities: list[Span] = []
         unknown: set[int] = set()
         for document in documents:
             previous_end = None
@@ -71,7 +61,7 @@ class Transcript:
                 doubtful = sentence.doubtful
                 unknown.update(first + index for index in doubtful)
                 entities += [
-                    Entity(
+                    Span(
                         starts[first + span.start],
                         ends[first + span.end - 1],
                         span.label,
@@ -96,11 +86,11 @@ class Transcript:
     def word_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
 
-    def words_of(self, entity: Entity) -> range:
+    def words_of(self, entity: Span) -> range:
         """The positions of the words that `entity` touches."""
         return range(self.word_at(entity.start), self.word_at(entity.end - 1) + 1)
 
-    def spelling(self, entity: Entity) -> str:
+    def spelling(self, entity: Span) -> str:
         """The entity's text without spaces, which is the same however it was tokenised."""
         return "".join(self.text[entity.start : entity.end].split())
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from astral_allennlp.analysis.mistakes import Kind, Unpaired, confusion, find_mistakes
-from astral_allennlp.analysis.transcript import Entity
+from astral_allennlp.text.document import Span
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_each_difference_has_one_kind(evaluation, gold, predicted, kinds):
 
 
 def test_entities_that_touch_without_a_space_do_not_overlap():
-    mistakes = find_mistakes([Entity(0, 2, "X")], [Entity(2, 4, "X")])
+    mistakes = find_mistakes([Span(0, 2, "X")], [Span(2, 4, "X")])
     assert [mistake.kind for mistake in mistakes] == [Kind.MISSED, Kind.SPURIOUS]
 
 
@@ -50,7 +50,7 @@ def test_the_confusion_matrix_counts_every_entity_once(seed):
     def entities():
         cuts = sorted(generator.sample(range(100), 60))
         bounds = zip(cuts, cuts[1:], strict=False)
-        return [Entity(*b, generator.choice("XY")) for b in bounds if generator.random() < 0.6]
+        return [Span(*b, generator.choice("XY")) for b in bounds if generator.random() < 0.6]
 
     gold, predicted = entities(), entities()
     cells = confusion(gold, find_mistakes(gold, predicted))

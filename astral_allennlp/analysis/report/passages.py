@@ -8,7 +8,8 @@ from astral_allennlp.analysis.calibration import probability
 from astral_allennlp.analysis.disputes import find_disputes
 from astral_allennlp.analysis.evaluation import Evaluation
 from astral_allennlp.analysis.mistakes import Cell, Mistake, Unpaired
-from astral_allennlp.analysis.transcript import Entity, Transcript
+from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.text.document import Span
 
 
 def cell_key(cell: Cell, labels: Sequence[str]) -> str:
@@ -67,7 +68,7 @@ def browsable(
     }
 
 
-def _passage_starts(gold: Transcript, entities: Sequence[Entity]) -> list[int]:
+def _passage_starts(gold: Transcript, entities: Sequence[Span]) -> list[int]:
     """A passage is a gold sentence, joined to the next where a predicted entity runs over."""
     starts = gold.sentence_starts
     crossed = {
