@@ -123,13 +123,17 @@ def write_tags(sentence: Sentence, scheme: str = "BIO") -> list[str]:
     return [UNKNOWN if i in sentence.unknown else tag for i, tag in enumerate(tags)]
 
 
-def possible_tags(sentence: Sentence) -> list[frozenset[str] | None]:
-    """For each word, the BIOES tags that agree with the file; None where any tag does."""
-    left_open = dict(sentence.open_tags)
-    return [
-        None if i in sentence.unknown else left_open.get(i, frozenset({tag}))
-        for i, tag in enumerate(encode(sentence.spans, len(sentence.words), "BIOES"))
-    ]
+def possible_tags(sentence: Sentence, types: Iterable[str] = ()) -> list[frozenset[str] | None]:
+    """For each word, the BIOES tags that agree with the file; None where any tag does.
+
+    `types` are a model's. `O` allows the tags of those that the sentence was not labelled for.
+    """
+    unlabelled = set() if sentence.known_types is None else set(types) - sentence.known_types
+    outside = frozenset({OUTSIDE, *(f"{role}-{label}" for label in unlabelled for role in "BIES")})
+    tags = encode(sentence.spans, len(sentence.words), "BIOES")
+    choices = {i: outside if tag == OUTSIDE else frozenset({tag}) for i, tag in enumerate(tags)}
+    choices.update(sentence.open_tags)
+    return [None if i in sentence.unknown else choices[i] for i in range(len(tags))]
 
 
 def _parse(tag: str) -> tuple[str, str]:

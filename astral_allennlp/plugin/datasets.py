@@ -1,18 +1,70 @@
-"""Turns a config's data path into a corpus, and tells the user what was read."""
+"""Turns a config's data path into a corpus, and tells the user what was read.
+
+A data path names one dataset, or several with ` + ` between them. Each may declare the entity
+types that it labels. Jsonnet cannot list a folder, so a final `::train`, `::dev` or `::test` asks
+for that split of every dataset: `news=PER,LOC + papers.jsonl=CHEM::train`.
+"""
 
 import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from astral_allennlp.corpus.reading import Corpus, ReadOptions, read_corpus
 from astral_allennlp.corpus.splits import Splits, find_splits, split_candidates, split_documents
 from astral_allennlp.errors import AstralError
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Sentence
 
 logger = logging.getLogger(__name__)
 
 _SPLITS = ("train", "dev", "test")
 _HELD_OUT = 0.1
+_SEPARATOR = " + "
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A file or folder of labelled text, and the entity types that it labels (None for all)."""
+
+    path: Path
+    types: frozenset[str] | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Dataset":
+        """From `PATH` or `PATH=TYPE,TYPE`. A path that exists is taken whole, even with a `=`."""
+        path, equals, names = text.rpartition("=")
+        if not equals or _exists(text):
+            return cls(Path(text).expanduser())
+        types = frozenset(filter(None, map(str.strip, names.split(","))))
+        if not types:
+            raise AstralError(f"{text}: after the = list the types that it labels, such as PER,LOC")
+        return cls(Path(path).expanduser(), types)
+
+    def __str__(self) -> str:
+        return f"{self.path}={','.join(sorted(self.types))}" if self.types else str(self.path)
+
+    @property
+    def has_splits(self) -> bool:
+        return self.path.is_dir() and any(split_candidates(self.path).values())
+
+    @property
+    def splits(self) -> Splits:
+        """One file, or a folder of files that name no split, is all for training."""
+        if not _exists(self.path):
+            raise AstralError(f"{self.path}: there is no such file or folder")
+        return find_splits(self.path) if self.has_splits else Splits(self.path)
+
+
+def parse_datasets(location: str) -> list[Dataset]:
+    parts = [location] if _exists(location) else location.split(_SEPARATOR)
+    return list(map(Dataset.parse, parts))
+
+
+def join_datasets(datasets: Iterable[Dataset]) -> str:
+    """The inverse of `parse_datasets`."""
+    return _SEPARATOR.join(map(str, datasets))
 
 
 @dataclass(frozen=True)
@@ -33,35 +85,40 @@ class DataPaths:
         if split is None and dev and _is_held_out_of(dev, location):
             location, split = _parse(dev)[0], "train"
         if split == "train" and dev != f"{location}::dev":
-            splits = _find(location)
-            if splits.dev is None:  # what would be held out would not be used
-                return DataPaths(str(splits.train), dev, test)
+            datasets = parse_datasets(location)
+            if any(dataset.splits.dev is None for dataset in datasets):
+                # What would be held out would not be used, so the training files are read whole.
+                whole = (replace(dataset, path=dataset.splits.train) for dataset in datasets)
+                return DataPaths(join_datasets(whole), dev, test)
         return DataPaths(f"{location}::{split}" if split else location, dev, test)
 
 
 def read_dataset(data_path: str, options: ReadOptions, sample: str | None = None) -> Corpus:
-    """Jsonnet cannot list a folder, so `FOLDER::train`, `::dev` and `::test` find the files."""
+    """All the documents that `data_path` names. The largest dataset decides the tokeniser."""
     location, split = _parse(data_path)
-    if split is None:
-        if _has_splits(Path(data_path).expanduser()):
-            logger.warning("warning: all splits of %s are read; ::train picks one", data_path)
-        return _announce("data", data_path, _read(Path(data_path), options))
-
-    splits, is_sample = _find(location), location == sample
-    if split == "train":
-        for unused in splits.unused:
-            logger.warning("warning: %s is not read: it is not named train, dev or test", unused)
-        if is_sample:
-            logger.warning(
-                "ASTRAL_DATA is not set, so this run trains on the small bundled sample. "
-                "Set ASTRAL_DATA to a folder of train, dev and test files to train on your own."
+    if split == "train" and location == sample:
+        logger.warning(
+            "ASTRAL_DATA is not set, so this run trains on the small bundled sample. "
+            "Set ASTRAL_DATA to a folder of train, dev and test files to train on your own."
+        )
+    datasets, corpora = parse_datasets(location), []
+    for dataset in datasets:
+        corpus, source = _read_split(dataset, split, options)
+        if corpus.documents:
+            corpus = _keep_declared_types(corpus, dataset)
+            _announce(
+                split or "data", "the bundled sample" if location == sample else source, corpus
             )
-    path = getattr(splits, split)
-    if splits.dev is None and split != "test":
-        return _hold_out(splits.train, split, options)
-    if path is None:
-        return Corpus(())
-    return _announce(split, "the bundled sample" if is_sample else path, _read(path, options))
+        corpora.append(corpus)
+    if split == "train":
+        _warn_of_undeclared_types(datasets, corpora)
+    largest = max(corpora, key=lambda corpus: sum(len(s.words) for s in _sentences(corpus)))
+    return replace(largest, documents=tuple(d for corpus in corpora for d in corpus.documents))
+
+
+def _exists(path: str | Path) -> bool:
+    """False, too, for a list of datasets that is longer than any file's name may be."""
+    return os.path.exists(Path(path).expanduser())  # noqa: PTH110 (Path.exists would raise)
 
 
 def _parse(data_path: str) -> tuple[str, str | None]:
@@ -69,27 +126,31 @@ def _parse(data_path: str) -> tuple[str, str | None]:
     return (location, split) if location and split in _SPLITS else (data_path, None)
 
 
-def _find(location: str) -> Splits:
-    """One file, or a folder of files that name no split, is all for training."""
-    path = Path(location).expanduser()
-    if not path.exists():
-        raise AstralError(f"{path}: there is no such file or folder")
-    return find_splits(path) if _has_splits(path) else Splits(path)
-
-
-def _has_splits(path: Path) -> bool:
-    return path.is_dir() and any(split_candidates(path).values())
-
-
 def _is_held_out_of(dev: str, train: str) -> bool:
     location, split = _parse(dev)
     if split != "dev":
         return False
-    splits = _find(location)
-    return splits.dev is None and splits.train.resolve() == Path(train).expanduser().resolve()
+    all_splits = (dataset.splits for dataset in parse_datasets(location))
+    divided = {splits.train.resolve() for splits in all_splits if splits.dev is None}
+    return any(dataset.path.resolve() in divided for dataset in parse_datasets(train))
 
 
-def _hold_out(path: Path, split: str, options: ReadOptions) -> Corpus:
+def _read_split(dataset: Dataset, split: str | None, options: ReadOptions) -> tuple[Corpus, str]:
+    """One split of a dataset, or all of it, and a description of where that came from."""
+    if split is None:
+        if dataset.has_splits:
+            logger.warning("warning: all splits of %s are read; ::train picks one", dataset.path)
+        return _read(dataset.path, options), str(dataset.path)
+    splits = dataset.splits
+    for unused in splits.unused if split == "train" else ():
+        logger.warning("warning: %s is not read: it is not named train, dev or test", unused)
+    if splits.dev is None and split != "test":
+        return _hold_out(splits.train, split, options)
+    path = getattr(splits, split)
+    return _read(path, options) if path else Corpus(()), str(path)
+
+
+def _hold_out(path: Path, split: str, options: ReadOptions) -> tuple[Corpus, str]:
     corpus = _read(path, options) if split == "train" else read_corpus(path, options)
     documents = corpus.documents
     if len(documents) * _HELD_OUT < 0.5:  # one whole document would be too great a share
@@ -98,9 +159,9 @@ def _hold_out(path: Path, split: str, options: ReadOptions) -> Corpus:
     if not dev:
         raise AstralError(f"{path} has one sentence, too few to train on and to hold out from")
     if split == "train":
-        return _announce(split, path, replace(corpus, documents=train))
+        return replace(corpus, documents=train), str(path)
     source = f"there is no dev file, so {_HELD_OUT:.0%} of {path.name} is held out"
-    return _announce(split, source, replace(corpus, documents=dev))
+    return replace(corpus, documents=dev), source
 
 
 def _read(path: Path, options: ReadOptions) -> Corpus:
@@ -110,8 +171,48 @@ def _read(path: Path, options: ReadOptions) -> Corpus:
     return corpus
 
 
-def _announce(split: str, source: Path | str, corpus: Corpus) -> Corpus:
-    sentences = [sentence for document in corpus.documents for sentence in document.sentences]
+def _keep_declared_types(corpus: Corpus, dataset: Dataset) -> Corpus:
+    """Marks each sentence with the dataset's types, and removes the entities of any other."""
+    if (types := dataset.types) is None:
+        return corpus
+    counts = _count_types(corpus)
+    for label in sorted(counts.keys() - types):
+        logger.warning(
+            f"warning: {dataset} does not list {label}, so its {counts[label]:,} entities of "
+            f"that type are left out"
+        )
+
+    def keep(sentence: Sentence) -> Sentence:
+        open_tags = tuple(
+            (i, tags) for i, tags in sentence.open_tags if all(tag[2:] in types for tag in tags)
+        )
+        kept = sentence.with_spans(span for span in sentence.all_spans if span.label in types)
+        return replace(kept, open_tags=open_tags, known_types=types)
+
+    documents = (replace(d, sentences=tuple(map(keep, d.sentences))) for d in corpus.documents)
+    return replace(corpus, documents=tuple(documents))
+
+
+def _warn_of_undeclared_types(datasets: Sequence[Dataset], corpora: Sequence[Corpus]) -> None:
+    found = [set(_count_types(corpus)) for corpus in corpora]
+    for dataset, own in zip(datasets, found, strict=True):
+        if dataset.types is None and own and (absent := set().union(*found) - own):
+            logger.warning(
+                f"warning: {dataset} has no {', '.join(sorted(absent))}, and teaches that there "
+                f"is none in its text. If nobody looked for that, write "
+                f"{replace(dataset, types=frozenset(own))}"
+            )
+
+
+def _announce(split: str, source: str, corpus: Corpus) -> None:
+    sentences = list(_sentences(corpus))
     entities = sum(len(sentence.spans) for sentence in sentences)
     logger.info(f"{split}: {source} ({len(sentences):,} sentences, {entities:,} entities)")
-    return corpus
+
+
+def _count_types(corpus: Corpus) -> Counter[str]:
+    return Counter(span.label for sentence in _sentences(corpus) for span in sentence.spans)
+
+
+def _sentences(corpus: Corpus) -> Iterator[Sentence]:
+    return (sentence for document in corpus.documents for sentence in document.sentences)

@@ -70,6 +70,15 @@ def _spelling(words: Sequence[str], span: Span) -> str:
 
 
 def _judgeable(spans: Iterable[Span], sentence: Sentence) -> list[Span]:
-    """A span is neither right nor wrong if it touches a `?`, or an entity whose edge one hides."""
-    doubtful = sentence.doubtful
-    return [span for span in spans if doubtful.isdisjoint(range(span.start, span.end))]
+    """The spans that the sentence's labels can show to be right or wrong.
+
+    That leaves out a span of a type that the sentence was not labelled for, and one that touches
+    a `?` or an entity whose edge a `?` hides.
+    """
+    doubtful, known = sentence.doubtful, sentence.known_types
+    return [
+        span
+        for span in spans
+        if (known is None or span.label in known)
+        and doubtful.isdisjoint(range(span.start, span.end))
+    ]

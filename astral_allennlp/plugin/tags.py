@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Dict
 
 import torch
@@ -61,7 +62,7 @@ class TagSet:
             raise AstralError("Our taggers need the `astral_ner` reader, with its BIOES `scheme`.")
         return tags
 
-    @property
+    @cached_property
     def types(self) -> list[str]:
         return sorted({name[2:] for name in self.names if name != OUTSIDE})
 
@@ -76,19 +77,28 @@ class TagSet:
         same_type = torch.tensor([[a[1:] == b[1:] for b in self.names] for a in self.names])
         return opens, torch.where(closes.unsqueeze(1), opens, ~opens & same_type), closes
 
+    def is_partial(self, sentence: Sentence) -> bool:
+        """Whether the sentence has `?` tags, or was labelled for only some of these types."""
+        known = sentence.known_types
+        return bool(sentence.unknown) or (known is not None and not known.issuperset(self.types))
+
     def allowed(self, sentences: Sequence[Sentence], length: int) -> Tensor:
         """The tags that agree with partly labelled sentences. Shape: (batch, length, tags)"""
-        ids = {name: i for i, name in enumerate(self.names)}
-        free, fixed = [], []
-        for row, sentence in enumerate(sentences):
-            for position, choices in enumerate(possible_tags(sentence)):
-                if choices is None:
-                    free.append(row * length + position)
-                for tag in choices or ():
-                    fixed.append((row * length + position) * len(ids) + ids.get(tag, ids[OUTSIDE]))
-        allowed = torch.zeros(len(sentences) * length, len(ids), dtype=torch.bool)
-        allowed[free], allowed.view(-1)[fixed] = True, True
-        return allowed.unflatten(0, (len(sentences), length))
+        # Few distinct sets of tags occur, so each becomes one row of a table that the words index.
+        rows: dict[frozenset[str] | None, int] = {None: 0}
+        indices = [
+            [rows.setdefault(choices, len(rows)) for choices in possible_tags(sentence, self.types)]
+            + [0] * (length - len(sentence.words))
+            for sentence in sentences
+        ]
+        return torch.tensor([self._flags(choices) for choices in rows])[torch.tensor(indices)]
+
+    def _flags(self, choices: frozenset[str] | None) -> list[bool]:
+        """For each tag, whether it is a choice. A type that training never saw counts as `O`."""
+        if choices is None:
+            return [True] * len(self.names)
+        has_unseen_type = not choices.issubset(self.names)
+        return [name in choices or (name == OUTSIDE and has_unseen_type) for name in self.names]
 
     def spans(self, path: Sequence[int]) -> tuple[Span, ...]:
         return decode(self.names[tag] for tag in path)

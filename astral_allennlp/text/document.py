@@ -54,6 +54,9 @@ class Sentence:
     line: int | None = field(default=None, compare=False)
     #: The other entities, sorted. Each overlaps one of `spans`, and a flat model leaves it out.
     nested: tuple[Span, ...] = ()
+    #: The entity types that were looked for, or None for all. A word outside every span is none
+    #: of these types, but may be part of an entity of any other.
+    known_types: frozenset[str] | None = None
 
     @property
     def all_spans(self) -> tuple[Span, ...]:

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from seqeval.metrics import classification_report
@@ -57,3 +58,11 @@ def test_what_a_question_mark_hides_is_neither_right_nor_wrong():
 
 def test_no_entities_at_all_score_zero():
     assert score([["O"]], [["O"]])["f1-measure-overall"] == 0
+
+
+def test_a_type_that_the_file_does_not_label_is_neither_right_nor_wrong():
+    gold = replace(read_tags("abc", ["B-X", "O", "O"], "BIO"), known_types=frozenset("XZ"))
+    metric = SpanF1()
+    metric([decode(["B-X", "B-Y", "B-Z"])], [gold])
+    scores = metric.get_metric(reset=True)
+    assert scores["precision-overall"] == 1 / 2 and "precision-Y" not in scores

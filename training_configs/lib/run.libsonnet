@@ -3,6 +3,7 @@ local environment = import 'environment.libsonnet';
 
 {
   sample:: 'sample',
+  // A file or folder, or a list of them. 'news=PER,LOC' says that `news` labels only those types.
   data:: environment.get('ASTRAL_DATA', environment.fixture($.sample)),
   start:: environment.get('ASTRAL_START'),
   seed:: std.parseInt(environment.get('ASTRAL_SEED', '1')),
@@ -28,9 +29,10 @@ local environment = import 'environment.libsonnet';
     labels: environment.get('ASTRAL_LABELS'),
     encoding: environment.get('ASTRAL_ENCODING'),
   },
-  train_data_path: $.data + '::train',
-  validation_data_path: $.data + '::dev',
-  test_data_path: $.data + '::test',
+  local data = if std.isArray($.data) then std.join(' + ', $.data) else $.data,
+  train_data_path: data + '::train',
+  validation_data_path: data + '::dev',
+  test_data_path: data + '::test',
   evaluate_on_test: true,
   datasets_for_vocab_creation: ['train'],
   vocabulary: if $.start == null then {} else { type: 'extend', directory: $.start },

@@ -46,13 +46,15 @@ class MarginTagger(ChainTagger):
         return Chain(raw.emissions / self.temperature, scaled, raw.lengths)
 
     def loss(self, chain: Chain, tags: Tensor, sentences: Sequence[Sentence]) -> Tensor:
-        partial = [sentence for sentence in sentences if sentence.unknown]
-        if partial and self.training:
+        partial = list(map(self.tags.is_partial, sentences))
+        if any(partial) and self.training:
+            sentence = sentences[partial.index(True)]
+            fault = "has a `?`" if sentence.unknown else "is labelled for only some of the types"
             raise AstralError(
                 "The margin loss needs every tag, and the sentence that begins "
-                f"{' '.join(partial[0].words)[:80]!r} has a `?`. Complete its tags, or train "
+                f"{' '.join(sentence.words)[:80]!r} {fault}. Complete its tags, or train "
                 "`astral_crf_tagger`, which learns from partial ones."
             )
         losses = margin_loss(chain, tags, self.cost, self.roles, self.k)
         # A partly labelled sentence can be scored, but has no gold path to measure a loss from.
-        return losses * losses.new_tensor([not sentence.unknown for sentence in sentences])
+        return losses * (1 - losses.new_tensor(partial))
