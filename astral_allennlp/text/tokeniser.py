@@ -8,13 +8,15 @@ from itertools import pairwise
 
 import regex
 
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.words import UNSPACED, split_run
 
 Offsets = Sequence[tuple[int, int]]
 
-_VERSION = 1
+_VERSION = 2
+#: The values of `Tokeniser.line_breaks`.
+LINE_BREAKS = ("auto", "split", "join")
 # In a corpus of characters a post is one sentence, and Weibo's longest has under 200.
 _LONGEST_POST = 250
 _FULL_STOP = regex.compile(r"\p{Sentence_Terminal}+")
@@ -35,6 +37,16 @@ class Tokeniser:
     keep_hyphens: bool = False
     #: `#Lima` and `@ana` are one word each.
     keep_hashtags: bool = False
+    #: Which line breaks end a sentence: all ("split"), only blank lines ("join"), or all but those
+    #: of hard-wrapped prose ("auto").
+    line_breaks: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.line_breaks not in LINE_BREAKS:
+            raise AstralError(
+                f"line_breaks must be auto, split or join, not {self.line_breaks!r}."
+                + did_you_mean(self.line_breaks, LINE_BREAKS)
+            )
 
     def __call__(self, text: str) -> Document:
         offsets = self.find_words(text)
@@ -73,7 +85,7 @@ class Tokeniser:
     def from_json(cls, stored: str) -> "Tokeniser":
         try:
             settings = {**json.loads(stored)}
-            if settings.pop("version") != _VERSION:
+            if settings.pop("version") > _VERSION:
                 raise AstralError("this tokeniser is from a newer astral_allennlp; upgrade")
             return cls(**settings)
         except (ValueError, KeyError, TypeError) as error:
