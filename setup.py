@@ -65,7 +65,6 @@ UNDER_CARRIED_HOST = [
     "base58",
     "cached-path>=1.6",
     "dill",
-    "filelock",
     "h5py",
     "jsonnet>=0.20",
     "lmdb",
@@ -101,6 +100,7 @@ setup(
         "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.csv", "models/*"]
     },
     install_requires=[
+        "filelock",
         "more-itertools>=8.14",
         "numba",
         "platformdirs",

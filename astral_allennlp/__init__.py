@@ -5,10 +5,11 @@ Every Python process in the environment imports this file at start-up, so it mus
 
 from astral_allennlp.compat.hook import install as _install_hook
 
-__all__ = ["AstralError", "Candidate", "Entity", "TaggedText", "Tagger", "load"]
+__all__ = ["AstralError", "Candidate", "Entity", "TaggedText", "Tagger", "load", "tag_files"]
 
 TYPE_CHECKING = False  # type checkers go by the name, and importing `typing` takes time
 if TYPE_CHECKING:
+    from astral_allennlp.deploy.bulk.job import tag_files
     from astral_allennlp.errors import AstralError
     from astral_allennlp.loading import StoredTagger as Tagger
     from astral_allennlp.loading import load
@@ -22,6 +23,7 @@ else:
         "TaggedText": ("tagging.results", "TaggedText"),
         "Tagger": ("loading", "StoredTagger"),
         "load": ("loading", "load"),
+        "tag_files": ("deploy.bulk.job", "tag_files"),
     }
 
     def __getattr__(name: str) -> object:

@@ -34,6 +34,7 @@ def load(
     rules: "AnyPath | Sequence[AnyPath]" = (),
     redact: bool = False,
     number_people: bool = False,
+    line_breaks: str | None = None,
 ) -> "StoredTagger":
     """Loads a shipped model by its name, a `model.tar.gz`, or a run's folder.
 
@@ -47,6 +48,7 @@ def load(
         rules: Files of word lists and regexes. `contacts` is a bundled one.
         redact: Replaces each entity by its type in brackets.
         number_people: Gives each redacted person a number.
+        line_breaks: `split` ends a sentence at every line break, and `join` only at a blank line.
 
     >>> hide = load("en", types=["PER", "EMAIL"], rules="contacts", redact=True)
     >>> hide("Ask Ana Silva in Lima, at ana@example.org.").text
@@ -63,6 +65,7 @@ def load(
         rules=rules,
         redact=redact,
         number_people=number_people,
+        line_breaks=line_breaks,
     )
 
 

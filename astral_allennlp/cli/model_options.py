@@ -24,6 +24,12 @@ RuleFiles = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE", help="A CSV or JSONL of rules, or the bundled set `contacts`."),
 ]
+LineBreaks = Annotated[
+    str | None,
+    typer.Option(
+        help="Whether a line break ends a sentence: auto, split (always) or join (never)."
+    ),
+]
 NBest = Annotated[int, typer.Option(min=0, help="Add this many whole taggings.")]
 Probabilities = Annotated[
     bool, typer.Option("--probabilities", help="Add each word's probability of each type.")

@@ -1,4 +1,4 @@
-"""JSON Lines as a stream, in which one bad line spoils no other. Always UTF-8."""
+"""JSON Lines as a stream, in which one bad line spoils no other."""
 
 import gzip
 import io
@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import count
 from typing import IO, Any
 
@@ -20,17 +21,31 @@ _IN_JSON = {"Infinity": "1e999", "NaN": "null"}
 _STRING_OR_NOT_FINITE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN')
 
 
-def open_bytes(file: str | int, mode: str) -> IO[bytes]:
-    opener: Any = gzip.open if str(file).endswith(".gz") else open
-    return opener(file, mode)
+def open_bytes(path: str, mode: str) -> IO[bytes]:
+    """Opens a file, through gzip if its name ends in `.gz`. `-` is standard input."""
+    if path == "-" and mode == "rb":
+        return standard_input()
+    opener: Any = gzip.open if path.lower().endswith(".gz") else open
+    return opener(path, mode)
+
+
+def standard_input() -> Any:
+    """Always the same stream, so that what one caller has peeked at is there for the next."""
+    return _unpacked(sys.stdin.buffer)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(stream: Any) -> Any:
+    buffered = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+    return gzip.open(buffered) if buffered.peek(2).startswith(b"\x1f\x8b") else buffered
 
 
 @contextmanager
-def open_lines(path: str) -> Iterator[Iterator[tuple[int, str]]]:
-    """The numbered lines that are not blank, of a file, a `.gz` file, or `-` for standard input."""
-    with open_bytes(sys.stdin.fileno() if path == "-" else path, "rb") as stream:
-        # Bytes that are not UTF-8 are let through, for `parse_line` to refuse in their own line.
-        yield _numbered(path, io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape"))
+def open_lines(path: str, encoding: str | None = None) -> Iterator[Iterator[tuple[int, str]]]:
+    """The lines that are not blank, each with its number."""
+    with open_bytes(str(path), "rb") as stream:
+        # Bytes that do not decode are let through, for `check_line` to refuse in their own line.
+        yield _numbered(path, io.TextIOWrapper(stream, encoding or "utf-8-sig", "surrogateescape"))
 
 
 def _numbered(path: str, text: IO[str]) -> Iterator[tuple[int, str]]:
@@ -47,13 +62,17 @@ def _numbered(path: str, text: IO[str]) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def parse_line(line: str) -> Any:
+def check_line(line: str) -> None:
     if len(line.removesuffix("\n")) > LONGEST_LINE:
         raise AstralError(f"the line is over the limit of {LONGEST_LINE:,} characters")
     try:
         line.encode()
     except UnicodeEncodeError as error:
         raise AstralError("the line is not UTF-8 text; save the file as UTF-8") from error
+
+
+def parse_line(line: str) -> Any:
+    check_line(line)
     try:
         return json.loads(line.removeprefix("\ufeff"))  # joined files keep each one's mark
     except json.JSONDecodeError as error:

@@ -19,6 +19,7 @@ _SHAPES = {
     "text": "a string",
     "sentence": "a string",
 }
+TEXT_KEYS = tuple(_SHAPES)
 
 
 def read_record(record: object, tokeniser: Tokeniser, text_key: str | None = None) -> Document:

@@ -1,25 +1,55 @@
-"""Streams text to be tagged: text files, folders of them, JSON Lines, tables and corpora."""
+"""Streams text to be tagged, from text files, JSON Lines, tables and labelled corpora."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+import zlib
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from astral_allennlp.corpus.json_lines import parse_line
-from astral_allennlp.corpus.records import read_record
+from astral_allennlp.corpus.json_lines import (
+    LONGEST_LINE,
+    check_line,
+    dump_line,
+    open_bytes,
+    open_lines,
+    parse_line,
+    standard_input,
+)
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.corpus.records import TEXT_KEYS, read_record
+from astral_allennlp.corpus.tables import (
+    MissingColumn,
+    TableRow,
+    csv_rows,
+    find_column,
+    parquet_rows,
+    plain_suffix,
+)
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
 
-STANDARD_INPUT = "-"
-_PLAIN_TEXT = (".txt", ".md")
+STANDARD_INPUT = Path("-")
+#: How a file is read, by its suffix. Any other is read as a labelled corpus.
+KIND_BY_SUFFIX = {
+    **dict.fromkeys([".txt", ".md"], "text"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".csv", ".tsv"], "table"),
+    ".json": "json",
+    ".parquet": "parquet",
+}
+_ENTITY_TAG = re.compile(rb"[\s,;\"][BISU]-\w")
 
 
 @dataclass(frozen=True)
 class TextRecord:
     """One record of a file. It is split into words later, by whichever process tags it."""
 
-    #: A record, a line of JSON that should hold one, a corpus's document, or why there is none.
-    content: Mapping[str, Any] | str | Document | AstralError
+    #: A record, a line of JSON that should hold one, or the reason why there is none.
+    content: Mapping[str, Any] | str | AstralError
     path: str
     line: int | None = None
     #: The key of the text, if the record's shape is not to decide that.
@@ -30,20 +60,158 @@ class TextRecord:
         return self.path if self.line is None else f"{self.path}:{self.line}"
 
     def characters(self) -> int:
-        if isinstance(self.content, Mapping):
-            return sum(len(str(value)) for value in self.content.values())
-        return len(self.content.text if isinstance(self.content, Document) else str(self.content))
+        values = self.content.values() if isinstance(self.content, Mapping) else [self.content]
+        return sum(len(str(value)) for value in values)
 
     def read(self, tokeniser: Tokeniser) -> Document:
         if isinstance(self.content, AstralError):
             raise self.content
-        if isinstance(self.content, Document):
-            return self.content
         record = parse_line(self.content) if isinstance(self.content, str) else self.content
         return read_record(record, tokeniser, self.text_key)
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    #: The column of a table, or the key of a JSON record, that holds the text.
+    text_column: str | None = None
+    #: Of text files and tables. JSON is always UTF-8.
+    encoding: str | None = None
+    #: One of `KINDS`, or the format of a corpus. The default goes by each file's suffix.
+    format: str | None = None
+
+
+def read_texts(files: Iterable[Path], options: TextOptions) -> Iterator[TextRecord]:
+    """A file that cannot be read, or read to its end, gives a record that says why."""
+    for path in files:
+        try:
+            yield from KINDS.get(kind_of(path, options), _corpus)(path, options)
+        except AstralError as error:
+            cause = str(error).removeprefix(f"{path}: ")
+            yield TextRecord(type(error)(cause), str(path))
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            yield TextRecord(AstralError(f"it cannot be read: {cause}"), str(path))
+
+
+def kind_of(path: Path, options: TextOptions) -> str:
+    if options.format:
+        return options.format
+    if path != STANDARD_INPUT:
+        return KIND_BY_SUFFIX.get(plain_suffix(path), "corpus")
+    start = standard_input().peek(1).removeprefix(BOM_UTF8).lstrip()
+    if start.startswith(b"{"):
+        return "jsonl"
+    return "table" if options.text_column else "text"
 
 
 def json_records(
     path: str, lines: Iterable[tuple[int, str]], text_key: str | None = None
 ) -> Iterator[TextRecord]:
     return (TextRecord(line, path, number, text_key) for number, line in lines)
+
+
+def _text(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    text = _read_whole(path, options.encoding)
+    yield TextRecord({"path": str(path), "text": text}, str(path))
+
+
+def _lines(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    with open_lines(str(path), options.encoding) as lines:
+        for number, line in lines:
+            record = {"path": str(path), "line": number, "text": line.removesuffix("\n")}
+            try:
+                check_line(line)
+                yield TextRecord(record, str(path), number)
+            except AstralError as error:
+                yield TextRecord(error, str(path), number)
+
+
+def _json_lines(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    with open_lines(str(path)) as lines:
+        yield from json_records(str(path), lines, options.text_column)
+
+
+def _json(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    """JSON Lines under another name, one record, an array of them, or a tool's export."""
+    with open_lines(str(path)) as lines, suppress(AstralError):
+        if isinstance(parse_line(next(lines, (0, ""))[1]), dict):
+            return _json_lines(path, options)
+    whole = parse_line(_read_whole(path, None))
+    records = whole if isinstance(whole, list) else [whole]
+    keys = [options.text_column] if options.text_column else TEXT_KEYS
+    if records and not any(isinstance(each, dict) and each.keys() & set(keys) for each in records):
+        return _corpus(path, options)
+    return json_records(str(path), enumerate(map(dump_line, records), 1), options.text_column)
+
+
+def _table(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    try:
+        yield from _rows(path, options, lambda names: csv_rows(path, names, options.encoding))
+    except MissingColumn:
+        if options.text_column or not _has_tags(path):
+            raise
+        yield from _corpus(path, options)  # a word and its tag on each row
+
+
+def _parquet(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    return _rows(path, options, lambda names: parquet_rows(path, names))
+
+
+def _rows(
+    path: Path, options: TextOptions, read: Callable[[list[str]], Iterator[TableRow]]
+) -> Iterator[TextRecord]:
+    wanted, column = options.text_column or "text", None
+    try:
+        for row in read([wanted]):
+            column = column or find_column(wanted, row.cells)
+            content = AstralError(row.error) if row.error else row.cells
+            yield TextRecord(content, str(path), row.line, column)
+    except MissingColumn as error:
+        raise MissingColumn(f"{error} Name the one to tag with --text-column.") from error
+
+
+def _corpus(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    """A corpus's own words and sentences, without its labels."""
+    from astral_allennlp.corpus.reading import read_corpus
+
+    try:
+        corpus = read_corpus(path, ReadOptions(encoding=options.encoding, format=options.format))
+    except AstralError as error:
+        advice = "If it is plain text, add --format text."
+        raise AstralError(f"it was read as a labelled corpus, and {error}. {advice}") from error
+    for document in corpus.documents:
+        sentences = [list(sentence.words) for sentence in document.sentences]
+        record = {**document.fields, "text": document.text, "sentences": sentences}
+        yield TextRecord(record, str(path), document.sentences[0].line)
+
+
+def _has_tags(path: Path) -> bool:
+    with open_bytes(str(path), "rb") as stream:
+        return _ENTITY_TAG.search(stream.read(100_000)) is not None
+
+
+def _read_whole(path: Path, encoding: str | None) -> str:
+    with open_bytes(str(path), "rb") as stream:
+        content = stream.read(LONGEST_LINE + 1)
+    if len(content) > LONGEST_LINE:
+        advice = "To tag each line apart, add --format lines"
+        raise AstralError(f"a document may have at most {LONGEST_LINE:,} bytes. {advice}")
+    advice = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16"
+    try:
+        text = content.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise AstralError(f"line {line} is not {encoding or 'UTF-8'} text; {advice}") from error
+    if "\0" in text:
+        raise AstralError(f"it has zero bytes, so it is not {encoding or 'UTF-8'} text; {advice}")
+    return text.removeprefix("\ufeff")
+
+
+KINDS: dict[str, Callable[[Path, TextOptions], Iterator[TextRecord]]] = {
+    "text": _text,
+    "lines": _lines,
+    "jsonl": _json_lines,
+    "json": _json,
+    "table": _table,
+    "parquet": _parquet,
+}

@@ -20,7 +20,10 @@ SECTION_WORDS = 10_000
 
 
 def read_ahead(
-    items: Iterable[Item], characters: Callable[[Item], int], batch_size: int = BATCH_SIZE
+    items: Iterable[Item],
+    characters: Callable[[Item], int],
+    batch_size: int = BATCH_SIZE,
+    max_characters: int = BATCH_CHARACTERS,
 ) -> Iterator[list[Item]]:
     """Groups a stream into batches. A full batch is yielded before the next item is asked for,
     so a program that waits for each answer before it sends more is never kept waiting."""
@@ -30,7 +33,7 @@ def read_ahead(
         for item in items:
             batch.append(item)
             size += characters(item)
-            if len(batch) >= batch_size or size >= BATCH_CHARACTERS:
+            if len(batch) >= batch_size or size >= max_characters:
                 yield batch
                 batch, size = [], 0
     except AstralError:

@@ -12,16 +12,16 @@ if TYPE_CHECKING:
 
 # A terminal would obey these, or fail to encode them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_BOLD, _CYAN, _PLAIN = "\x1b[1m", "\x1b[36m", "\x1b[0m"
 
 
-def for_terminal(text: str, spans: Iterable[Span]) -> str:
-    """`[Oslo]LOC` for each span of characters, in colour. `typer.echo` drops colour in a pipe."""
+def for_terminal(text: str, spans: Iterable[Span], colour: bool) -> str:
+    """The text, with `[Oslo]LOC` for each span of its characters."""
+    bold, cyan, plain = ("\x1b[1m", "\x1b[36m", "\x1b[0m") if colour else ("", "", "")
     parts, position = [], 0
     for span in spans:
         name, label = printable(text[span.start : span.end]), printable(span.label)
         parts.append(printable(text[position : span.start]))
-        parts.append(f"{_BOLD}[{name}]{_PLAIN}{_CYAN}{label}{_PLAIN}")
+        parts.append(f"{bold}[{name}]{plain}{cyan}{label}{plain}")
         position = span.end
     return "".join([*parts, printable(text[position:])])
 

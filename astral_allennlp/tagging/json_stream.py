@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from typing import Any
 
 from tqdm import tqdm
 
@@ -31,12 +32,12 @@ def tag_json_lines(
             for output in outputs:
                 output.write(b"".join(tagged.lines))
                 output.flush()
-            failures += tagged.failures
+            failures += tagged.failures_from(0)
             bar.update(len(batch))
     failures.raise_if_any()
 
 
-def progress_bar(hidden: bool, **options: object) -> tqdm:
+def progress_bar(hidden: bool, **options: Any) -> tqdm:
     """Into a log file, it draws seldom, and only for work that turns out to be long."""
     seconds = 0.2 if sys.stderr.isatty() else 10
     return tqdm(

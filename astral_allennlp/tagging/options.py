@@ -25,6 +25,8 @@ class TaggingOptions:
     redact: bool = False
     #: When redacting, give each person a number: `[PER_1]`, `[PER_2]`.
     number_people: bool = False
+    #: Whether a line break ends a sentence: `auto`, `split` or `join`. The default is the model's.
+    line_breaks: str | None = None
     #: How many whole taggings to add to each result.
     n_best: int = 0
     #: Add each word's probability of each type.

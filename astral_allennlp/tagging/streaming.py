@@ -1,7 +1,8 @@
 """Tags a stream of records from files, in which a bad one gets an error record in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from astral_allennlp.corpus.json_lines import dump_line
 from astral_allennlp.corpus.texts import TextRecord
@@ -32,30 +33,37 @@ class Failures:
 class TaggedBatch:
     #: One line of JSON for each record.
     lines: list[bytes]
-    failures: Failures
+    #: For the position of each record that failed: where it is from, and why.
+    errors: dict[int, str]
+
+    def failures_from(self, first: int = 0) -> Failures:
+        causes = [cause for position, cause in self.errors.items() if position >= first]
+        return Failures(len(causes), causes[0] if causes else "")
 
 
 def tag_batch(tagger: Tagger, records: Sequence[TextRecord], with_paths: bool) -> TaggedBatch:
     """With `with_paths`, an error record names its file as well as its line."""
     documents = [_try_to_read(tagger, record) for record in records]
     results = iter(tagger.try_to_tag([each for each in documents if isinstance(each, Document)]))
-    lines, failures = [], Failures()
-    for record, document in zip(records, documents, strict=True):
+    batch = TaggedBatch([], {})
+    for position, (record, document) in enumerate(zip(records, documents, strict=True)):
         outcome = next(results) if isinstance(document, Document) else document
         if isinstance(outcome, AstralError):
-            failures += Failures(1, f"{record.place}: {outcome}")
-            # A cause may quote the record, which is no matter on the terminal but is in the output.
+            batch.errors[position] = f"{record.place}: {outcome}"
+            # A cause may quote the record, so in redacted output it goes to the terminal alone.
             cause = "the record could not be tagged" if tagger.options.redact else str(outcome)
-            fields = {
-                "error": cause,
-                "path": record.path if with_paths else None,
-                "line": record.line,
-            }
-            fields = {key: value for key, value in fields.items() if value is not None}
+            place = {"path": record.path if with_paths else None, "line": record.line}
+            fields = {"error": cause, **{key: value for key, value in place.items() if value}}
         else:
             fields = outcome.to_dict()
-        lines.append(dump_line(fields).encode())
-    return TaggedBatch(lines, failures)
+        batch.lines.append(dump_line(fields).encode())
+    return batch
+
+
+def describe_error(record: Mapping[str, Any]) -> str:
+    """An error record as `file:line: cause`."""
+    place = ":".join(str(record[key]) for key in ("path", "line") if key in record)
+    return f"{place}: {record['error']}"
 
 
 def _try_to_read(tagger: Tagger, record: TextRecord) -> Document | AstralError:

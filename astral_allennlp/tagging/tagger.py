@@ -4,6 +4,7 @@ record → `Tagger.read` → Document → `Backend.predict` → `Tagger.finish` 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +38,8 @@ class Tagger:
         self.backend = backend
         self.options = options or TaggingOptions()
         self.tokeniser = backend.tokeniser
+        if self.options.line_breaks:
+            self.tokeniser = replace(self.tokeniser, line_breaks=self.options.line_breaks)
         self._rules = Rules(self.options.rules, self.tokeniser.language)
         known = sorted({*backend.labels, *self._rules.labels})
         self.options.check_types(known)

@@ -1,4 +1,4 @@
-"""Mends for the `allennlp` command line."""
+"""Patches that make the `allennlp` command friendlier: its errors, options and streaming."""
 
 import json
 import logging
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from astral_allennlp.cli.allennlp_patches.console import quieten_console
+from astral_allennlp.cli.closed_pipe import exit_on_closed_pipe
 from astral_allennlp.compat.patching import around, patches
 from astral_allennlp.errors import AstralError
 
@@ -27,6 +28,8 @@ def show_mistakes_without_a_traceback(commands: Any) -> None:
         quieten_console()
         try:
             original(*args, **kwargs)
+        except BrokenPipeError:
+            exit_on_closed_pipe()
         except (AstralError, ConfigurationError, OSError) as error:
             logging.getLogger(commands.__name__).info("The command failed", exc_info=True)
             sys.exit(f"error: {error}")

@@ -12,7 +12,7 @@ from astral_allennlp.compat.patching import around, patches
 _IDLE_WARNINGS = ("You provided a validation dataset but patience was set to None",)
 
 
-def _matters(record: logging.LogRecord) -> bool:
+def _belongs_on_the_console(record: logging.LogRecord) -> bool:
     message = str(record.msg)
     if record.levelno >= logging.WARNING:
         return not message.startswith(_IDLE_WARNINGS)
@@ -25,7 +25,7 @@ def quieten_console() -> None:
         return
     for handler in logging.getLogger().handlers:
         if type(handler) is logging.StreamHandler:
-            handler.addFilter(_matters)
+            handler.addFilter(_belongs_on_the_console)
             handler.setFormatter(logging.Formatter("%(message)s"))
 
 

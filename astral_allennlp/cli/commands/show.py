@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -25,4 +26,4 @@ def show(
     for document in corpus.documents:
         sentences = document.sentences
         spans = (Span(*each.extent(span), span.label) for each in sentences for span in each.spans)
-        typer.echo(f"{for_terminal(document.text, spans)}\n")
+        typer.echo(f"{for_terminal(document.text, spans, sys.stdout.isatty())}\n")

@@ -27,6 +27,12 @@ def name_parts(name: str) -> list[str]:
     return [part for part in _NAME_PART.findall(name) if part.casefold() not in _GENERIC_PARTS]
 
 
+def _is_specific(phrase: str) -> bool:
+    """An initial, a title or a small number would match much that is no mention of anything."""
+    shortest = 5 if phrase.isdigit() else 2
+    return len(phrase) >= shortest and phrase.casefold() not in _GENERIC_PARTS
+
+
 class Mentions:
     """Any name is sought whole. A person's is also sought part by part: `Wells`, in `Wells-led`."""
 
@@ -35,8 +41,8 @@ class Mentions:
         self._matcher: PhraseMatcher[str] = PhraseMatcher(ignore_case=True)
         self._spellings: set[str] = set()
         for name, label in names:
-            is_specific = len(name) > 1 and name.casefold() not in _GENERIC_PARTS
-            for phrase in [name] * is_specific + name_parts(name) * is_person(label):
+            phrases = [name, *name_parts(name)] if is_person(label) else [name]
+            for phrase in filter(_is_specific, phrases):
                 self._matcher.add(phrase, label)
                 self._spellings.add(phrase)
 

@@ -16,6 +16,8 @@ from astral_allennlp.text.document import Document, Sentence, Span
 DEFAULT_THRESHOLD = 0.02
 #: A word is hidden on a slight doubt, but is sought elsewhere in the record only from this score.
 _SPREAD_FROM = 0.2
+#: These fields repeat the text a word at a time, where a longer name would not be found. They go.
+_WORD_BY_WORD = ("sentences", "tokens", "words")
 
 
 class Redactor:
@@ -36,7 +38,8 @@ class Redactor:
             Span(e.start, e.end, e.label, e.score) for e in entities if e.label in self._labels
         ]
         likely = list(self._likely_words(document, probabilities))
-        sure = [*found, *(span for span in likely if (span.score or 0) >= _SPREAD_FROM)]
+        probable = (span for span in likely if (span.score or 0) >= _SPREAD_FROM)
+        sure = [*found, *_merge([*found, *probable], text, whole=found)]
         mentions = Mentions((text[span.start : span.end], span.label) for span in sure)
         hidden = _merge([*found, *likely, *mentions.find(text)], text, whole=found)
         placeholders = Placeholders(
@@ -49,12 +52,15 @@ class Redactor:
             return _replace(value, _merge(mentions.find(value), value), placeholders)[0]
 
         new_text, new_spans = _replace(text, hidden, placeholders)
-        # `sentences` is the text again, word by word, where a name of two words would not be found.
-        fields = {key: value for key, value in document.fields.items() if key != "sentences"}
+        fields = {
+            key: _map_strings(redact_field, value)
+            for key, value in document.fields.items()
+            if not (key in _WORD_BY_WORD and isinstance(value, list))
+        }
         redacted = Document(
             new_text,
             (_redacted_words(document, hidden, new_text, new_spans),),
-            _map_strings(redact_field, fields),
+            fields,
         )
         return assemble(redacted, character_entities(redacted, new_spans), self._labels)
 
@@ -142,7 +148,8 @@ def _map_strings(change: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, str):
         return change(value)
     if isinstance(value, Mapping):
-        return {key: _map_strings(change, each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
+        return {_map_strings(change, k): _map_strings(change, each) for k, each in value.items()}
+    # A cell of a DataFrame holds a list as a NumPy array.
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
         return [_map_strings(change, each) for each in value]
     return value

@@ -62,6 +62,8 @@ def _read_csv(path: Path) -> Iterator[Rule]:
         if row.error:
             raise AstralError(f"{place}: {row.error}")
         cells = {name.strip().lower(): cell for name, cell in row.cells.items()}
+        if not any(cell.strip() for cell in cells.values()):
+            continue
         flag = cells.get("regex", "").strip()
         if flag.lower() not in _IS_REGEX:
             raise AstralError(

@@ -221,3 +221,8 @@ def test_a_model_trained_on_a_gpu_tags_alike_there_and_on_the_cpu(train):
     text = "Amara Lindgren joined Northgate Robotics in Copenhagen."
     on_gpu, on_cpu = (astral_allennlp.load(run, device=name)(text) for name in ("cuda", "cpu"))
     assert on_gpu.entities and on_gpu.tags == on_cpu.tags
+
+
+def test_a_process_that_is_sent_a_tagger_for_every_task_loads_it_once(tagger):
+    first, second = (pickle.loads(pickle.dumps(tagger)) for _ in range(2))
+    assert first is second and isinstance(first, astral_allennlp.Tagger)

@@ -1,0 +1,80 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from astral_allennlp.cli import model_options
+from astral_allennlp.errors import AstralError
+
+_TEXT_HELP = (
+    ".txt and .md files, folders of them, JSONL, CSV, TSV, Parquet, labelled corpora, "
+    "or - for standard input."
+)
+_TO_HELP = "jsonl, json, csv, tsv, parquet, text, or a corpus format. The default goes by OUT."
+_FORMAT_HELP = "How to read the input, if its suffix does not say: text, lines, jsonl, table…"
+
+
+def tag(
+    texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", help=_TEXT_HELP)] = None,
+    text: Annotated[str | None, typer.Option(metavar="STRING", help="Tag this string.")] = None,
+    model: Annotated[
+        str, typer.Option("--model", metavar="MODEL", help=model_options.MODEL_HELP)
+    ] = "en",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
+    ] = None,
+    to: Annotated[str | None, typer.Option(metavar="FORMAT", help=_TO_HELP)] = None,
+    text_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column, or JSON key, to tag.")
+    ] = None,
+    types: model_options.Types = None,
+    threshold: model_options.Thresholds = None,
+    rules: model_options.RuleFiles = None,
+    redact: model_options.Redact = False,
+    number_people: model_options.NumberPeople = False,
+    workers: Annotated[int, typer.Option(min=1, help="How many processes to tag in.")] = 1,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with an OUT that was left unfinished.")
+    ] = False,
+    format: Annotated[str | None, typer.Option(metavar="KIND", help=_FORMAT_HELP)] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of text files and tables. The default is UTF-8.")
+    ] = None,
+    line_breaks: model_options.LineBreaks = None,
+    n_best: model_options.NBest = 0,
+    probabilities: model_options.Probabilities = False,
+    precision: model_options.Precision = "auto",
+    device: model_options.Device = "cpu",
+) -> None:
+    """Find the entities in text files, folders and tables, or redact them."""
+    from astral_allennlp.deploy.bulk.job import tag_files
+
+    if not texts and text is None:
+        if sys.stdin.isatty():
+            raise AstralError('Name something to tag: a file, a folder, or --text "Ana left Lima."')
+        texts = ["-"]
+    count = tag_files(
+        texts or (),
+        output,
+        model=model,
+        text=text,
+        to=to,
+        text_column=text_column,
+        encoding=encoding,
+        format=format,
+        workers=workers,
+        resume=resume,
+        device=device,
+        types=types,
+        threshold=model_options.parse_thresholds(threshold),
+        rules=rules or (),
+        redact=redact,
+        number_people=number_people,
+        line_breaks=line_breaks,
+        n_best=n_best,
+        probabilities=probabilities,
+        precision=precision,
+    )
+    if output:
+        typer.echo(f"Wrote {count:,} record{'s' * (count != 1)} to {output}", err=True)

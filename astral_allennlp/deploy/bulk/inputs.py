@@ -1,0 +1,108 @@
+"""Lists the files of a job, and measures them so that progress can say how long is left."""
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from astral_allennlp.corpus.tables import MissingColumn, plain_suffix
+from astral_allennlp.corpus.texts import (
+    KIND_BY_SUFFIX,
+    KINDS,
+    STANDARD_INPUT,
+    TextOptions,
+    read_texts,
+)
+from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.files import AnyPath
+
+
+def check_options(options: TextOptions) -> None:
+    from astral_allennlp.corpus.reading import FORMATS
+
+    if options.format not in (None, *(known := [*KINDS, *FORMATS])):
+        advice = did_you_mean(options.format, known) or f" Choose from {', '.join(known)}."
+        raise AstralError(f"There is no format {options.format}.{advice}")
+    try:
+        codecs.lookup(options.encoding or "utf-8")
+    except LookupError as error:
+        raise AstralError(f"There is no text encoding {options.encoding}.") from error
+
+
+def find_files(
+    texts: Iterable[AnyPath], options: TextOptions, output: Path | None
+) -> tuple[list[Path], list[Path]]:
+    """The files to tag, in order, and those in the same folders that are not text.
+
+    A folder gives its text files. With a `text_column` or a `format`, it gives its tables too.
+    """
+    takes_tables = options.text_column or options.format
+    wanted = [suffix for suffix, kind in KIND_BY_SUFFIX.items() if kind == "text" or takes_tables]
+    files, skipped = [], []
+    for text in texts:
+        path = Path(text).expanduser()
+        if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, this takes any string
+            inside = [each for each in _walk(path) if not _is_same(each, output)]
+            chosen = [each for each in inside if plain_suffix(each) in wanted]
+            if not chosen:
+                raise AstralError(
+                    f"{text} holds no .txt or .md file. For a folder of tables or JSON Lines, "
+                    "name the text's column with --text-column."
+                )
+            files += chosen
+            skipped += [each for each in inside if plain_suffix(each) not in wanted]
+        elif path == STANDARD_INPUT or os.path.exists(path):  # noqa: PTH110
+            files.append(path)
+        else:
+            raise AstralError(
+                f"{text}: there is no such file or folder. To tag a string, use --text."
+            )
+    return files, skipped
+
+
+def can_be_read_twice(files: Sequence[Path]) -> bool:
+    """Standard input and pipes cannot."""
+    return not any(
+        path == STANDARD_INPUT or path.is_fifo() or path.is_char_device() for path in files
+    )
+
+
+def total_characters(files: Sequence[Path], options: TextOptions) -> int:
+    """Reads the input through once, which takes a moment beside the time that tagging does.
+
+    If no table has the text's column then the mistake is in the command, and it is refused here.
+    """
+    total, lacking = 0, []
+    for record in tqdm(
+        read_texts(files, options), "counting", unit=" records", delay=3, leave=False
+    ):
+        total += record.characters()
+        if isinstance(record.content, MissingColumn):
+            lacking.append(record)
+    if lacking and len(lacking) == len(files):
+        raise AstralError(f"{lacking[0].place}: {lacking[0].content}")
+    return total
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if not path.is_dir():
+            yield path
+        # A link back to a folder above would never end.
+        elif not folder.resolve().is_relative_to(path.resolve()):
+            yield from _walk(path)
+
+
+def _is_same(path: Path, output: Path | None) -> bool:
+    """An earlier run's output is no input. A text file of that name is, and is then protected."""
+    if (
+        output is None
+        or path.name != output.name
+        or KIND_BY_SUFFIX.get(plain_suffix(path)) == "text"
+    ):
+        return False
+    return path.resolve() == output.resolve()

@@ -1,0 +1,149 @@
+"""The formats that tagged records are written in."""
+
+import csv
+import io
+import json
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from gzip import GzipFile
+from pathlib import Path
+from typing import IO, Any
+
+from astral_allennlp.corpus.formats.rows import FORMULA
+from astral_allennlp.corpus.json_lines import dump_line
+from astral_allennlp.corpus.tables import plain_suffix
+from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import atomic_write
+from astral_allennlp.tagging.highlighting import for_terminal, printable
+from astral_allennlp.tagging.streaming import describe_error
+from astral_allennlp.text.document import Span
+
+_BY_SUFFIX = {
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **{f".{name}": name for name in ("json", "csv", "tsv", "parquet")},
+    ".txt": "text",
+}
+RECORD_FORMATS = tuple(dict.fromkeys(_BY_SUFFIX.values()))
+
+
+def choose_format(output: Path | None, asked: str | None, on_terminal: bool) -> str:
+    """One of `RECORD_FORMATS`, or a format that a corpus can be written in."""
+    from astral_allennlp.corpus.writing import output_format
+
+    if asked is None and output is None:
+        return "text" if on_terminal else "jsonl"
+    if asked is None and output and not plain_suffix(output):
+        return "jsonl"  # such as /dev/stdout
+    format = asked or _BY_SUFFIX.get(plain_suffix(output or Path()))
+    if format in RECORD_FORMATS:
+        return format
+    try:
+        return output_format(output or Path(), asked)
+    except AstralError as error:
+        raise AstralError(f"{error}, or from {', '.join(RECORD_FORMATS)}") from error
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a record is shown to people: its text, with the entities marked."""
+
+    redacted: bool
+    name_files: bool
+    colour: bool
+
+    def show(self, record: Record) -> str:
+        if "error" in record:
+            return printable(f"error: {describe_error(record)}\n")
+        entities = () if self.redacted else record["entities"]  # a placeholder shows its own type
+        spans = (Span(entity["start"], entity["end"], entity["label"]) for entity in entities)
+        text = for_terminal(record["text"], spans, self.colour).rstrip("\n")
+        if self.name_files and "path" in record:
+            return f"==> {printable(str(record['path']))} <==\n{text}\n\n"
+        return f"{text}\n"
+
+
+def export(journal: Path, output: Path, format: str, style: Style, parquet: Sequence[Path]) -> None:
+    """Writes a whole journal in another format. `parquet` is the input, if all of it is that."""
+
+    def lines() -> Iterator[bytes]:
+        with journal.open("rb") as file:
+            yield from file
+
+    def records() -> Iterator[Record]:
+        return map(json.loads, lines())
+
+    if format not in RECORD_FORMATS:
+        return _write_as_corpus(journal, output, format)
+    with atomic_write(output) as path, path.open("wb") as plain, _packing(path, plain) as file:
+        if format == "jsonl":
+            file.writelines(lines())
+        elif format == "json":
+            _write_json_array(lines(), file)
+        elif format == "text":
+            file.writelines(style.show(record).encode() for record in records())
+        elif format == "parquet":
+            write_parquet(records, _column_names(records()), file, parquet, style.redacted)
+        else:
+            _write_csv(records, file, separator="\t" if format == "tsv" else ",")
+    return None
+
+
+def _write_as_corpus(journal: Path, output: Path, format: str) -> None:
+    """Just as `astral convert` would write the same predictions."""
+    from astral_allennlp.corpus.reading import ReadOptions, read_corpus
+    from astral_allennlp.corpus.writing import write_corpus
+
+    corpus = read_corpus(journal, ReadOptions(format="predictions"))
+    for notice in corpus.warnings:
+        warnings.warn(f"{notice.message} ({notice.count:,})", stacklevel=1)
+    for loss in write_corpus(corpus.documents, output, format):
+        warnings.warn(f"{output} does not keep {loss}", stacklevel=1)
+
+
+def _packing(path: Path, file: IO[bytes]) -> Any:
+    """Gzip has no name or time in its header here, so the same records give the same bytes."""
+    is_gzip = path.suffix.lower() == ".gz"
+    return GzipFile("", "wb", fileobj=file, mtime=0) if is_gzip else nullcontext(file)
+
+
+def _write_json_array(lines: Iterable[bytes], file: IO[bytes]) -> None:
+    file.write(b"[")
+    for number, line in enumerate(lines):
+        file.write((b",\n" if number else b"\n") + line.rstrip(b"\n"))
+    file.write(b"\n]\n")
+
+
+def _write_csv(records: Records, file: IO[bytes], separator: str) -> None:
+    """A row for each record. A cell that holds a list, such as `entities`, holds it as JSON."""
+    columns = _column_names(records())
+    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(record.get(name)) for name in columns] for record in records())
+    text.detach()
+
+
+def _column_names(records: Iterable[Record]) -> list[str]:
+    """In order of first appearance, but with any that only error records have last."""
+    tagged: dict[str, None] = {}
+    failed: dict[str, None] = {}
+    for record in records:
+        (failed if "error" in record else tagged).update(dict.fromkeys(record))
+    return list({**tagged, **dict.fromkeys(["text", "words", "tags", "entities"]), **failed})
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else dump_line(value).rstrip("\n")
+    return f"'{value}" if FORMULA.match(value) and not _is_number(value) else value
+
+
+def _is_number(cell: str) -> bool:
+    """`-5` is no formula, and a column of amounts must stay one."""
+    try:
+        return isinstance(json.loads(cell), int | float) and cell[-1].isdigit() and cell[0] == "-"
+    except (ValueError, RecursionError):
+        return False
