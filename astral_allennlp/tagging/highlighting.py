@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
+from astral_allennlp.text.direction import direction_marks
 from astral_allennlp.text.document import Span
 
 if TYPE_CHECKING:
@@ -30,26 +31,29 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
-def as_html(text: str, entities: Iterable["Entity"], labels: Sequence[str]) -> str:
+def as_html(text: str, entities: Sequence["Entity"], labels: Sequence[str]) -> str:
     parts, position = [], 0
-    for entity in entities:
+    directions = direction_marks(text, [entity.end for entity in entities])
+    for entity, direction in zip(entities, directions, strict=True):
         # Steps of the golden angle keep the colours of any number of types apart.
         hue = 210 + 137.5 * [*labels, entity.label].index(entity.label)
-        parts += [escape(text[position : entity.start]), _mark(entity, hue)]
+        parts += [escape(text[position : entity.start]), _mark(entity, hue, direction)]
         position = entity.end
     parts.append(escape(text[position:]))
     # The classes stop a notebook from typesetting what lies between two dollar signs.
+    # `plaintext` gives each line the direction of its own first letter.
     return (
-        '<div class="tex2jax_ignore mathjax_ignore" dir="auto" '
-        f'style="white-space:pre-wrap;line-height:2.2">{"".join(parts)}</div>'
+        '<div class="tex2jax_ignore mathjax_ignore" '
+        'style="white-space:pre-wrap;line-height:2.2;unicode-bidi:plaintext;text-align:start">'
+        f"{''.join(parts)}</div>"
     )
 
 
-def _mark(entity: "Entity", hue: float) -> str:
-    # The label is an inline block, which takes no part in ordering right-to-left text around it.
+def _mark(entity: "Entity", hue: float, direction: str) -> str:
+    # The label is isolated, so it takes no part in ordering right-to-left text around it.
     return (
         f'<mark title="score {entity.score:.2f}" style="color:#1d2433;padding:.25em .4em;'
         f'border-radius:.35em;background:hsl({hue} 80% 86%)">{escape(entity.text)}'
-        '<b dir="ltr" style="display:inline-block;margin:0 .3em;font-size:.7em">'
-        f"{escape(entity.label)}</b></mark>"
+        '<b dir="ltr" style="unicode-bidi:isolate;white-space:nowrap;margin:0 .3em;font-size:.7em">'
+        f"{escape(entity.label)}</b>{direction}</mark>"
     )
