@@ -4,6 +4,7 @@ The underscore keeps `allennlp --include-package` from importing it, and spaCy w
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -17,21 +18,35 @@ Span.set_extension("astral_score", getter=find_score, force=True)
     "astral",
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     default_config={
+        "model": "en",
         "device": "cpu",
         "threshold": 0.0,
         "precision": "auto",
         "overwrite_ents": False,
+        "types": None,
+        "rules": None,
+        "line_breaks": None,
+        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_component(
     nlp: Language,
     name: str,
     model: str,
     device: str,
-    threshold: float,
+    threshold: float | dict[str, float],
     overwrite_ents: bool,
     precision: str,
+    types: str | list[str] | None,
+    rules: str | list[str] | None,
+    line_breaks: str | None,
+    scorer: Callable[..., Any] | None,
 ) -> Callable[[Doc], Doc]:
     from astral_allennlp.deploy.spacy_component import AstralComponent
 
-    return AstralComponent(name, model, device, threshold, overwrite_ents, precision)
+    component = AstralComponent(
+        name, model, device, threshold, overwrite_ents, precision, types, rules, line_breaks, scorer
+    )
+    component.set_error_handler(nlp.default_error_handler)
+    return component

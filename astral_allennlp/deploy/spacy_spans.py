@@ -15,12 +15,16 @@ _VERSION_KEY, _VERSION = "astral_format_version", 1
 
 
 def annotate(doc: "Doc", entities: Sequence["Entity"], key: str, overwrite_ents: bool) -> None:
-    """All go in `doc.spans[key]`, and in `doc.ents` those that overlap no better or earlier one."""
-    from spacy.tokens import SpanGroup
+    """Puts every entity in `doc.spans[key]`, and those that fit in `doc.ents`.
 
-    spans = [_widen(doc, e.start, e.end, e.label) for e in entities]
+    An entity does not fit if it overlaps a blocked token, an entity with a higher score, or one
+    that an earlier component set. With `overwrite_ents`, those earlier entities are removed.
+    """
+    from astral_allennlp.deploy._spacy_span_group import EntityGroup
+
+    spans = [covering_span(doc, e.start, e.end, e.label) for e in entities]
     if any(span.text != entity.text for span, entity in zip(spans, entities, strict=True)):
-        # With no example in it, Python shows this once and not for every document.
+        # The message names no entity, so that Python shows it once and not for every document.
         warnings.warn(
             "An entity began or ended inside a spaCy token, and was widened to whole tokens. "
             f'Its exact place is in doc.spans["{key}"].attrs["offsets"].',
@@ -32,15 +36,17 @@ def annotate(doc: "Doc", entities: Sequence["Entity"], key: str, overwrite_ents:
         "scores": [entity.score for entity in entities],
         "offsets": [(entity.start, entity.end, entity.label) for entity in entities],
     }
-    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+    doc.spans[key] = EntityGroup(doc, name=key, attrs=attrs, spans=spans)
 
     ents = [] if overwrite_ents else list(doc.ents)
-    taken = {token.i for span in ents for token in span}
+    # spaCy marks a token that may never be in an entity as the start of one that has no type.
+    blocked = [doc[t.i : t.i + 1] for t in doc if t.ent_iob_ == "B" and not t.ent_type]
+    taken = {token.i for span in (*ents, *blocked) for token in span}
     for span, _ in sorted(zip(spans, attrs["scores"], strict=True), key=lambda pair: -pair[1]):
         if taken.isdisjoint(tokens := range(span.start, span.end)):
             taken.update(tokens)
             ents.append(span)
-    doc.set_ents(ents)
+    doc.set_ents(ents, blocked=blocked)
 
 
 def find_score(span: "Span") -> float | None:
@@ -55,12 +61,13 @@ def find_score(span: "Span") -> float | None:
             for edge in (span.start_char, span.end_char)
         )
         for number in range(first, last):
-            found = _widen(span.doc, *offsets[number])
+            found = covering_span(span.doc, *offsets[number])
             if (found.start, found.end, found.label) == (span.start, span.end, span.label):
                 scores.append(group.attrs["scores"][number])
     return max(scores, default=None)
 
 
-def _widen(doc: "Doc", start: int, end: int, label: str) -> "Span":
+def covering_span(doc: "Doc", start: int, end: int, label: str) -> "Span":
+    """The whole tokens that cover these characters."""
     # There is always a span, because an entity begins and ends with a token's character.
     return cast("Span", doc.char_span(start, end, label, alignment_mode="expand"))

@@ -6,9 +6,9 @@ from astral_allennlp import Entity
 from astral_allennlp.deploy.spacy_spans import annotate
 
 
-def tagged(words, *entities, ents=(), overwrite=False):
+def tagged(words, *entities, ents=(), blocked=(), overwrite=False):
     doc = Doc(spacy.blank("xx").vocab, words)
-    doc.ents = [Span(doc, *place) for place in ents]
+    doc.set_ents([Span(doc, *place) for place in ents], blocked=[doc[i : i + 1] for i in blocked])
     places = ((doc.text.index(text), text, label, score) for text, label, score in entities)
     found = [Entity(text, label, at, at + len(text), 0, 0, p) for at, text, label, p in places]
     annotate(doc, found, "astral", overwrite)
@@ -59,3 +59,31 @@ def test_earlier_entities_win_unless_told_otherwise(overwrite, ents):
     doc = tagged(words, *found, ents=earlier, overwrite=overwrite)
     assert listed(doc.ents) == ents
     assert listed(doc.spans["astral"]) == found
+
+
+@pytest.mark.parametrize("prepare", [lambda doc: doc, Doc.copy], ids=["itself", "a copy"])
+def test_the_span_group_follows_tokens_that_are_merged_or_split(prepare):
+    entities = [("Ana Maria Silva", "PER", 0.9), ("New York", "LOC", 0.6)]
+
+    def merged():
+        doc = tagged(["Ana", "Maria", "Silva", "left", "New", "York"], *entities)
+        return spacy.pipeline.merge_entities(prepare(doc))
+
+    vocab = spacy.blank("xx").vocab
+    (binned,) = DocBin().from_bytes(DocBin(docs=[merged()]).to_bytes()).get_docs(vocab)
+    copies = merged().copy(), Doc(vocab).from_bytes(merged().to_bytes()), Doc.from_docs([merged()])
+    for doc in merged(), binned, *copies:
+        assert [(span.start, span.end) for span in doc.spans["astral"]] == [(0, 1), (2, 3)]
+
+    doc = merged()
+    with doc.retokenize() as retokenizer:
+        retokenizer.split(doc[1], ["le", "ft"], heads=[(doc[1], 1), doc[0]])
+    assert listed(doc.spans["astral"]) == entities
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_blocked_token_is_in_no_entity_and_stays_blocked(overwrite):
+    found = [("Ana Silva", "PER", 0.9), ("Lima", "LOC", 0.6)]
+    doc = tagged(["Ana", "Silva", "left", "Lima"], *found, blocked=[1], overwrite=overwrite)
+    assert listed(doc.ents) == found[1:]
+    assert [token.ent_iob_ for token in doc] == ["O", "B", "O", "B"]
