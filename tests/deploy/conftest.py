@@ -10,8 +10,51 @@ import pytest
 import astral_allennlp
 from astral_allennlp.deploy.server.listener import build_server, listen, url_of
 from astral_allennlp.deploy.server.service import Limits, Service
+from astral_allennlp.tagging.backend import Prediction
+from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.tagger import Tagger
+from astral_allennlp.text.document import Span
+from astral_allennlp.text.tokeniser import Tokeniser
 
 SAMPLE = Path(__file__).parents[2] / "fixtures" / "sample"
+NAMES = {
+    ("Ana",): ("PER", 0.9),
+    ("Bo",): ("PER", 0.6),
+    ("דוד", "כהן"): ("PER", 0.9),
+    ("Acme", "Labs"): ("ORG", 0.9),
+    ("2019",): ("DATE", 0.9),
+    **dict.fromkeys([("Lima",), ("חיפה",), ("حيفا",)], ("LOC", 0.7)),
+}
+
+
+class ListBackend:
+    """Stands in for a network: it finds NAMES, and notes each text that it is given."""
+
+    labels = ("DATE", "LOC", "ORG", "PER")
+
+    def __init__(self):
+        self.tokeniser = Tokeniser()
+        self.seen = []
+
+    def predict(self, documents, *, probabilities=False, n_best=0):
+        self.seen += [" ".join(document.words) for document in documents]
+        sentences = [sentence for document in documents for sentence in document.sentences]
+        return [self._predict(sentence.words) for sentence in sentences]
+
+    def _predict(self, words):
+        spans = [
+            Span(start, start + length, *NAMES[name])
+            for start in range(len(words))
+            for length in (1, 2)
+            if len(name := words[start : start + length]) == length and name in NAMES
+        ]
+        return Prediction(tuple(spans), probabilities=({"O": 1.0},) * len(words))
+
+
+@pytest.fixture(scope="session")
+def list_tagger():
+    """Makes a real `Tagger` over a `ListBackend`, from the options that `load` takes."""
+    return lambda **options: Tagger(ListBackend(), TaggingOptions.from_keywords(**options))
 
 
 @pytest.fixture(scope="session")
@@ -37,18 +80,20 @@ def until():
 
 
 @pytest.fixture
-def serve(tagger):
+def serve(list_tagger):
     """Starts a real uvicorn on loopback, in a thread, and gives a client of it."""
     with ExitStack() as stack:
 
-        def start(tagger=tagger, body=100_000, queue=100):
+        def start(tagger=None, body=100_000, queue=100, body_seconds=60, shutdown_seconds=60):
             listener = stack.enter_context(listen("127.0.0.1", 0))
-            server = build_server(Service(tagger, Limits(body, queue)))
+            limits = Limits(body, queue, body_seconds, shutdown_seconds)
+            server = build_server(Service(tagger or list_tagger(), limits))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
             client = httpx.Client(base_url=url_of(listener), timeout=60, trust_env=False)
+            client.server = server
             return stack.enter_context(client)
 
         yield start

@@ -19,7 +19,7 @@ def test_command_line_python_spacy_and_http_give_the_same_entities(
     assert sum(len(record["entities"]) for record in expected) > 20
 
     assert [result.to_dict() for result in tagger.pipe(records)] == expected
-    assert serve().post("/predict", json=records).json() == expected
+    assert serve(tagger).post("/predict", json=records).json() == expected
     nlp = spacy.blank("en")
     nlp.add_pipe("astral", config={"model": str(tiny_archive)})
     for doc, record in zip(nlp.pipe(texts), expected, strict=True):

@@ -18,6 +18,7 @@ def serve(
     rules: model_options.RuleFiles = None,
     redact: model_options.Redact = False,
     number_people: model_options.NumberPeople = False,
+    line_breaks: model_options.LineBreaks = None,
     n_best: model_options.NBest = 0,
     probabilities: model_options.Probabilities = False,
     precision: model_options.Precision = "auto",
@@ -25,8 +26,14 @@ def serve(
         int, typer.Option(min=1, metavar="BYTES", help="A larger request gets 413.")
     ] = 1_000_000,
     max_queue: Annotated[
-        int, typer.Option(min=1, metavar="REQUESTS", help="With this many in hand, more get 503.")
+        int, typer.Option(min=1, metavar="REQUESTS", help="With this many waiting, more get 503.")
     ] = 256,
+    body_timeout: Annotated[
+        int, typer.Option(min=1, metavar="SECONDS", help="A slower upload gets 408.")
+    ] = 15,
+    shutdown_timeout: Annotated[
+        int, typer.Option(min=1, metavar="SECONDS", help="On SIGTERM, wait this long for requests.")
+    ] = 25,
     access_log: Annotated[bool, typer.Option("--access-log", help="Log each request.")] = False,
 ) -> None:
     """Serve a model over HTTP: POST /predict, GET /health, a page at / and API docs at /docs."""
@@ -38,15 +45,16 @@ def serve(
     for library in ("fastapi", "fastapi_offline", "uvicorn"):
         import_extra(library, "serve")
     path = find_model(model)
-    # Before the model, so that a port in use is reported at once.
+    # Listen before loading the model, so that a port in use is reported at once.
     with listen(host, port) as listener:
         # uvicorn catches SIGTERM, finishes the requests in flight, then passes the signal on.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         typer.echo(f"Loading {model}", err=True)
-        import torch  # slow, so after the checks above
+        import torch  # it is slow to import, so it comes after the checks above
 
+        # Load on one thread, so that only the batcher's thread starts a team of OpenMP threads.
         threads = torch.get_num_threads()
-        torch.set_num_threads(1)  # so that the batcher's team of OpenMP threads is the only one
+        torch.set_num_threads(1)
         tagger = load(
             path,
             device=device,
@@ -55,11 +63,13 @@ def serve(
             rules=rules or (),
             redact=redact,
             number_people=number_people,
+            line_breaks=line_breaks,
             n_best=n_best,
             probabilities=probabilities,
             precision=precision,
         )
         torch.set_num_threads(threads)
-        server = build_server(Service(tagger, Limits(max_body, max_queue)), access_log)
+        limits = Limits(max_body, max_queue, body_timeout, shutdown_timeout)
+        server = build_server(Service(tagger, limits), access_log)
         typer.echo(f"Serving at {url_of(listener)}")
         server.run([listener])

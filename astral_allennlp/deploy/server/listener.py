@@ -32,5 +32,11 @@ def url_of(listener: socket.socket) -> str:
 def build_server(service: Service, access_log: bool = False) -> "Server":
     from uvicorn import Config, Server
 
-    level = "info" if access_log else "warning"
-    return Server(Config(build_app(service), log_level=level, access_log=access_log, ws="none"))
+    config = Config(
+        build_app(service),
+        log_level="info" if access_log else "warning",
+        access_log=access_log,
+        ws="none",
+        timeout_graceful_shutdown=service.limits.shutdown_seconds,
+    )
+    return Server(config)

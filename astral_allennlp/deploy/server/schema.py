@@ -1,21 +1,35 @@
-"""What the OpenAPI docs say of `POST /predict`. `corpus.records` is what checks a record."""
+"""The types from which FastAPI builds the OpenAPI docs.
 
-from dataclasses import dataclass
-from typing import Any
+They only describe. `corpus.records` checks each record, so that a bad one gets the same message
+from the server as from every other way of tagging.
+"""
 
-from astral_allennlp.tagging.results import Candidate, Entity
+from dataclasses import dataclass, field, fields, make_dataclass
+from types import NoneType
+from typing import Any, get_args
+
+from astral_allennlp.tagging.results import TaggedText
 
 
 @dataclass
-class Prediction:
-    """Offsets count Unicode code points. The record's other fields come back too."""
+class Record:
+    """Give raw `text`, one sentence's `tokens`, or a document's `sentences` of tokens.
 
-    text: str
-    words: list[str]
-    tags: list[str]
-    entities: list[Entity]
-    probabilities: list[dict[str, float]] | None = None
-    n_best: list[Candidate] | None = None
+    Any other field, such as `id`, comes back in the result.
+    """
+
+    text: str | None = None
+    tokens: list[str] | None = None
+    sentences: list[list[str]] | None = None
+
+
+@dataclass
+class Health:
+    """`labels` are the types reported. `queued` counts the requests waiting or being tagged."""
+
+    status: str
+    labels: list[str]
+    queued: int
 
 
 @dataclass
@@ -26,36 +40,28 @@ class Problem:
     index: int | None = None
 
 
-_WORDS = {"type": "array", "items": {"type": "string"}}
-_RECORD = {
-    "title": "Record",
-    "type": "object",
-    "description": "One of `text`, `tokens` and `sentences`, and any other fields.",
-    "properties": {
-        "text": {"type": "string", "description": "Raw text."},
-        "tokens": {**_WORDS, "description": "One sentence, which is never split again."},
-        "sentences": {"type": "array", "items": _WORDS, "description": "A document."},
-    },
-}
-_EXAMPLES = {
-    "text": {"id": 7, "text": "Ana left Lima."},
-    "tokens": {"tokens": ["Ana", "left", "Lima", "."]},
-    "a list": [{"text": "Ana left Lima."}, {"sentences": [["Bo", "stayed"], ["in", "Oslo"]]}],
-}
+# What `TaggedText.to_dict` gives. It leaves out a field that is None, and unpacks `fields`.
+Prediction: Any = make_dataclass(
+    "Prediction",
+    [
+        (each.name, each.type, field(default=None) if NoneType in get_args(each.type) else field())
+        for each in fields(TaggedText)
+        if each.name != "fields" and not each.name.startswith("_")
+    ],
+    namespace={"__doc__": "A tagged record. Offsets count Unicode code points."},
+)
 
-REQUEST_BODY = {
-    "required": True,
-    "content": {
-        "application/json": {
-            "schema": {"anyOf": [_RECORD, {"type": "array", "items": _RECORD}]},
-            "examples": {name: {"value": value} for name, value in _EXAMPLES.items()},
-        }
-    },
+EXAMPLES: dict[str, Any] = {
+    "text": {"value": {"id": 7, "text": "Ana left Lima."}},
+    "tokens": {"value": {"tokens": ["Ana", "left", "Lima", "."]}},
+    "a list": {"value": [{"text": "Ana left Lima."}, {"sentences": [["Bo", "stayed"], ["Oslo"]]}]},
 }
 RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"model": Prediction | list[Prediction], "description": "A result for each record"},
     400: {"model": Problem, "description": "The body is not JSON in UTF-8"},
+    408: {"model": Problem, "description": "The body took too long to arrive"},
     413: {"model": Problem, "description": "The body is too large"},
-    422: {"model": Problem, "description": "A record cannot be read, so none was tagged"},
-    503: {"model": Problem, "description": "The queue is full"},
+    422: {"model": Problem, "description": "A record is unreadable, or a regex timed out on it"},
+    500: {"model": Problem, "description": "The model failed on this request"},
+    503: {"model": Problem, "description": "The queue is full, or the server is stopping"},
 }

@@ -1,21 +1,35 @@
-"""From the bytes of a request to those of its answer, or to a refusal."""
+"""Turns the body of a request into the body of its answer, or refuses it."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterable
+import threading
+from collections.abc import AsyncIterable, Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from astral_allennlp.corpus.json_lines import dump_line
 from astral_allennlp.corpus.records import read_record
 from astral_allennlp.deploy.server.batching import Batcher
 from astral_allennlp.errors import AstralError
-from astral_allennlp.tagging.results import TaggedText
+from astral_allennlp.tagging.backend import Prediction
+from astral_allennlp.tagging.batching import network_batches
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 
+Result = TypeVar("Result")
+
+#: A body of more bytes than this takes long enough to tokenise that other clients would notice.
+_LARGE_BODY = 50_000
+#: Seconds to wait before starting on a large body, to see whether its client has already left.
+_HANG_UP_DELAY = 0.02
+
 
 class Refusal(Exception):
+    """Becomes a response with this HTTP status, and `{"error": cause}` as its body."""
+
     def __init__(self, status: int, cause: str, **details: object) -> None:
         super().__init__(cause)
         self.status, self.body = status, {"error": cause, **details}
@@ -23,35 +37,65 @@ class Refusal(Exception):
 
 @dataclass(frozen=True)
 class Limits:
-    #: In bytes.
+    #: The largest request, in bytes.
     body: int
     #: How many requests may be waiting or being tagged.
     queue: int
+    #: How long a client may take to send its request's body.
+    body_seconds: float
+    #: How long the requests in flight may go on once the server is told to stop.
+    shutdown_seconds: int
 
 
 class Service:
+    """Runs a `Tagger`'s three steps apart: read, predict, finish.
+
+    Only the network's step is shared between requests. A long text goes through it a section at a
+    time, so that short requests get their turn and an abandoned text can be dropped part-way.
+    """
+
     def __init__(self, tagger: Tagger, limits: Limits) -> None:
         self.tagger, self.limits = tagger, limits
-        self.batcher = Batcher(tagger.tag)
+        self.batcher = Batcher(self._predict)
         self.queued = 0
+        # Large bodies take turns in one thread, so that they cannot crowd out the small ones.
+        self._small_requests = ThreadPoolExecutor(4)
+        self._large_requests = ThreadPoolExecutor(1)
 
-    async def receive(self, chunks: AsyncIterable[bytes], declared: int) -> bytes:
-        """The body. One over the limit is refused unread, or as soon as that shows."""
-        body = bytearray()
-        self._check_size(declared)
-        async for chunk in chunks:
-            body += chunk
-            self._check_size(len(body))
-        return bytes(body)
+    async def receive(self, chunks: AsyncIterable[bytes], declared_size: int) -> bytes:
+        """The whole body. One that is too large is refused as soon as that is known."""
+
+        async def collect() -> bytes:
+            body = bytearray()
+            async for chunk in chunks:
+                body += chunk
+                self._check_size(len(body))
+            return bytes(body)
+
+        self._check_size(declared_size)
+        try:
+            return await asyncio.wait_for(collect(), self.limits.body_seconds)
+        except asyncio.TimeoutError as error:
+            raise Refusal(
+                408,
+                f"the body did not arrive within {self.limits.body_seconds:g} s; "
+                "send less at once, or raise the server's --body-timeout",
+            ) from error
 
     async def answer(self, body: bytes) -> bytes:
+        """If this is cancelled, the work that has not started is dropped."""
         if self.queued >= self.limits.queue:
             raise Refusal(503, f"the queue is full, at {self.queued:,} requests; try again soon")
         self.queued += 1
         try:
-            # In threads, since a long text would otherwise hold up every connection.
-            given, documents = await asyncio.to_thread(self._read, body)
-            return await asyncio.to_thread(_write, given, await self.batcher.tag(documents))
+            threads = self._small_requests
+            if len(body) > _LARGE_BODY:
+                threads = self._large_requests
+                await asyncio.sleep(_HANG_UP_DELAY)
+            request = _Request(self.tagger, body)
+            sections = await request.run(threads, request.read)
+            predictions = await self.batcher.predict(sections)
+            return await request.run(threads, lambda: request.finish(predictions))
         finally:
             self.queued -= 1
 
@@ -63,15 +107,69 @@ class Service:
                 "send less at once, or raise the server's --max-body",
             )
 
-    def _read(self, body: bytes) -> tuple[Any, list[Document]]:
-        given, documents = _parse(body), []
-        for index, record in enumerate(given if isinstance(given, list) else [given]):
+    def _predict(self, sections: Sequence[Document]) -> list[list[Prediction]]:
+        """For each section, a prediction for each of its sentences."""
+        with self.tagger.lock:
+            predictions = iter(self.tagger.backend.predict(sections, **self.tagger.extras))
+        return [list(islice(predictions, len(section.sentences))) for section in sections]
+
+
+class _Request:
+    """The work on one request's records before the network, and after it."""
+
+    def __init__(self, tagger: Tagger, body: bytes) -> None:
+        self._tagger, self._body = tagger, body
+        self._is_list = False
+        self._documents: list[Document] = []
+        self._abandoned = threading.Event()
+
+    async def run(self, threads: Executor, step: Callable[[], Result]) -> Result:
+        """Runs a step in a thread, since a long text would otherwise hold up every connection."""
+        job = threads.submit(step)
+        try:
+            return await asyncio.wrap_future(job)
+        except asyncio.CancelledError:
+            self._abandoned.set()
+            if not job.cancel():
+                # A thread cannot be interrupted. The request keeps its place in the queue until
+                # the record in hand is done, so that the queue's limit bounds all the work.
+                with suppress(Exception):
+                    await asyncio.wrap_future(job)
+            raise
+
+    def read(self) -> list[Document]:
+        """Tokenises the records, and returns them cut into the sections that the network takes."""
+        given = _parse(self._body)
+        self._is_list = isinstance(given, list)
+        self._documents = self._map(
+            lambda record: read_record(record, self._tagger.tokeniser),
+            given if self._is_list else [given],
+        )
+        return list(chain.from_iterable(network_batches(self._documents)))
+
+    def finish(self, sections: Sequence[Sequence[Prediction]]) -> bytes:
+        """The body of the answer, given the predictions for each section."""
+        predictions = chain.from_iterable(sections)
+
+        def finish_one(document: Document) -> dict[str, Any]:
+            its_predictions = list(islice(predictions, len(document.sentences)))
+            return self._tagger.finish(document, its_predictions).to_dict()
+
+        results = self._map(finish_one, self._documents)
+        return dump_line(results if self._is_list else results[0]).encode()
+
+    def _map(self, step: Callable[[Any], Result], records: Sequence[Any]) -> list[Result]:
+        """Stops at the first record that fails, or as soon as the client has left."""
+        results = []
+        for index, record in enumerate(records):
+            if self._abandoned.is_set():
+                raise ConnectionAbortedError
             try:
-                documents.append(read_record(record, self.tagger.tokeniser))
+                results.append(step(record))
             except AstralError as error:
-                place = {"index": index} if isinstance(given, list) else {}
+                place = {"index": index} if self._is_list else {}
                 raise Refusal(422, str(error), **place) from error
-        return given, documents
+        return results
 
 
 def _parse(body: bytes) -> Any:
@@ -84,8 +182,3 @@ def _parse(body: bytes) -> Any:
         raise Refusal(400, cause) from error
     except (RecursionError, ValueError) as error:
         raise Refusal(400, "the JSON is nested too deeply, or a number is too long") from error
-
-
-def _write(given: Any, results: list[TaggedText]) -> bytes:
-    records = [result.to_dict() for result in results]
-    return dump_line(records if isinstance(given, list) else records[0]).encode()

@@ -14,14 +14,14 @@ def run(scenario):
     """Gives the scenario's result, and each batch as its documents' names."""
     batches = []
 
-    def tag(batch):
+    def predict(batch):
         batches.append("".join(document.words[0] for document in batch))
         if "!" in batches[-1]:
             raise MemoryError
         return [document.words[0].upper() for document in batch]
 
     async def main():
-        batcher = Batcher(tag)
+        batcher = Batcher(predict)
         worker = asyncio.create_task(batcher.run())
         try:
             return await asyncio.wait_for(scenario(batcher), 60)
@@ -32,7 +32,7 @@ def run(scenario):
 
 
 def together(*requests):
-    return lambda batcher: asyncio.gather(*map(batcher.tag, requests), return_exceptions=True)
+    return lambda batcher: asyncio.gather(*map(batcher.predict, requests), return_exceptions=True)
 
 
 def test_concurrent_requests_share_a_batch_and_each_gets_its_own_results():
@@ -54,24 +54,24 @@ def test_a_document_that_fails_spoils_no_other_request():
 
 def test_the_rest_of_an_abandoned_list_is_never_tagged():
     async def scenario(batcher):
-        request = asyncio.create_task(batcher.tag(documents("a", "b")))
+        request = asyncio.create_task(batcher.predict(documents("a", "b")))
         await asyncio.sleep(0)
         request.cancel()
-        return await batcher.tag(documents("c"))
+        return await batcher.predict(documents("c"))
 
     assert run(scenario) == (["C"], ["c"])
 
 
 def test_clients_that_start_apart_end_up_in_the_same_batches(monkeypatch):
-    monkeypatch.setattr(batching, "_PATIENCE", 1e9)
-    monkeypatch.setattr(batching, "_LONGEST_WAIT", 60)
+    monkeypatch.setattr(batching, "_WAIT_SHARE", 1e9)
+    monkeypatch.setattr(batching, "_MAX_WAIT_SECONDS", 60)
 
     async def scenario(batcher):
         async def client(name, requests, delay):
             for _ in range(requests):
                 for _ in range(delay):
                     await asyncio.sleep(0)
-                await batcher.tag(documents(name))
+                await batcher.predict(documents(name))
 
         # The first batch lasts until the second client has asked, however threads are scheduled.
         asked = threading.Event()
