@@ -34,6 +34,7 @@ def read_inputs(
 ) -> Inputs:
     """The training file is read as the gold file is."""
     truth, warnings = _read(gold, gold_options)
+    warnings += _nesting_warnings(truth, "gold")
     aligned = []
     for path in predictions:
         try:
@@ -45,6 +46,7 @@ def read_inputs(
             message = _with_prediction_advice(str(error))
             raise AstralError("\nwarning: ".join([message, *warnings])) from error
         warnings += [*aligned[-1].warnings, *_type_warnings(truth, predicted)]
+        warnings += _nesting_warnings(predicted, "predicted")
     if train and train.is_dir() and any(split_candidates(train).values()):
         train = find_splits(train).train  # or dev and test would count as seen
     training, repairs = _read(train, gold_options) if train else (None, [])
@@ -68,10 +70,18 @@ def _with_prediction_advice(message: str) -> str:
     return f"{message}. For predictions, use --pred-format, --pred-word-column or --pred-tag-column"
 
 
+def _nesting_warnings(transcript: Transcript, kind: str) -> Iterator[str]:
+    if transcript.nested:
+        yield (
+            f"{transcript.source}: only the outermost of overlapping entities are scored. "
+            f"Nested {kind} entities that were not scored: {transcript.nested:,}."
+        )
+
+
 def _type_warnings(gold: Transcript, predicted: Transcript) -> Iterator[str]:
     labels = {entity.label for entity in gold.entities}
     if not labels:
         yield f"{gold.source} holds no entities, so every score is 0."
-    elif strange := sorted({entity.label for entity in predicted.entities} - labels):
-        listed = ", ".join(map(repr, strange))
+    elif unexpected := sorted({entity.label for entity in predicted.entities} - labels):
+        listed = ", ".join(map(repr, unexpected))
         yield f"{predicted.source} has types that {gold.source} lacks, which score 0: {listed}."

@@ -27,6 +27,8 @@ class Transcript:
     entities: Sequence[Span]
     #: Positions of the words tagged `?`, and of entities whose edge is hidden by such a word.
     unknown: frozenset[int]
+    #: How many entities of the file are not in `entities`, because they overlap a longer one.
+    nested: int
 
     @classmethod
     def from_documents(
@@ -41,6 +43,7 @@ class Transcript:
         document_starts: list[int] = []
         entities: list[Span] = []
         unknown: set[int] = set()
+        nested = 0
         for document in documents:
             previous_end = None
             for sentence in document.sentences:
@@ -58,6 +61,7 @@ class Transcript:
                     if index == 0:
                         sentence_starts.append(starts[-1])
                     previous_end = end
+                nested += len(sentence.nested)
                 doubtful = sentence.doubtful
                 unknown.update(first + index for index in doubtful)
                 entities += [
@@ -81,6 +85,7 @@ class Transcript:
             document_starts=document_starts,
             entities=entities,
             unknown=frozenset(unknown),
+            nested=nested,
         )
 
     def word_at(self, offset: int) -> int:

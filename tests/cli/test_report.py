@@ -1,3 +1,4 @@
+import resource
 import sys
 from pathlib import Path
 
@@ -35,6 +36,20 @@ def test_an_earlier_report_is_replaced(report):
     Path("report.html").write_text("stale")
     report("one.conll")
     assert Path("report.html").read_bytes().startswith(b"<!doctype html>")
+
+
+def test_a_failure_while_writing_keeps_the_earlier_report_and_names_it(report):
+    report("one.conll")
+    earlier, limits = Path("report.html").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(earlier) // 2, limits[1]))  # as a full disk does
+    try:
+        with pytest.raises(OSError) as failure:
+            report("one.conll --name another")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert failure.value.filename == "report.html"
+    assert Path("report.html").read_bytes() == earlier
+    assert len(list(Path().iterdir())) == 4
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import cycle, islice
+from itertools import combinations, cycle, islice
 from pathlib import Path
 
 from astral_allennlp.analysis.comparison import Comparison, compare_predictions
@@ -13,7 +13,7 @@ from astral_allennlp.analysis.evaluation import Evaluation
 from astral_allennlp.analysis.mistakes import Cell, Kind, Unpaired, confusion
 from astral_allennlp.analysis.names import short_names
 from astral_allennlp.analysis.report.charts import calibration_chart, density_chart, training_charts
-from astral_allennlp.analysis.report.passages import browsable, cell_key
+from astral_allennlp.analysis.report.passages import cell_key, script_data
 from astral_allennlp.analysis.runs import Run
 from astral_allennlp.analysis.terminal import describe_bootstrap, percent, percent_range
 from astral_allennlp.analysis.transcript import Transcript
@@ -30,12 +30,29 @@ class _Model:
     colour: str
     evaluation: Evaluation
     confusion: Counter[Cell]
-    #: This model against the first.
-    comparison: Comparison | None
 
     @cached_property
-    def commonest_confusion(self) -> int:
+    def largest_error_count(self) -> int:
         return max(count for (gold, found), count in self.confusion.items() if gold != found)
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """Two models, the one with the higher F1 first."""
+
+    ahead: _Model
+    behind: _Model
+    comparison: Comparison
+
+
+def _compare_every_pair(gold: Transcript, models: Sequence[_Model]) -> list[_Pair]:
+    ranked = sorted(models, key=lambda model: -model.evaluation.overall.f1)
+    pairs = []
+    for ahead, behind in combinations(ranked, 2):
+        a, b = ahead.evaluation, behind.evaluation
+        comparison = compare_predictions(gold, a.prediction, b.prediction, a.bootstrap)
+        pairs.append(_Pair(ahead, behind, comparison))
+    return pairs
 
 
 def render_page(
@@ -48,24 +65,14 @@ def render_page(
 ) -> str:
     """With as many runs as evaluations, each run takes the name and colour of its evaluation."""
     jinja2 = import_extra("jinja2", "report")
-    first = evaluations[0]
     colours = list(islice(cycle(_COLOURS), len(evaluations) + len(runs)))
     models = [
-        _Model(
-            name,
-            colour,
-            evaluation,
-            confusion(gold.entities, evaluation.mistakes),
-            comparison=None
-            if evaluation is first
-            else compare_predictions(
-                gold, evaluation.prediction, first.prediction, first.bootstrap
-            ),
-        )
+        _Model(name, colour, evaluation, confusion(gold.entities, evaluation.mistakes))
         for name, colour, evaluation in zip(names, colours, evaluations, strict=False)
     ]
+    model_legend = [(model.colour, model.name) for model in models]
     if len(runs) == len(models):
-        run_legend = [(model.colour, model.name) for model in models]
+        run_legend = model_legend
     else:
         run_names = short_names([run.folder.resolve() for run in runs])
         run_legend = list(zip(colours[len(models) :], run_names, strict=True))
@@ -90,13 +97,15 @@ def render_page(
         gold=gold,
         gold_name=Path(gold.source).name,
         models=models,
+        model_legend=model_legend,
+        pairs=_compare_every_pair(gold, models),
         several=len(models) > 1,
         labels=labels,
         kinds=list(Kind),
         Unpaired=Unpaired,
         cell_key=partial(cell_key, labels=labels),
         warnings=warnings,
-        bootstrap_note=describe_bootstrap(first.bootstrap),
+        bootstrap_note=describe_bootstrap(evaluations[0].bootstrap),
         calibration_chart=calibration_chart(
             (m.colour, m.evaluation.calibration) for m in models if m.evaluation.calibration
         ),
@@ -110,7 +119,7 @@ def render_page(
         ),
         run_legend=run_legend,
         data={
-            **browsable(gold, evaluations, labels),
+            **script_data(gold, evaluations, labels),
             "names": names,
             "kinds": {kind.value: kind.caption for kind in Kind},
         },

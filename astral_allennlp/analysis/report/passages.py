@@ -2,6 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from astral_allennlp.analysis.calibration import probability
@@ -9,6 +11,7 @@ from astral_allennlp.analysis.disputes import find_disputes
 from astral_allennlp.analysis.evaluation import Evaluation
 from astral_allennlp.analysis.mistakes import Cell, Mistake, Unpaired
 from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.text.direction import direction_marks, starts_right_to_left
 from astral_allennlp.text.document import Span
 
 
@@ -19,29 +22,26 @@ def cell_key(cell: Cell, labels: Sequence[str]) -> str:
     )
 
 
-def browsable(
+def script_data(
     gold: Transcript, evaluations: Sequence[Evaluation], labels: Sequence[str]
 ) -> dict[str, Any]:
     """Offsets count code points from the start of their passage."""
     predictions = [evaluation.prediction.entities for evaluation in evaluations]
     starts = _passage_starts(gold, [entity for entities in predictions for entity in entities])
-    passages: list[dict[str, Any]] = [
-        {
-            "text": gold.text[start:end],
-            "line": gold.lines[gold.word_at(start)],
-            # The gold entities, then each model's.
-            "layers": [[] for _ in range(1 + len(predictions))],
-        }
-        for start, end in zip(starts, [*starts[1:], len(gold.text)], strict=True)
-    ]
+    # Each passage has a layer of the gold entities, then one of each model's.
+    layers: list[list[list[Span]]] = [[[] for _ in range(1 + len(predictions))] for _ in starts]
     for layer, entities in enumerate([gold.entities, *predictions]):
         for entity in entities:
             passage = bisect_right(starts, entity.start) - 1
-            origin, score = starts[passage], probability(entity)
-            passages[passage]["layers"][layer].append(
-                [entity.start - origin, entity.end - origin, labels.index(entity.label)]
-                + ([] if score is None else [round(score, 4)])
-            )
+            origin = starts[passage]
+            moved = replace(entity, start=entity.start - origin, end=entity.end - origin)
+            layers[passage][layer].append(moved)
+    passages = [
+        _passage(gold.text[start:end], gold.lines[gold.word_at(start)], its_layers, labels)
+        for (start, end), its_layers in zip(
+            pairwise([*starts, len(gold.text)]), layers, strict=True
+        )
+    ]
 
     def describe(mistake: Mistake) -> dict[str, Any]:
         passage = bisect_right(starts, mistake.start) - 1
@@ -64,6 +64,25 @@ def browsable(
         "disputes": [
             {**describe(each.mistake), "models": each.models, "confidence": each.confidence}
             for each in find_disputes(mistakes)
+        ],
+    }
+
+
+def _passage(
+    text: str, line: int | None, layers: Sequence[Sequence[Span]], labels: Sequence[str]
+) -> dict[str, Any]:
+    def describe(entity: Span, direction_mark: str) -> list[Any]:
+        score = probability(entity)
+        rounded = None if score is None else round(score, 4)
+        return [entity.start, entity.end, labels.index(entity.label), rounded, direction_mark]
+
+    return {
+        "text": text,
+        "line": line,
+        "direction": "rtl" if starts_right_to_left(text) else "ltr",
+        "layers": [
+            list(map(describe, layer, direction_marks(text, [entity.end for entity in layer])))
+            for layer in layers
         ],
     }
 

@@ -16,7 +16,7 @@ def report(
     gold: scoring_options.Gold,
     predictions: Annotated[
         list[Path],
-        typer.Argument(metavar="PRED", help="Predictions. Each is compared with the first."),
+        typer.Argument(metavar="PRED", help="Predictions. Every pair of them is compared."),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")

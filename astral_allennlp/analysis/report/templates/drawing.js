@@ -1,7 +1,9 @@
 "use strict";
-// Only one page of each list is in the DOM, and users' text enters it only as text nodes.
+// Draws sentences and their entities. Users' text enters the page only as text nodes.
 const data = JSON.parse(document.getElementById("data").textContent);
+// How many characters of a long sentence are shown on each side of an error.
 const CONTEXT = 70;
+const GOLD = 0;
 
 function element(tag, className, ...children) {
   const node = Object.assign(document.createElement(tag), { className });
@@ -9,7 +11,9 @@ function element(tag, className, ...children) {
   return node;
 }
 
+// Ranges are [start, end]. An entity is [start, end, label, score, direction mark].
 const overlap = (a, b) => a[0] < b[1] && b[0] < a[1];
+const sameEntity = (a, b) => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
 
 // Rounded down, so that a score of 0.999 does not read as certainty.
 function showScore(score, digits) {
@@ -17,65 +21,86 @@ function showScore(score, digits) {
 }
 
 // Offsets count code points, which JavaScript's strings do not.
-const lettersOf = (passage) => (passage.letters ??= Array.from(passage.text.trimEnd()));
-const slice = (passage, start, end) => lettersOf(passage).slice(start, end).join("");
+const charactersOf = (passage) => (passage.characters ??= Array.from(passage.text.trimEnd()));
 
-function drawEntity(passage, [start, end, label, score], outcome) {
-  const tag = element("small", "", data.labels[label]);
-  if (score !== undefined && outcome === "wrong") {
-    tag.append(element("span", "score", ` ${showScore(score, 2)}`));
-  }
-  return element("mark", outcome, slice(passage, start, end), tag);
+// A passage as one list shows it, with the ranges that the list's search matches.
+function viewOf(index, pattern) {
+  const passage = data.passages[index];
+  return { ...passage, characters: charactersOf(passage), matches: findMatches(passage.text, pattern) };
 }
 
-// One line of a passage. Layer 0 is gold. Entities away from every focus stay grey.
-function drawLayer(passage, layer, foci, [from, to]) {
+// The text from `start` to `end`, with the search's matches marked.
+function drawText({ characters, matches }, start, end) {
+  const slice = (from, to) => characters.slice(from, to).join("");
+  const nodes = [];
+  let position = start;
+  for (const match of matches.filter((match) => overlap(match, [start, end]))) {
+    const [from, to] = [Math.max(match[0], start), Math.min(match[1], end)];
+    nodes.push(slice(position, from), element("span", "match", slice(from, to)));
+    position = to;
+  }
+  return [...nodes, slice(position, end)];
+}
+
+function drawEntity(view, [start, end, label, score, direction], outcome) {
+  const tag = element("small", "", data.labels[label]);
+  if (score !== null && outcome === "wrong") {
+    tag.append(element("span", "score", ` ${showScore(score, 2)}`));
+  }
+  const mark = element("mark", outcome, ...drawText(view, start, end), tag);
+  mark.dataset.direction = direction;
+  return mark;
+}
+
+// One line of text with these entities. Those in a range of `foci` are coloured as `outcome`, and
+// the rest stay grey. A gold entity in focus that none of them touches is underlined as missed.
+function drawLine(view, entities, outcome, foci, [from, to]) {
   const inFocus = (entity) => foci.some((focus) => overlap(entity, focus));
-  const own = passage.layers[layer];
-  const missed = passage.layers[0].filter((e) => inFocus(e) && !own.some((o) => overlap(o, e)));
-  const line = element("div", "text");
+  const missed = view.layers[GOLD].filter((e) => inFocus(e) && !entities.some((o) => overlap(o, e)));
+  const line = Object.assign(element("div", "text"), { dir: view.direction });
   let position = from;
-  for (const entity of [...own, ...missed].sort((a, b) => a[0] - b[0])) {
+  for (const entity of [...entities, ...missed].sort((a, b) => a[0] - b[0])) {
     if (!overlap(entity, [from, to])) continue;
     const mark = missed.includes(entity)
-      ? element("mark", "absent", slice(passage, entity[0], entity[1]))
-      : drawEntity(passage, entity, !inFocus(entity) ? "" : layer ? "wrong" : "gold");
-    line.append(slice(passage, position, entity[0]), mark);
+      ? element("mark", "absent", ...drawText(view, entity[0], entity[1]))
+      : drawEntity(view, entity, inFocus(entity) ? outcome : "");
+    line.append(...drawText(view, position, entity[0]), mark);
     position = entity[1];
   }
-  line.append(slice(passage, position, to));
+  line.append(...drawText(view, position, to));
   return line;
 }
 
-// The part of a long passage around the focus, cut at spaces where there are any.
-function excerpt(passage, focus) {
-  const letters = lettersOf(passage);
-  if (letters.length < 3 * CONTEXT) return [0, letters.length];
-  const from = Math.max(focus[0] - CONTEXT, 0);
-  const to = Math.min(focus[1] + CONTEXT, letters.length);
-  const before = letters.indexOf(" ", from);
-  const after = letters.lastIndexOf(" ", to);
+// The part of a long passage around the focus and the nearest match, cut at spaces if it has any.
+function excerpt({ characters, matches }, focus) {
+  if (characters.length < 3 * CONTEXT) return [0, characters.length];
+  const distance = (match) => Math.abs(match[0] - focus[0]);
+  const nearest = [...matches].sort((a, b) => distance(a) - distance(b))[0] ?? focus;
+  const from = Math.max(Math.min(focus[0], nearest[0]) - CONTEXT, 0);
+  const to = Math.min(Math.max(focus[1], nearest[1]) + CONTEXT, characters.length);
+  const before = characters.indexOf(" ", from);
+  const after = characters.lastIndexOf(" ", to);
   return [
     from > 0 && before >= 0 && before < from + 20 ? before + 1 : from,
-    to < letters.length && after > to - 20 ? after : to,
+    to < characters.length && after > to - 20 ? after : to,
   ];
 }
 
-// The gold line above one model's.
-function drawPair(passage, model, caption, focus, range = excerpt(passage, focus)) {
-  const { length } = lettersOf(passage);
+// The gold line, above a line of the entities that `who` found.
+function drawPair(view, who, found, focus, range = excerpt(view, focus)) {
+  const { length } = view.characters;
   const pair = element("div", "layers");
-  const more = () => {
+  const expander = () => {
     const button = element("button", "", "…");
     button.title = "Show the whole sentence";
-    button.onclick = () => pair.replaceWith(drawPair(passage, model, caption, focus, [0, length]));
+    button.onclick = () => pair.replaceWith(drawPair(view, who, found, focus, [0, length]));
     return button;
   };
-  for (const layer of [0, model + 1]) {
-    const line = drawLayer(passage, layer, [focus], range);
-    if (range[0] > 0) line.prepend(more());
-    if (range[1] < length) line.append(more());
-    pair.append(element("div", "who", layer ? caption : "Gold"), line);
+  for (const [name, entities, outcome] of [["Gold", view.layers[GOLD], "gold"], [who, found, "wrong"]]) {
+    const line = drawLine(view, entities, outcome, [focus], range);
+    if (range[0] > 0) line.prepend(expander());
+    if (range[1] < length) line.append(expander());
+    pair.append(element("div", "who", name), line);
   }
   return pair;
 }
@@ -86,51 +111,57 @@ function drawItem(title, kind, notes, content) {
   return element("li", "", about, content);
 }
 
-function drawMistake(mistake, model, caption, note) {
-  const focus = [mistake.start, mistake.end];
-  const pair = drawPair(data.passages[mistake.passage], model, caption, focus);
+// A mistake that all of `models` make. Their line holds only the entities that they all found.
+function drawMistake(view, mistake, models, note) {
+  const [first, ...others] = models.map((model) => view.layers[model + 1]);
+  const shared = first.filter((entity) => others.every((own) => own.some((e) => sameEntity(e, entity))));
+  const who = others.length ? `${models.length} of ${data.names.length} models` : data.names[models[0]];
+  const pair = drawPair(view, who, shared, [mistake.start, mistake.end]);
   const place = mistake.line && `line ${mistake.line}`;
   return drawItem(data.kinds[mistake.kind], mistake.kind, [note, place], pair);
 }
 
-// The stretches of a passage where a model departs from gold, with each layer's entities there.
-function departures({ layers }) {
-  const stretches = [];
+// The ranges of a passage where some model differs from gold, with each layer's entities there.
+function differences({ layers }) {
+  const ranges = [];
   for (const [start, end] of layers.flat().sort((a, b) => a[0] - b[0])) {
-    const last = stretches.at(-1);
+    const last = ranges.at(-1);
     if (last && start < last[1]) last[1] = Math.max(last[1], end);
-    else stretches.push([start, end]);
+    else ranges.push([start, end]);
   }
-  return stretches
+  return ranges
     .map((range) => {
       const answers = layers.map((own) => own.filter((entity) => overlap(entity, range)));
       const keys = answers.map((own) => own.map((entity) => entity.slice(0, 3)).join());
-      const right = keys.map((key) => key === keys[0]);
-      return { range, answers, right, contested: new Set(keys.slice(1)).size > 1 };
+      const correct = keys.map((key) => key === keys[GOLD]);
+      return { range, answers, correct, contested: new Set(keys.slice(1)).size > 1 };
     })
-    .filter(({ right }) => right.includes(false));
+    .filter(({ correct }) => correct.includes(false));
 }
 
-// The sentence once, over a row for each departure and a column for each model.
-function drawAnswers(passage, rows) {
+// The sentence once, above a table with a row for each difference and a column for each model.
+function drawAnswers(view, rows) {
   const foci = rows.map((row) => row.range);
-  const sentence = drawLayer(passage, 0, foci, [0, lettersOf(passage).length]);
+  const sentence = drawLine(view, view.layers[GOLD], "gold", foci, [0, view.characters.length]);
   if (!rows.length) return sentence;
-  const cell = ({ answers, right }, layer) => {
-    if (layer && right[layer]) return [element("span", "ahead", "✓ Correct")];
-    if (layer && !answers[layer].length) return [element("span", "behind", "Missed")];
+  const answer = ({ answers, correct }, layer) => {
+    if (layer !== GOLD && correct[layer]) return [element("span", "ahead", "✓ Correct")];
+    if (layer !== GOLD && !answers[layer].length) return [element("span", "behind", "Missed")];
     if (!answers[layer].length) return [element("small", "", "No entity")];
-    return answers[layer].flatMap((e) => [drawEntity(passage, e, layer ? "wrong" : "gold"), " "]);
+    return answers[layer].flatMap((e) => [drawEntity(view, e, layer === GOLD ? "gold" : "wrong"), " "]);
   };
   const names = ["Gold", ...data.names];
+  const drawRow = (row) => names.map((name, layer) => {
+    const cell = element("td", "", element("bdi", "", ...answer(row, layer)));
+    cell.dataset.heading = name;
+    return cell;
+  });
   const table = element(
     "table",
     "answers",
-    element("tr", "", ...names.map((name) => element("th", "", name))),
-    ...rows.map((row) =>
-      element("tr", "", ...names.map((_, layer) => element("td", "", ...cell(row, layer)))),
-    ),
+    element("thead", "", element("tr", "", ...names.map((name) => element("th", "", name)))),
+    element("tbody", "", ...rows.map((row) => element("tr", "", ...drawRow(row)))),
   );
-  table.style.minWidth = `${120 * names.length}px`;
+  table.style.setProperty("--columns", names.length);
   return element("div", "scroll", sentence, table);
 }

@@ -1,111 +1,160 @@
-// Runs a section's search box and pager. `select` gives the items that pass its other filters.
-function paginate(section, size, select, draw) {
+// Runs the page's three lists. Only one page of each is in the DOM at a time.
+//
+// A list is drawn from its form's controls and from nothing else. The browser is told not to refill
+// them (autocomplete="off"), since it would do so unannounced after Back. They are kept in the
+// history entry instead, and put back before the list is drawn.
+
+const commas = (count) => count.toLocaleString("en");
+const counted = (count, noun) => `${commas(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+// Options:
+//   noun         what an item is called
+//   all()        every item; each has the index of its `passage`
+//   passes(item) whether it passes the form's filters, other than the search
+//   widest       the values of those filters that let every item pass
+//   draw(view, item)
+//   explain(items) an optional note about the items that are listed
+function setUpList(section, pageSize, { noun, all, passes = () => true, widest, draw, explain }) {
   const form = section.querySelector("form");
   const { search, previous, next } = form.elements;
-  let items = [];
-  let first = 0;
-  function show(start) {
-    first = start;
-    const page = items.slice(first, first + size);
-    section.querySelector("ol").replaceChildren(...page.map(draw));
+  const controls = [...form.elements].filter((control) => control.matches("input, select"));
+  let [items, pattern, first] = [[], null, 0];
+
+  function remember() {
+    const values = Object.fromEntries(controls.map(({ name, value }) => [name, value]));
+    history.replaceState({ ...history.state, [section.id]: { values, first } }, "");
+  }
+
+  function showPage(start) {
+    first = start < items.length ? start : 0;
+    const page = items.slice(first, first + pageSize);
+    const drawn = page.map((item) => draw(viewOf(item.passage, pattern), item));
+    section.querySelector("ol").replaceChildren(...drawn);
     form.querySelector("output").value = items.length
-      ? `${first + 1}–${first + page.length} of ${items.length.toLocaleString("en")}`
+      ? `${commas(first + 1)}–${commas(first + page.length)} of ${commas(items.length)}`
       : "Nothing to show";
     previous.disabled = first === 0;
-    next.disabled = first + size >= items.length;
+    next.disabled = first + pageSize >= items.length;
+    remember();
   }
-  // Spaces are ignored, so that a search need not know how the text was tokenised.
-  const plain = (text) => text.toLowerCase().replace(/\s/g, "");
-  function refresh() {
-    const query = plain(search.value);
-    items = select(form.elements).filter(
-      (item) => !query || plain(data.passages[item.passage].text).includes(query),
-    );
-    show(0);
+
+  const holdsMatch = ({ text }) => !pattern || text.search(pattern) >= 0;
+
+  // Says where a search's matches are, if this list does not show them.
+  function searchHint(hidden) {
+    if (hidden) {
+      const button = element("button", "", hidden === 1 ? "Show it" : "Show them");
+      button.onclick = () => update(widest);
+      return [`The filters hide ${counted(hidden, `matching ${noun}`)}. `, button];
+    }
+    if (items.length) return [];
+    const elsewhere = data.passages.filter(holdsMatch).length;
+    if (!elsewhere) return ["No sentence holds this text."];
+    return [`This text is in ${counted(elsewhere, "sentence")}, with no ${noun} to list here.`];
   }
-  previous.onclick = () => show(first - size);
-  next.onclick = () => show(first + size);
-  form.oninput = refresh;
+
+  function update(values = {}, start = 0) {
+    for (const control of controls.filter(({ name }) => name in values)) {
+      control.value = values[control.name];
+      // The report may have been written again since, with fewer models or types.
+      if (control.selectedIndex === -1) control.selectedIndex = 0;
+    }
+    pattern = searchPattern(search.value);
+    const matching = all().filter((item) => holdsMatch(data.passages[item.passage]));
+    items = matching.filter(passes);
+    const hint = pattern ? searchHint(matching.length - items.length) : [];
+    section.querySelector(".hint").replaceChildren(...(explain?.(items) ?? []), ...hint);
+    form.dispatchEvent(new Event("updated"));
+    showPage(start);
+  }
+
+  previous.onclick = () => showPage(first - pageSize);
+  next.onclick = () => showPage(first + pageSize);
+  for (const control of controls) control.oninput = () => update();
   form.onsubmit = (event) => event.preventDefault();
-  refresh();
-  return refresh;
+  // A link within the page makes a new history entry, which starts with no state.
+  addEventListener("popstate", remember);
+  const saved = history.state?.[section.id];
+  update(saved?.values, saved?.first);
+  return update;
 }
 
 function setUpErrors(section) {
-  const model = document.getElementById("model");
   const form = section.querySelector("form");
-  const { kind, type, cell } = form.elements;
-  const refresh = paginate(
-    section,
-    8,
-    () =>
-      data.mistakes[model.value].filter(
-        (mistake) =>
-          (!kind.value || mistake.kind === kind.value) &&
-          (!type.value || mistake.types.includes(Number(type.value))) &&
-          (!cell.value || mistake.cells.includes(cell.value)),
-      ),
-    (mistake) => drawMistake(mistake, Number(model.value), data.names[model.value]),
-  );
-  function filterByCell(value, textContent) {
-    Object.assign(cell, { value, textContent, hidden: !value });
-    refresh();
+  const { model, kind, type, cell, chip } = form.elements;
+  const cellButtons = [...section.querySelectorAll("[data-cell]")];
+  const widest = { kind: "", type: "", cell: "" };
+
+  // A cell of the matrix counts entities, and one error can hold several.
+  function explain(mistakes) {
+    const entities = mistakes.flatMap(({ cells }) => cells).filter((key) => key === cell.value).length;
+    if (entities <= mistakes.length) return [];
+    return [
+      `These ${commas(entities)} entities make ${counted(mistakes.length, "error")}: ` +
+        "the matrix counts each entity, and entities that overlap are listed as one error. ",
+    ];
   }
-  cell.onclick = () => filterByCell("", "");
-  for (const button of section.querySelectorAll("[data-kind], [data-cell]")) {
-    button.onclick = () => {
-      form.reset();
-      kind.value = button.dataset.kind ?? "";
-      filterByCell(button.dataset.cell ?? "", button.title);
-      form.scrollIntoView({ block: "nearest" });
-    };
-  }
-  model.onchange = () => {
+
+  form.addEventListener("updated", () => {
     for (const panel of section.querySelectorAll("[data-model]")) {
       panel.hidden = panel.dataset.model !== model.value;
     }
-    refresh();
-  };
-  // A browser may restore the choice of model when the page is reloaded.
-  addEventListener("pageshow", model.onchange);
+    chip.hidden = !cell.value;
+    chip.textContent = cellButtons.find((button) => button.dataset.cell === cell.value)?.title ?? "";
+  });
+  const update = setUpList(section, 8, {
+    noun: "error",
+    all: () => data.mistakes[model.value],
+    passes: (mistake) =>
+      (!kind.value || mistake.kind === kind.value) &&
+      (!type.value || mistake.types.includes(Number(type.value))) &&
+      (!cell.value || mistake.cells.includes(cell.value)),
+    widest,
+    draw: (view, mistake) => drawMistake(view, mistake, [Number(model.value)]),
+    explain,
+  });
+  chip.onclick = () => update({ cell: "" });
+  for (const button of section.querySelectorAll("[data-kind], [data-cell]")) {
+    button.onclick = () => {
+      update({ ...widest, search: "", ...button.dataset });
+      form.closest(".listing").scrollIntoView({ block: "nearest" });
+    };
+  }
 }
 
 function setUpSideBySide(section) {
-  const all = data.passages.map((passage, index) => {
-    const rows = departures(passage);
+  const { show } = section.querySelector("form").elements;
+  const inOrder = data.passages.map((passage, index) => {
+    const rows = differences(passage);
     return { passage: index, rows, contested: rows.filter((row) => row.contested).length };
   });
-  const lists = {
-    differing: all.filter((item) => item.contested).sort((a, b) => b.contested - a.contested),
-    wrong: all.filter((item) => item.rows.some((row) => !row.right.includes(true, 1))),
-    all,
+  const mostContestedFirst = [...inOrder].sort((a, b) => b.contested - a.contested);
+  const filters = {
+    differing: (item) => item.contested,
+    wrong: (item) => item.rows.some((row) => !row.correct.includes(true, GOLD + 1)),
+    all: () => true,
   };
-  paginate(
-    section,
-    4,
-    ({ show }) => lists[show.value],
-    (item) => {
-      const passage = data.passages[item.passage];
-      const title = item.contested ? "Models differ" : item.rows.length ? "Models agree" : "All correct";
-      const place = passage.line && `line ${passage.line}`;
-      return drawItem(title, "", [place], drawAnswers(passage, item.rows));
+  setUpList(section, 4, {
+    noun: "sentence",
+    all: () => (show.value === "differing" ? mostContestedFirst : inOrder),
+    passes: (item) => filters[show.value](item),
+    widest: { show: "all" },
+    draw(view, { rows, contested }) {
+      const title = contested ? "Models differ" : rows.length ? "Models agree" : "All correct";
+      return drawItem(title, "", [view.line && `line ${view.line}`], drawAnswers(view, rows));
     },
-  );
+  });
 }
 
 function setUpDisputes(section) {
-  paginate(
-    section,
-    6,
-    () => data.disputes,
-    (dispute) => {
-      const { models, confidence } = dispute;
-      const shared = `${models.length} of ${data.names.length} models`;
-      const caption = models.length > 1 ? shared : data.names[models[0]];
-      const note = confidence !== null && `confidence ${showScore(confidence, 4)}`;
-      return drawMistake(dispute, models[0], caption, note);
+  setUpList(section, 6, {
+    noun: "disputed label",
+    all: () => data.disputes,
+    draw(view, dispute) {
+      const note = dispute.confidence !== null && `confidence ${showScore(dispute.confidence, 4)}`;
+      return drawMistake(view, dispute, dispute.models, note);
     },
-  );
+  });
 }
 
 setUpErrors(document.getElementById("errors"));
