@@ -14,6 +14,7 @@ from astral_allennlp.compat.patching import PATCHES
 #: not import AllenNLP at its top level, because it is imported first.
 PATCH_MODULES = (
     "compat.libraries" if sys.version_info >= (3, 11) else "compat.python310",
+    "archive.allennlp_cache",
     "archive.allennlp_patches",
     "cli.allennlp_patches.commands",
     "training.config_checks",

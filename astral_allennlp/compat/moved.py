@@ -9,6 +9,7 @@ _PACKAGE = "astral_allennlp."
 #: Each old path, and where the module is now. A module that moves again keeps all its old rows.
 MOVED = {
     "core.casing": "text.casing",
+    "core.chain.jit": "core.jit",
     "core.features.passes": "core.features.bert_layers",
     "corpus.aligning": "corpus.character_spans",
     "corpus.chinese": "text.chinese",

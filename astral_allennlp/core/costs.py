@@ -9,7 +9,7 @@ import torch
 from numpy import ndarray
 from torch import Tensor
 
-from astral_allennlp.core.chain.jit import kernel
+from astral_allennlp.core.jit import kernel
 
 _PREFIXES = "OBIES"
 _OUTSIDE, _BEGIN, _INSIDE, _END, _SINGLE = range(len(_PREFIXES))
@@ -52,8 +52,8 @@ class TagRoles:
 def span_f_scores(tags: Tensor, lengths: Tensor, roles: TagRoles) -> Tensor:
     """F1 over typed spans of each sentence's paths (batch, k, length) against its first.
 
-    Only well-formed entities count, and F1 is 1 where neither path has one. The caller vouches
-    for the tags and lengths. Shape: (batch, k), in float64 on the CPU.
+    Only well-formed entities count, and F1 is 1 where neither path has one. The tags and
+    lengths are not checked. Shape: (batch, k), in float64 on the CPU.
     """
     paths, scores = tags.cpu().contiguous().numpy(), np.ones(tags.shape[:2])
     sizes = lengths.cpu().contiguous().numpy()

@@ -74,7 +74,7 @@ class Chain:
     def restricted(self, allowed: Tensor) -> "Chain":
         """The chain of only those paths that stay within `allowed`: bool, (batch, length, tags).
 
-        With partial labels, the loss is the log-partition less the restricted log-partition.
+        With partial labels, the loss is the log-partition minus the restricted one.
         """
         self._check("allowed", allowed, tuple(self.emissions.shape), torch.bool)
         return replace(self, emissions=self.emissions.masked_fill(~allowed, -inf))
@@ -109,10 +109,10 @@ class Chain:
         position = torch.arange(len(span), device=span.device) + (end - 1 - sizes.cumsum(0))[span]
         row = sentence[span]
         # Shape: (moves within all spans, tags)
-        arrivals = self.transitions.pairs.detach().T[tags[row, position + 1]]
-        rivals = posterior.log_forward[row, position] + arrivals
-        chosen = rivals.gather(1, tags[row, position].unsqueeze(1)).squeeze(1)
-        steps = (chosen - rivals.logsumexp(1)).masked_fill(chosen.isneginf(), -inf)
+        aralternatives = self.transitions.pairs.detach().T[tags[row, position + 1]]
+        alternatives = posterior.log_forward[row, position] + aralternatives
+        chosen = alternatives.gather(1, tags[row, position].unsqueeze(1)).squeeze(1)
+        steps = (chosen - alternatives.logsumexp(1)).masked_fill(chosen.isneginf(), -inf)
 
         final = posterior.marginals[sentence, end - 1, tags[sentence, end - 1]]
         return final.log().index_add(0, span, steps).exp().clamp(max=1).to(self._dtype)
@@ -125,8 +125,9 @@ class Chain:
         """The exact k best paths; no gradient."""
         if k < 1:
             raise ValueError(f"k must be at least 1, got {k}")
-        paths = self._backend.k_best(self.emissions, self.transitions, self.lengths, k)
-        return Paths(paths.tags, paths.scores.to(self._dtype))
+        paths = compiled.k_best(self.emissions, self.transitions, self.lengths, k)
+        device = self.emissions.device
+        return Paths(paths.tags.to(device), paths.scores.to(self._dtype).to(device))
 
     def _posterior(self) -> Posterior:
         return self._backend.posterior(self.emissions, self.transitions, self.lengths)

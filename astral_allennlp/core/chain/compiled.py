@@ -11,7 +11,7 @@ from torch import Tensor
 from astral_allennlp.core.chain import kernels, portable
 from astral_allennlp.core.chain.types import Paths, Posterior, Transitions
 
-# A forward step multiplies three probabilities, and float64 holds the cube of this one in full.
+# A forward step multiplies three probabilities, and the cube of this one does not underflow.
 _SMALLEST = 1e-100
 
 
@@ -30,24 +30,26 @@ def viterbi(emissions: Tensor, transitions: Transitions, lengths: Tensor) -> Ten
 
 
 def k_best(emissions: Tensor, transitions: Transitions, lengths: Tensor, k: int) -> Paths:
+    """Runs on the CPU whatever the tensors' device, because the search is sequential."""
     nodes, pairs, sizes = _lattice(emissions, transitions, lengths)
     batch, length, num_tags = nodes.shape
-    tags, scores = np.zeros((batch, k, length), np.int64), np.zeros((batch, k))
-    arrivals = np.vstack([pairs.T, np.zeros(num_tags)])
-    kernels.k_best(nodes, sizes, *_moves(arrivals, forbidden=-inf), tags, scores)
+    moves = _moves(np.vstack([pairs.T, np.zeros(num_tags)]), forbidden=-inf)
+    kernels.viterbi(nodes, sizes, *moves, np.zeros((batch, length), np.int64))
+    tags, scores = np.zeros((batch, k, length), np.int64), np.full((batch, k), -inf)
+    kernels.k_best(nodes, sizes, *moves, tags, scores)
     return Paths(torch.from_numpy(tags), torch.from_numpy(scores))
 
 
 def _copy(scores: Tensor) -> ndarray:
-    copy = scores.detach().to(torch.float64, copy=True, memory_format=torch.contiguous_format)
-    return copy.numpy()
+    scores = scores.detach().cpu()
+    return scores.to(torch.float64, copy=True, memory_format=torch.contiguous_format).numpy()
 
 
 def _lattice(
     emissions: Tensor, transitions: Transitions, lengths: Tensor
 ) -> tuple[ndarray, ndarray, ndarray]:
     """Copies of the emissions with start and end scores folded in, the pairs and the lengths."""
-    nodes, sizes = _copy(emissions), lengths.numpy().copy()
+    nodes, sizes = _copy(emissions), lengths.cpu().numpy().copy()
     nodes[:, 0] += _copy(transitions.start)
     nodes[np.arange(len(nodes)), sizes - 1] += _copy(transitions.end)
     return nodes, _copy(transitions.pairs), sizes
@@ -63,7 +65,7 @@ def _moves(matrix: ndarray, forbidden: float) -> tuple[ndarray, ndarray, ndarray
 
 
 class _Underflow(Exception):
-    """Something possible is too unlikely to hold, and later tokens might yet have favoured it."""
+    """A probability is too small for float64, so the chain must be computed in log space."""
 
 
 def _exponentiate(scores: ndarray, axis: int | None) -> ndarray:
@@ -80,7 +82,10 @@ def _exponentiate(scores: ndarray, axis: int | None) -> ndarray:
 
 
 class _ScaledPosterior:
-    """Forward-backward in probabilities: an exp for each node, where logs need one a move."""
+    """Forward-backward in scaled probabilities.
+
+    That takes one exp for each tag of each token, where log space takes one for each transition.
+    """
 
     def __init__(self, nodes: ndarray, pairs: ndarray, lengths: ndarray) -> None:
         self._shape = batch, length, num_tags = nodes.shape

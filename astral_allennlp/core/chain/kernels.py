@@ -1,15 +1,17 @@
 """The chain's inner loops. They fill zeroed arrays from the caller and check no bounds.
 
-Only legal moves are visited. They come grouped by one of their two tags: the moves of `tag` are
-`offsets[tag]` up to `offsets[tag + 1]`, and `others` holds the tag at the far end of each.
+A move is a transition between two tags, and only the legal ones are visited. They are stored like
+the rows of a sparse (CSR) matrix: the moves of `tag` are `offsets[tag]` up to `offsets[tag + 1]`,
+and `others` holds the tag at the other end of each. A node is one tag at one position.
 """
 
+from heapq import heappop, heappush
 from math import inf
 
 import numpy as np
 from numpy import ndarray
 
-from astral_allennlp.core.chain.jit import kernel
+from astral_allennlp.core.jit import kernel
 
 
 @kernel
@@ -109,7 +111,7 @@ def viterbi(
 
 @kernel
 def k_best(
-    nodes: ndarray,
+    best: ndarray,
     lengths: ndarray,
     offsets: ndarray,
     others: ndarray,
@@ -117,39 +119,46 @@ def k_best(
     tags: ndarray,
     path_scores: ndarray,
 ) -> None:
-    """Keeps the k best paths into every node, by merging its predecessors' sorted lists.
+    """Finds paths in order of score, lazily, from the forward scores that `viterbi` leaves.
+
+    Every path but the first is a detour from a better one, its parent. Read from the right, it
+    follows the parent as far as some position, takes the next best move there, and takes the best
+    move at every earlier position. The forward scores give a detour's exact score before it is
+    walked, so a heap of detours yields the paths in order, and no node stores k backpointers.
 
     The moves have one more group than there are tags: from every tag to the sentence's end.
+    `path_scores` must be filled with -inf.
     """
-    _, length, num_tags = nodes.shape
-    k = path_scores.shape[1]
-    best = np.empty((length + 1, num_tags + 1, k))
-    previous = np.empty((length + 1, num_tags + 1, k), np.int64)  # tag * k + rank
-    taken = np.empty(num_tags, np.int64)
-
+    end_group, k = best.shape[2], path_scores.shape[1]
     for b in range(len(lengths)):
-        end = lengths[b]
-        for tag in range(num_tags):
-            for rank in range(k):
-                best[0, tag, rank] = nodes[b, 0, tag] if rank == 0 else -inf
-        for t in range(1, end + 1):
-            for tag in range(num_tags) if t < end else range(num_tags, num_tags + 1):
-                node = nodes[b, t, tag] if t < end else 0.0
-                for source in range(num_tags):
-                    taken[source] = 0
-                for rank in range(k):
-                    top, winner = -inf, 0
-                    for move in range(offsets[tag], offsets[tag + 1]):
-                        score = best[t - 1, others[move], taken[others[move]]] + scores[move]
-                        if score > top:
-                            top, winner = score, others[move]
-                    best[t, tag, rank] = top + node
-                    previous[t, tag, rank] = winner * k + taken[winner]
-                    taken[winner] += 1
-
+        last = lengths[b] - 1
+        # Each is (-score, position, parent, move). The first path ends in the best last tag.
+        last_tag = best[b, last].argmax()
+        detours = [(-best[b, last, last_tag], last, 0, np.int64(offsets[end_group]) + last_tag)]
         for path in range(k):
-            path_scores[b, path] = best[end, num_tags, path]
-            tag, rank = num_tags, path
-            for t in range(end if path_scores[b, path] > -inf else 0, 0, -1):
-                tag, rank = divmod(previous[t, tag, rank], k)
-                tags[b, path, t - 1] = tag
+            if not detours or not detours[0][0] < inf:
+                break
+            negated_score, fork, parent, move = heappop(detours)
+            path_scores[b, path] = -negated_score
+            for t in range(fork + 1, last + 1):
+                tags[b, path, t] = tags[b, parent, t]
+
+            for t in range(fork, -1, -1):
+                group = tags[b, path, t + 1] if t < last else end_group
+                first, stop = np.int64(offsets[group]), np.int64(offsets[group + 1])
+                if t < fork:
+                    taken = -inf
+                    for each in range(first, stop):
+                        score = best[b, t, others[each]] + scores[each]
+                        if score > taken:
+                            taken, move = score, each
+                tags[b, path, t] = others[move]
+
+                # Moves are ranked by score, and then by index. The next one is a new detour.
+                taken, runner_up, next_move = best[b, t, others[move]] + scores[move], -inf, 0
+                for each in range(first, stop):
+                    score = best[b, t, others[each]] + scores[each]
+                    if score > runner_up and (score < taken or (score == taken and each > move)):
+                        runner_up, next_move = score, each
+                if runner_up > -inf:
+                    heappush(detours, (negated_score + (taken - runner_up), t, path, next_move))

@@ -6,9 +6,9 @@ from math import inf
 import torch
 from torch import Tensor
 
-from astral_allennlp.core.chain.types import Paths, Posterior, Transitions
+from astral_allennlp.core.chain.types import Posterior, Transitions
 
-# Positions whose (batch, tags, tags) move probabilities are held in memory at once.
+# The number of positions whose (batch, tags, tags) move probabilities are held in memory at once.
 _BLOCK = 32
 
 
@@ -17,41 +17,22 @@ def posterior(emissions: Tensor, transitions: Transitions, lengths: Tensor) -> P
 
 
 def viterbi(emissions: Tensor, transitions: Transitions, lengths: Tensor) -> Tensor:
-    return k_best(emissions, transitions, lengths, 1).tags[:, 0]
-
-
-def k_best(emissions: Tensor, transitions: Transitions, lengths: Tensor, k: int) -> Paths:
     nodes, pairs = _lattice(emissions, transitions, lengths)
-    batch, length, num_tags = nodes.shape
+    # The score of the best path that ends in each tag. Shape: (batch, tags)
+    best, backpointers = nodes[:, 0], []
+    for t in range(1, nodes.size(1)):
+        scores, previous = (best.unsqueeze(2) + pairs).max(1)
+        best = torch.where((t < lengths).unsqueeze(1), scores + nodes[:, t], best)
+        backpointers.append(previous)
 
-    # A state is a tag and a rank among the paths that end in it, numbered tag * k + rank.
-    # Shape: (batch, tags, k)
-    best = nodes.new_full((batch, num_tags, k), -inf)
-    best[:, :, 0] = nodes[:, 0]
-    previous = []
-    for t in range(1, length):
-        # Shape: (batch, to, from * k)
-        extended = (best.unsqueeze(1) + pairs.T[None, :, :, None]).flatten(2)
-        scores, states = _top(extended, k)
-        best = torch.where((t < lengths)[:, None, None], scores + nodes[:, t, :, None], best)
-        previous.append(states.flatten(1))
-
-    scores, states = _top(best.flatten(1), k)
-    tags = lengths.new_zeros((batch, k, length))
-    for t in range(length - 1, 0, -1):
+    score, tag = best.max(1, keepdim=True)
+    tags = lengths.new_zeros(nodes.shape[:2])
+    for t in range(nodes.size(1) - 1, 0, -1):
         real = (t < lengths).unsqueeze(1)
-        tags[:, :, t] = states // k * real
-        states = torch.where(real, previous[t - 1].gather(1, states), states)
-    tags[:, :, 0] = states // k
-    return Paths(tags.masked_fill(scores.isneginf().unsqueeze(2), 0), scores)
-
-
-def _top(scores: Tensor, k: int) -> tuple[Tensor, Tensor]:
-    """`topk`, but ties go to the lowest index on every device."""
-    if k == 1:
-        return scores.max(-1, keepdim=True)
-    values, indices = scores.sort(dim=-1, descending=True, stable=True)
-    return values[..., :k], indices[..., :k].contiguous()
+        tags[:, t : t + 1] = tag * real
+        tag = torch.where(real, backpointers[t - 1].gather(1, tag), tag)
+    tags[:, :1] = tag
+    return tags.masked_fill(score.isneginf(), 0)
 
 
 def _lattice(emissions: Tensor, transitions: Transitions, lengths: Tensor) -> tuple[Tensor, Tensor]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 from dataclasses import replace
 from math import exp, inf, log, nan
 
@@ -191,3 +192,17 @@ def test_a_wrong_argument_is_named_with_what_was_received(mistake, message):
 def test_importing_the_kernels_does_not_import_numba():
     script = "import sys, astral_allennlp.core.margin; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_the_memory_of_k_best_does_not_grow_with_k_times_the_tags():
+    length, num_tags, k = 50, 200, 100
+    torch.manual_seed(0)
+    chain = plain_chain(torch.randn(1, length, num_tags), torch.randn(num_tags, num_tags).tolist())
+    chain.k_best(1)  # so that compiling is not counted
+    tracemalloc.start()
+    paths = chain.k_best(k)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * length * num_tags * k / 2  # half of one backpointer for each
+    assert len(paths.tags[0].unique(dim=0)) == k
+    assert_close(chain.score(paths.tags), paths.scores)
