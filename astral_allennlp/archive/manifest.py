@@ -93,6 +93,9 @@ class Manifest:
     #: That of the package that trained the model. An archive without a manifest does not say.
     version: str | None = None
 
+    def revision_of(self, model_name: str) -> str | None:
+        return next((each.revision for each in self.encoders if each.name == model_name), None)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "format_version": FORMAT_VERSION,

@@ -1,3 +1,5 @@
+"""Which floating-point type to compute in, on each kind of hardware."""
+
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -5,9 +7,6 @@ from contextlib import contextmanager
 import torch
 
 from astral_allennlp.errors import AstralError
-
-#: The stock AllenNLP's, on Python 3.10. It gets float32 and none of the quick kernels.
-OLD_TORCH = torch.__version__ < "2"
 
 
 def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
@@ -20,11 +19,15 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    if OLD_TORCH:
+    if not hasattr(torch.cpu, "get_capabilities"):  # the torch that Python 3.10 gets
         return False
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and cpu_has("avx512_bf16", "amx_bf16")
+
+
+def has_accelerator() -> bool:
+    return torch.cuda.is_available() or torch.backends.mps.is_available()
 
 
 def cpu_has(*any_of: str) -> bool:

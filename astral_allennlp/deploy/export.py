@@ -85,7 +85,7 @@ def _save_encoder(name: str, manifest: Manifest, folder: Path) -> None:
     from astral_allennlp.core.features.pretrained import Pretrained
 
     # Whatever precision this machine prefers, the other may have only float32.
-    encoder: Any = Pretrained.load(name, torch.float32)
+    encoder: Any = Pretrained.load(name, torch.float32, manifest.revision_of(name))
     # The network's own `save_pretrained` draws a progress bar, even for one file.
     weights = encoder.network.state_dict()
     encoder.network.config.save_pretrained(folder)

@@ -31,7 +31,6 @@ def open_backend(path: Path, device: "str | torch.device", precision: str) -> Ba
         from allennlp.common.util import import_module_and_submodules
         from allennlp.models.archival import load_archive
 
-        from astral_allennlp.core.features.prepacking import prepack_network
         from astral_allennlp.plugin.backend import AllenNlpBackend
         from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 
@@ -42,8 +41,8 @@ def open_backend(path: Path, device: "str | torch.device", precision: str) -> Ba
         model = archive.model.to(device).eval()
         backend = AllenNlpBackend(model, archive.validation_dataset_reader, precision)
         for module in model.modules():
-            if isinstance(module, DocumentEmbedder) and module.on_cpu:
-                prepack_network(module.encoder.pretrained.network)
+            if isinstance(module, DocumentEmbedder):
+                module.prepack()
         # The first text imports the tokeniser and compiles the kernels, which takes seconds.
         backend.predict([backend.tokeniser("Ready.")])
     return backend

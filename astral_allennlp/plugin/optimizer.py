@@ -3,7 +3,7 @@ from typing import Any, Dict, List, Optional, Tuple
 import torch
 from allennlp.training.optimizers import Optimizer, make_parameter_groups
 
-from astral_allennlp.core.precision import OLD_TORCH
+from astral_allennlp.core.old_libraries import fused_optimizer_options
 
 
 @Optimizer.register("astral_adamw")
@@ -20,5 +20,4 @@ class FusedAdamW(Optimizer, torch.optim.AdamW):
         weight_decay: float = 0.01,
     ) -> None:
         groups = make_parameter_groups(model_parameters, parameter_groups)
-        kernel: Dict[str, Any] = {} if OLD_TORCH else {"fused": True}
-        super().__init__(groups, lr, betas, eps, weight_decay, **kernel)
+        super().__init__(groups, lr, betas, eps, weight_decay, **fused_optimizer_options())

@@ -1,4 +1,4 @@
-"""Runs batches of different lengths through an encoder."""
+"""Runs batches of different lengths through an encoder, in a single pass if it is like BERT."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from astral_allennlp.core.precision import OLD_TORCH
-
-#: Those whose layers are BERT's.
+#: The architectures whose layers are the same as BERT's.
 _BERT_FAMILY = {"bert", "camembert", "roberta", "xlm-roberta"}
 
 
 @dataclass(frozen=True)
 class Padded:
+    """A batch of wordpiece ids. The mask is 0 on padding."""
+
     ids: Tensor  # (batch, length)
     mask: Tensor  # (batch, length)
 
@@ -25,11 +25,18 @@ def has_bert_layers(network: Any) -> bool:
     return network.config.model_type in _BERT_FAMILY and not network.config.is_decoder
 
 
+def has_decoder(network: Any) -> bool:
+    """Whether it is an encoder and a decoder, like T5 and BART. Only the encoder is run."""
+    return hasattr(network, "encoder") and hasattr(network, "decoder")
+
+
 def hidden_states(network: Any, batches: Sequence[Padded]) -> list[Tensor]:
     """For each batch, every layer's output. Shape: (layers, batch, length, dim)"""
-    if has_bert_layers(network) and not OLD_TORCH:
+    if has_bert_layers(network) and hasattr(functional, "scaled_dot_product_attention"):
         _embeddings, *layers = _in_one_pass(network, batches)
         return _unpack(torch.stack(layers), batches)
+    if has_decoder(network):
+        network = network.encoder
     outputs = (
         network(input_ids=batch.ids, attention_mask=batch.mask, output_hidden_states=True)
         for batch in batches
@@ -43,7 +50,10 @@ def state_after(network: Any, batches: Sequence[Padded], depth: int) -> list[Ten
 
 
 def run_layer(layer: Any, hidden: Tensor, masks: Sequence[Tensor]) -> Tensor:
-    """A BERT layer over (pieces, dim): batches laid end to end, each of its mask's shape."""
+    """Runs a BERT layer on `hidden`, (pieces, dim), which holds several batches end to end.
+
+    Each batch has the shape of its mask, (batch, length).
+    """
     heads, sizes = layer.attention.self, [mask.numel() for mask in masks]
     projected = (linear(hidden).split(sizes) for linear in (heads.query, heads.key, heads.value))
     attended = []
@@ -60,8 +70,8 @@ def run_layer(layer: Any, hidden: Tensor, masks: Sequence[Tensor]) -> Tensor:
 def _in_one_pass(network: Any, batches: Sequence[Padded]) -> Iterator[Tensor]:
     """The embeddings, then each layer's output. Shape: (pieces, dim)
 
-    A pass reads every weight, which costs as much as some twenty pieces do. Only attention
-    needs to know the lengths, so all else is done for all the batches at once.
+    A pass reads every weight from memory, which alone takes as long as encoding about twenty
+    pieces. Only attention depends on the lengths, so the rest runs on all the batches at once.
     """
     masks = [batch.mask.bool() for batch in batches]
     hidden = torch.cat([network.embeddings(input_ids=b.ids).flatten(0, 1) for b in batches])

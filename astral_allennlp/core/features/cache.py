@@ -40,20 +40,21 @@ class FeatureCache:
         return len(stored) > 4 and stored[-4:] == _checksum(stored[:-4])
 
     def claim(self, paths: Iterable[Path]) -> Iterator[list[Path]]:
-        """Those of `paths` that must be computed, in lots. Runs that share the cache divide them.
+        """Yields those of `paths` that must be computed, one shard at a time.
 
-        A lot is this run's until it asks for the next. It waits for others' lots last.
+        A process holds a shard's lock until it asks for the next, so two runs that share the cache
+        never encode the same text. It waits for the shards that others hold only at the end.
         """
-        lots: defaultdict[str, list[Path]] = defaultdict(list)
+        shards: defaultdict[str, list[Path]] = defaultdict(list)
         for path in filterfalse(self.is_whole, dict.fromkeys(paths)):
-            lots[path.name[0]].append(path)
+            shards[path.name[0]].append(path)
         for blocking in (False, True):
-            for name in sorted(lots):
+            for name in sorted(shards):
                 with self._explaining_failure(), suppress(Timeout):
                     self.folder.mkdir(parents=True, exist_ok=True)
                     lock = FileLock(self.folder / f"{name}.lock").acquire(blocking=blocking)
                     with lock:
-                        yield list(filterfalse(self.is_whole, lots.pop(name)))
+                        yield list(filterfalse(self.is_whole, shards.pop(name)))
 
     def write(self, path: Path, features: Tensor) -> None:
         """Other runs may share the cache, so a file appears whole or not at all."""

@@ -10,29 +10,33 @@ from torch import Tensor
 
 from astral_allennlp.core.features.bert_layers import Padded, hidden_states
 from astral_allennlp.core.features.pretrained import Pretrained
+from astral_allennlp.core.features.spelling import Speller
 from astral_allennlp.core.features.windows import Window, cover
-from astral_allennlp.core.precision import OLD_TORCH
 from astral_allennlp.errors import AstralError
 
 # A window's padded length depends on that window alone. bfloat16 would otherwise round
 # differently from one batch to the next, and a record's result would depend on its neighbours.
 _LENGTH_STEP = 8
-_PIECES_IN_BATCH = 1024
-_WORDS_AT_ONCE = 10_000
+_MAX_BATCH_PIECES = 1024
+_MAX_GROUP_WORDS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    opening: list[int]
+    """A document as wordpieces, and the running sums of their vectors."""
+
+    opening: list[int]  # the special tokens that start every window, such as `<s>`
     ids: list[int]
     closing: list[int]
-    owners: Tensor  # (pieces,): the row that each belongs to, which is its word's
+    owners: Tensor  # (pieces,): the row of `sums` that each piece is added to, usually its word
     sums: Tensor  # (rows, bands, dim), filled in window by window
     words: int
 
 
 @dataclass(frozen=True)
 class _Batch:
+    """Windows that are padded to the same length."""
+
     length: int
     windows: list[tuple[Pieces, Window]]
 
@@ -47,6 +51,7 @@ class DocumentEncoder:
         if window < 16 or overlap < 0:
             raise AstralError("An encoder needs window >= 16 and overlap >= 0.")
         self.pretrained = pretrained
+        self.respell = Speller(pretrained.tokenizer)
         config = pretrained.network.config
         self.word_shape = (min(bands, config.num_hidden_layers), config.hidden_size)
         padded = min(window, pretrained.longest_input) // _LENGTH_STEP * _LENGTH_STEP
@@ -55,15 +60,18 @@ class DocumentEncoder:
 
     @property
     def settings(self) -> bytes:
-        """All but the text that features depend on."""
+        """Everything that the features depend on, other than the text."""
         numbers = (self.word_shape, self.size, self.overlap, self.pretrained.network.dtype)
         return self.pretrained.fingerprint + repr(numbers).encode()
 
     def encode(
         self, documents: Sequence[Sequence[str]], advance: Callable[[float], object]
     ) -> Iterator[Tensor]:
-        """Each document's (words, bands, dim), in float16. `advance` hears of the words done."""
-        for group in constrained_batches(documents, _WORDS_AT_ONCE, strict=False):
+        """Each document's features, in float16. Shape: (words, bands, dim)
+
+        `advance` is called after each batch with the number of words in it, to show progress.
+        """
+        for group in constrained_batches(documents, _MAX_GROUP_WORDS, strict=False):
             split = [self._split(words) for words in group]
             by_length = defaultdict(list)
             for pieces in split:
@@ -71,13 +79,13 @@ class DocumentEncoder:
                     length = len(_input_ids(pieces, window))
                     by_length[(length // _LENGTH_STEP + 1) * _LENGTH_STEP].append((pieces, window))
             batches = (
-                _Batch(length, some)
+                _Batch(length, chunk)
                 for length, windows in by_length.items()
-                for some in chunked(windows, max(1, _PIECES_IN_BATCH // length))
+                for chunk in chunked(windows, max(1, _MAX_BATCH_PIECES // length))
             )
-            for together in constrained_batches(batches, _PIECES_IN_BATCH, strict=False):
-                self._add_batches(together)
-                done = (each for batch in together for each in batch.windows)
+            for one_pass in constrained_batches(batches, _MAX_BATCH_PIECES, strict=False):
+                self._add_batches(one_pass)
+                done = (each for batch in one_pass for each in batch.windows)
                 advance(sum(len(w.kept) * p.words / len(p.ids) for p, w in done))
             for pieces in split:
                 # A word with no pieces, such as U+200B under BERT, is all zeros.
@@ -85,12 +93,12 @@ class DocumentEncoder:
                 yield pieces.sums.div_(counts.view(-1, 1, 1)).half()
 
     def _split(self, words: Sequence[str]) -> Pieces:
-        # Every word gets the leading space that RoBERTa's pieces expect, and `<s>` stays text.
+        words = self.respell(words)
+        # Every word gets the leading space that RoBERTa's pieces expect.
         encoding = self.pretrained.tokenizer(
             "".join(f" {word}" for word in words),
             return_offsets_mapping=True,
             verbose=False,
-            **{} if OLD_TORCH else {"split_special_tokens": True},
         )
         ids = encoding["input_ids"]
         text = [i for i, sequence in enumerate(encoding.sequence_ids()) if sequence is not None]

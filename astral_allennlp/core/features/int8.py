@@ -10,13 +10,15 @@ import torch
 from numpy import ndarray
 from torch import Tensor, nn
 
-from astral_allennlp.core.chain.jit import kernel
+from astral_allennlp.core.features.bert_layers import has_decoder
 from astral_allennlp.core.features.pretrained import Pretrained
-from astral_allennlp.core.precision import OLD_TORCH, cpu_has
+from astral_allennlp.core.jit import kernel
+from astral_allennlp.core.old_libraries import require_torch_2
+from astral_allennlp.core.precision import cpu_has
 from astral_allennlp.errors import AstralError
 
 _OFFSET = 128
-# The large channels belong to the model more than to the text, so a paragraph finds them.
+# Which channels are large depends on the model more than on the text, so a paragraph is enough.
 _CALIBRATION = (
     "Harbour Works Ltd said on Tuesday that its profit rose 12.5 percent, to $48 million. "
     '"We are pleased, but it is early," a spokeswoman told reporters in Lisbon. She gave no '
@@ -28,36 +30,57 @@ _CALIBRATION = (
 @torch.no_grad()
 def quantise(pretrained: Pretrained) -> None:
     """Replaces the encoder's linear layers, in place. All else becomes float32."""
-    if OLD_TORCH:
-        raise AstralError("The precision int8 needs torch 2, and so Python 3.11 or later.")
+    require_torch_2("The precision int8")
+    if not _has_int8_kernel():
+        raise AstralError(
+            "The precision int8 needs oneDNN's integer kernels, which this build of torch lacks, "
+            "as on Apple Silicon. Leave the precision as auto."
+        )
     network = pretrained.network.float()
     layers = {m: name for name, m in network.named_modules() if type(m) is nn.Linear}
     samples: dict[nn.Module, Tensor] = {}
     for layer in layers:
         layer.register_forward_pre_hook(lambda layer, inputs: samples.update({layer: inputs[0]}))
     encoding = pretrained.tokenizer(_CALIBRATION, return_tensors="pt")
-    network(input_ids=encoding["input_ids"][:, : pretrained.longest_input])
+    encoder = network.encoder if has_decoder(network) else network
+    encoder(input_ids=encoding["input_ids"][:, : pretrained.longest_input])
     for layer, name in layers.items():
         if layer in samples:
             network.set_submodule(name, Int8Linear(layer, samples[layer]))
+    pretrained.check_that_it_runs("int8")
+
+
+def _has_int8_kernel() -> bool:
+    if not torch.backends.mkldnn.is_available():
+        return False
+    with torch.random.fork_rng(devices=[]):
+        layer, sample = nn.Linear(4, 4), torch.eye(4)
+    try:
+        Int8Linear(layer, sample)(sample)
+    except (AttributeError, RuntimeError):
+        return False
+    return True
 
 
 class Int8Linear(nn.Module):
-    """Stands in for `layer`, on inputs like `sample`."""
+    """An 8-bit replacement for `layer`, calibrated for inputs like `sample`."""
+
+    #: T5 asks for a layer's `weight`, to cast its input if that is a tensor.
+    weight = None
 
     def __init__(self, layer: nn.Linear, sample: Tensor) -> None:
         super().__init__()
         weight, sample = layer.weight.detach(), sample.reshape(-1, layer.in_features)
         centre = sample.mean(0)
         spread = (sample - centre).square().mean(0).sqrt()
-        # A channel that this sample hardly used may yet be used.
+        # A channel that this sample hardly used may be large in other text.
         smoothing = spread.clamp(min=spread.median().clamp(min=1e-6)).sqrt()
         smoothed = weight * smoothing
         # Without VNNI, two products are summed in 16 bits, which full-range weights overflow.
         top = 127 if cpu_has("avx512_vnni", "avx_vnni", "amx_int8") else 63
         scales = smoothed.abs().amax(1).clamp(min=1e-12) / top
         integers = smoothed.div_(scales.unsqueeze(1)).round_().to(torch.int8)
-        self.before = centre.numpy(), smoothing.reciprocal().numpy()
+        self.input_transform = centre.numpy(), smoothing.reciprocal().numpy()
         # oneDNN is quick only with unsigned inputs. The last term takes their offset out again.
         self.weights = (
             torch.ops.onednn.qlinear_prepack(integers, None),
@@ -70,7 +93,7 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.size(-1)).contiguous().numpy()
         integers, scales = np.empty(rows.shape, np.uint8), np.empty(len(rows), np.float32)
-        _round_rows(rows, *self.before, integers, scales)
+        _round_rows(rows, *self.input_transform, integers, scales)
         outputs = torch.ops.onednn.qlinear_pointwise(
             torch.from_numpy(integers), 1.0, 0, *self.weights, 1.0, 0, torch.float32, "none", [], ""
         )
@@ -82,6 +105,7 @@ class Int8Linear(nn.Module):
 def _round_rows(
     rows: ndarray, centre: ndarray, shrink: ndarray, integers: ndarray, scales: ndarray
 ) -> None:
+    """Centres and shrinks each channel, then fills in each row's scale and unsigned integers."""
     row = np.empty(rows.shape[1], np.float32)
     # The bits of positive floats sort as the floats do, and an integer maximum is vectorised.
     bits, peak_bits = row.view(np.int32), scales.view(np.int32)

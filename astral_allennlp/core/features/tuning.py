@@ -15,7 +15,7 @@ from astral_allennlp.core.features.bert_layers import (
 )
 from astral_allennlp.core.features.encoder import DocumentEncoder, Pieces
 from astral_allennlp.core.features.pretrained import Pretrained
-from astral_allennlp.core.precision import OLD_TORCH
+from astral_allennlp.core.old_libraries import require_torch_2
 from astral_allennlp.errors import AstralError
 
 
@@ -31,7 +31,7 @@ class LowerLayers(DocumentEncoder):
         return super().settings + f"pieces after {self.depth}".encode()
 
     def count_pieces(self, words: Sequence[str]) -> Tensor:
-        """Shape: (words,)"""
+        """The number of wordpieces in each word. Shape: (words,)"""
         return super()._split(words).owners.bincount(minlength=len(words))
 
     def _split(self, words: Sequence[str]) -> Pieces:
@@ -51,8 +51,7 @@ class TopLayers(nn.Module):
     def __init__(self, pretrained: Pretrained, count: int) -> None:
         super().__init__()
         network = pretrained.network
-        if OLD_TORCH:
-            raise AstralError("Tuning an encoder needs torch 2, and so Python 3.11 or later.")
+        require_torch_2("Tuning an encoder")
         if count < 1:
             raise AstralError(f"layers must be at least 1, not {count}")
         if not has_bert_layers(network):
@@ -62,14 +61,15 @@ class TopLayers(nn.Module):
             )
         self.frozen = max(0, len(network.encoder.layer) - count)
         self.layers = deepcopy(network.encoder.layer[self.frozen :]).float().requires_grad_()
-        # Heads with nothing to look at rest on a text's opening and closing marks. A sentence cut
-        # from its document has lost those, so it is given another text's.
+        # An attention head with nothing to attend to puts its weight on the special tokens that
+        # open and close a text. A sentence cut from its document lacks those, so it is given
+        # learned ones, which start as their states in a short text.
         ids = pretrained.tokenizer("So it is.", return_tensors="pt")["input_ids"]
         (state,) = state_after(network, [Padded(ids, torch.ones_like(ids))], self.frozen)
         self.marks = nn.Parameter(state[0, [0, -1]].float())
 
     def forward(self, pieces: Tensor, counts: Sequence[Tensor]) -> Tensor:
-        """(pieces, dim) to (words, dim). `counts` has, for each sentence, each word's pieces."""
+        """(pieces, dim) to (words, dim). `counts` has each sentence's `count_pieces`."""
         sentences = pieces.split([int(each.sum()) for each in counts])
         hidden = torch.cat([part for sentence in sentences for part in (self.marks, sentence)])
         lengths = [len(self.marks) + len(sentence) for sentence in sentences]

@@ -14,12 +14,14 @@ from allennlp.modules import TokenEmbedder
 from torch import Tensor
 
 from astral_allennlp.archive.encoders import ENCODERS_FOLDER, carried_encoders, name_in_index
+from astral_allennlp.archive.manifest import stored_manifest
 from astral_allennlp.cache import cache_folder
 from astral_allennlp.core.features.cache import FeatureCache
 from astral_allennlp.core.features.encoder import DocumentEncoder
 from astral_allennlp.core.features.int8 import quantise
+from astral_allennlp.core.features.prepacking import prepack_network
 from astral_allennlp.core.features.pretrained import Pretrained
-from astral_allennlp.core.precision import choose_dtype
+from astral_allennlp.core.precision import choose_dtype, has_accelerator
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.passage import Passage, Place, with_their_groups
 from astral_allennlp.text import casing
@@ -30,6 +32,7 @@ _PRECISIONS = "auto", "bfloat16", "float32", "int8"
 class DocumentEmbedder(TokenEmbedder):
     """Gives a subclass each sentence's rows of its document's frozen features."""
 
+    #: The digest of the encoder's word embeddings, then that of its vocabulary, a byte each.
     encoder_identity: Tensor
 
     def __init__(self, encoder: DocumentEncoder, precision: str, restore_case: bool) -> None:
@@ -37,8 +40,10 @@ class DocumentEmbedder(TokenEmbedder):
         # Not a sub-module: it stays in eval mode, and out of checkpoints.
         self.encoder = encoder
         self.restore_case = restore_case
-        self.register_buffer("encoder_identity", torch.tensor(list(encoder.pretrained.identity)))
+        identity = encoder.pretrained.identity + encoder.pretrained.vocabulary_identity
+        self.register_buffer("encoder_identity", torch.tensor(list(identity)))
         self._features: WeakKeyDictionary[Passage, Tensor | Path] = WeakKeyDictionary()
+        self._precision, self._dtype_is_chosen = precision, False
         self._caching, self._int8 = True, precision == "int8"
         if self._int8:
             self._cache = self._open_cache(b"int8")  # keyed by the weights before they are rounded
@@ -61,8 +66,25 @@ class DocumentEmbedder(TokenEmbedder):
         self._features.clear()
         self._caching, self._int8 = False, True
 
+    def prepack(self) -> None:
+        """For tagging. Makes a bfloat16 encoder faster on a CPU, at the cost of more memory."""
+        if self.on_cpu:
+            self._follow_device()
+            prepack_network(self.encoder.pretrained.network)
+
+    def _follow_device(self) -> None:
+        """Moves the encoder to the model's device. The first device decides its precision."""
+        if self._int8:
+            return
+        pretrained, device = self.encoder.pretrained, self.encoder_identity.device
+        pretrained.network.to(device)
+        if not self._dtype_is_chosen:
+            self._dtype_is_chosen = True
+            if (dtype := choose_dtype(self._precision, device)) != pretrained.network.dtype:
+                pretrained.cast(dtype)
+
     def _rows(self, places: Sequence[Place]) -> Tensor:
-        """Those of one place after another, in float32. Shape: (rows, bands, dim)"""
+        """The features of each place in turn, in float32. Shape: (rows, bands, dim)"""
         if new := [place.passage for place in places if place.passage not in self._features]:
             self._encode([p for p in with_their_groups(new) if p not in self._features])
         with torch.autocast("cpu", enabled=False):  # it cannot join float16 tensors
@@ -70,7 +92,9 @@ class DocumentEmbedder(TokenEmbedder):
         return rows.to(self.encoder_identity.device, torch.float32)
 
     def _words(self, passage: Passage) -> list[str]:
-        return casing.restore_case(passage.sentences) if self.restore_case else passage.words
+        """The words as the encoder reads them."""
+        words = casing.restore_case(passage.sentences) if self.restore_case else passage.words
+        return self.encoder.respell(words)
 
     @cached_property
     def _cache(self) -> FeatureCache:
@@ -82,59 +106,87 @@ class DocumentEmbedder(TokenEmbedder):
 
     def _encode(self, passages: Sequence[Passage]) -> None:
         """Training corpora go to disk. Text that is only being tagged never does."""
-        words = {passage: self._words(passage) for passage in passages}
-        paths = {p: self._cache.path(words[p]) for p in passages if p.lasting and self._caching}
-        if not self._int8:
-            self.encoder.pretrained.network.to(self.encoder_identity.device)
-        if paths:
-            self._fill_cache({path: words[passage] for passage, path in paths.items()})
-        self._features.update(paths)
-        passing = [passage for passage in passages if passage not in paths]
-        encoded = self.encoder.encode([words[passage] for passage in passing], lambda _: None)
-        self._features.update(zip(passing, encoded, strict=True))
+        self._follow_device()
+        if on_disk := [passage for passage in passages if passage.lasting and self._caching]:
+            self._fill_cache(on_disk)
+        in_memory = [passage for passage in passages if passage not in self._features]
+        encoded = self.encoder.encode(list(map(self._words, in_memory)), lambda _: None)
+        self._features.update(zip(in_memory, encoded, strict=True))
 
-    def _fill_cache(self, documents: dict[Path, list[str]]) -> None:
-        # Progress comes in fractions, which round.
-        total = sum(len(words) for path, words in documents.items() if not path.exists()) + 0.5
+    def _fill_cache(self, passages: Sequence[Passage]) -> None:
+        # The cache is opened first. Its key includes the tokenizer's stored padding and
+        # truncation, which transformers resets when the tokenizer is first called.
+        cache = self._cache
+        words = list(map(self._words, passages))
+        paths = list(map(cache.path, words))
+        documents = dict(zip(paths, words, strict=True))
+        # Progress is counted in fractions of a word, whose rounding must not pass the total.
+        total = sum(len(each) for path, each in documents.items() if not path.exists()) + 0.5
         options = {"unit": " words", "unit_scale": True, "disable": total < 1}
         with Tqdm.tqdm(desc="encoding", total=total, **options) as bar:
-            for lot in self._cache.claim(documents):
-                encoded = self.encoder.encode([documents[path] for path in lot], bar.update)
-                for path, features in zip(lot, encoded, strict=True):
-                    self._cache.write(path, features)
+            for shard in cache.claim(documents):
+                encoded = self.encoder.encode([documents[path] for path in shard], bar.update)
+                for path, features in zip(shard, encoded, strict=True):
+                    cache.write(path, features)
+        self._features.update(zip(passages, paths, strict=True))
 
     def _read(self, place: Place) -> Tensor:
         features = self._features[place.passage]
         if isinstance(features, Tensor):
             return features[place.start : place.end]
-        if not features.exists():  # the cache was cleared under us
+        if not features.exists():  # someone cleared the cache during this run
             self._features.clear()
             self._encode(with_their_groups([place.passage]))
         return self._cache.read(features, place.start, place.end)
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any) -> None:
-        pretrained = self.encoder.pretrained
-        stored = state_dict.get(prefix + "encoder_identity")
-        if stored is not None and bytes(stored.tolist()) != pretrained.identity:
-            raise AstralError(
-                f"The encoder {pretrained.name!r} is not the one that these weights were trained "
-                "over. The archive's config.json names that one."
-            )
+        key = prefix + "encoder_identity"
+        if key in state_dict:
+            self._check_identity(bytes(state_dict[key].tolist()))
+            state_dict[key] = self.encoder_identity
         super()._load_from_state_dict(state_dict, prefix, *args)
+
+    def _check_identity(self, stored: bytes) -> None:
+        pretrained = self.encoder.pretrained
+        if not stored.startswith(pretrained.identity):
+            difference = "its word embeddings differ"
+        # The first release stored no digest of the vocabulary.
+        elif stored.removeprefix(pretrained.identity) not in (b"", pretrained.vocabulary_identity):
+            difference = "its tokenizer has another vocabulary"
+        else:
+            return
+        raise AstralError(
+            f"The encoder {pretrained.name!r} is not the one that these weights were trained "
+            f"over: {difference}. `astral info` names the right one."
+        )
 
 
 def open_encoder(
     model_name: str, precision: str, pretrained_file: Optional[str], run: Optional[str]
 ) -> Pretrained:
-    """An exported archive's own copy of `model_name` is used, be it the archive that is being
-    loaded or `pretrained_file`, the one that `run` starts from. That run gets the copy too."""
+    """Loads `model_name` as the archive at hand had it: its own copy, or else its revision.
+
+    That archive is `pretrained_file`, if a run starts from one. Otherwise it is the folder `run`,
+    which AllenNLP sets to the unpacked archive when it loads a model.
+    """
     if precision not in _PRECISIONS:
         raise AstralError(f"precision must be one of {', '.join(_PRECISIONS)}, not {precision!r}")
-    home = cached_path(pretrained_file, extract_archive=True) if pretrained_file else None
-    copies = carried_encoders(Path(folder)) if (folder := home or run) else {}
-    copy = copies.get(name_in_index(model_name, copies))
-    source = str(copy or model_name)
-    if home and run and copy:
-        shutil.copytree(Path(home, ENCODERS_FOLDER), Path(run, ENCODERS_FOLDER), dirs_exist_ok=True)
-    dtype = choose_dtype("float32" if precision == "int8" else precision, torch.device("cpu"))
-    return Pretrained.load(source, dtype)
+    # Which device the model will be on is not known yet. If it may be a GPU, the weights are not
+    # rounded until it is.
+    is_undecided = precision == "auto" and has_accelerator()
+    first_precision = "float32" if precision == "int8" or is_undecided else precision
+    dtype = choose_dtype(first_precision, torch.device("cpu"))
+
+    archive = cached_path(pretrained_file, extract_archive=True) if pretrained_file else run
+    if not archive:
+        return Pretrained.load(model_name, dtype)
+    copies = carried_encoders(Path(archive))
+    if copy := copies.get(name_in_index(model_name, copies)):
+        if pretrained_file and run:  # the new run's archive carries the encoder too
+            source, target = (Path(folder, ENCODERS_FOLDER) for folder in (archive, run))
+            shutil.copytree(source, target, dirs_exist_ok=True)
+        return Pretrained.load(str(copy), dtype)
+    manifest = stored_manifest(Path(archive)) if Path(archive).is_dir() else None
+    return Pretrained.load(
+        model_name, dtype, manifest.revision_of(model_name) if manifest else None
+    )

@@ -106,3 +106,13 @@ def test_an_encoder_that_was_cut_short_is_named(tiny_encoder, tmp_path):
 def test_a_folder_with_no_encoder_is_named(tmp_path):
     with pytest.raises(AstralError, match=f"The encoder '{tmp_path}' could not be loaded"):
         Pretrained.load(str(tmp_path), torch.float32)
+
+
+@pytest.mark.parametrize("word", ["9f3a" * 7500, "\N{SNOWMAN}" * 50], ids=["hex", "bytes"])
+def test_an_enormous_word_is_read_only_as_far_as_the_cap(pretrained, word):
+    encoder = DocumentEncoder(pretrained, 512, 16, 3)
+    counts = encoder._split(["Ana", word, "Lima"]).owners.bincount()
+    assert 125 <= counts[1] <= 128
+    assert counts[2] == len(encoder._split(["Lima"]).ids)
+    url = "https://example.org/" + "path/" * 10
+    assert encoder.respell([url, "<s>"]) == [url, "<s>"]

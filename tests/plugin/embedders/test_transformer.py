@@ -1,10 +1,16 @@
+import json
 import shutil
+from pathlib import Path
 
 import pytest
+import tokenizers
 import torch
+import transformers
 from allennlp.data import Instance, Token, Vocabulary
 from allennlp.data.fields import TextField
 
+from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.embedders.transformer import TransformerEmbedder, TransformerIndexer
 from astral_allennlp.plugin.reader import NerReader
 from astral_allennlp.text.document import Document
@@ -84,3 +90,47 @@ def test_int8_features_are_near_the_exact_ones_and_cached_apart(tiny_encoder, ne
     assert not torch.equal(rounded, exact)
     torch.testing.assert_close(rounded, exact, atol=0.1, rtol=0)
     assert torch.equal(embed(new_embedder(), training_corpus()), exact)
+
+
+def test_another_vocabulary_is_refused(new_embedder, tiny_encoder, tmp_path):
+    file = shutil.copytree(tiny_encoder, tmp_path / "other") / "tokenizer.json"
+    rules = json.loads(file.read_bytes())
+    ids = rules["model"]["vocab"]
+    ids["x"], ids["q"] = ids["q"], ids["x"]
+    file.write_text(json.dumps(rules))
+    with pytest.raises(AstralError, match="another vocabulary"):
+        TransformerEmbedder(str(file.parent)).load_state_dict(new_embedder().state_dict())
+
+
+@pytest.mark.parametrize("cpu_has_bfloat16", [False, True])
+def test_a_gpus_precision_is_its_own(tiny_encoder, monkeypatch, cpu_has_bfloat16):
+    """torch's `meta` device stands in for a GPU that can do what the CPU cannot, or the reverse."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(
+        "astral_allennlp.core.precision.has_bfloat16",
+        lambda device: cpu_has_bfloat16 == (device.type == "cpu"),
+    )
+    embedder = TransformerEmbedder(str(tiny_encoder))
+    network = embedder.encoder.pretrained.network
+    assert network.dtype == torch.float32
+    embedder.to("meta")._follow_device()
+    assert network.device.type == "meta"
+    assert network.dtype == (torch.float32 if cpu_has_bfloat16 else torch.bfloat16)
+
+
+@pytest.mark.skipif(transformers.__version__ != "5.24.1", reason="the key includes its configs")
+@pytest.mark.parametrize(
+    ("truncation", "folder"), [(None, "v1-6fa0473cb3f9f531139c"), (60, "v1-2696f022942fef937aaf")]
+)
+def test_features_of_format_1_are_found_under_their_old_names(embed, cache, truncation, folder):
+    with unpacked(Path(__file__).parents[3] / "fixtures/archives/astral.tar.gz") as archive:
+        file = Path(archive, "encoders/0/tokenizer.json")
+        if truncation:
+            tokenizer = tokenizers.Tokenizer.from_file(str(file))
+            tokenizer.enable_truncation(truncation)
+            tokenizer.save(str(file))
+        embed(TransformerEmbedder(str(file.parent), precision="float32"), training_corpus())
+    (entry,) = cache.glob("features/*/" + "?" * 32)
+    assert (entry.parent.name, entry.name) == (folder, "e23274091d7ec79ad0a69e85b003a78a")
+    stored = torch.frombuffer(bytearray(entry.read_bytes()[:8]), dtype=torch.float16)
+    assert stored.tolist() == pytest.approx([2.0625, 0.5220, -0.0307, 0.2888], abs=2e-3)

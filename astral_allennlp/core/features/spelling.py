@@ -1,0 +1,79 @@
+"""Respells the rare words that an encoder cannot be given as they are."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+#: The encoder reads at most this many wordpieces of one word, from its start. Each piece costs as
+#: much as a word does, and a hash or a base64 blob may have tens of thousands.
+MAX_WORD_PIECES = 128
+# No character takes more than four pieces, which is one for each of its bytes.
+_ALWAYS_SHORT_ENOUGH = MAX_WORD_PIECES // 4 - 1
+# More characters than `MAX_WORD_PIECES` pieces cover, so the rest need not even be tokenised.
+_MAX_WORD_CHARACTERS = 32 * MAX_WORD_PIECES
+
+
+class Speller:
+    """Shortens enormous words, and breaks up text that would be read as a special token.
+
+    It changes words, and not their pieces, so that features are still a function of the words
+    that the encoder is given, which are their key in the cache.
+    """
+
+    def __init__(self, tokenizer: Any) -> None:
+        self._tokenizer = tokenizer
+
+    def __call__(self, words: Sequence[str]) -> list[str]:
+        return [self._respell(word) if self._needs_a_look(word) else word for word in words]
+
+    def _needs_a_look(self, word: str) -> bool:
+        if len(word) > _ALWAYS_SHORT_ENOUGH:
+            return True
+        return len(word) > 2 and not word.isalnum() and self._reads_special_tokens
+
+    @cached_property
+    def _reads_special_tokens(self) -> bool:
+        """A SentencePiece vocabulary, such as XLM-R's, lists `<s>` among its ordinary pieces."""
+        tokens = self._tokenizer.all_special_tokens
+        return any(self._special_token_ends(token, self._pieces(token)) for token in tokens)
+
+    def _respell(self, word: str) -> str:
+        word = word[:_MAX_WORD_CHARACTERS]
+        pieces = self._pieces(word)
+        if ends := self._special_token_ends(word, pieces):
+            for end in reversed(ends):
+                word = f"{word[: end - 1]} {word[end - 1 :]}"
+            pieces = self._pieces(word)
+        while len(pieces) > MAX_WORD_PIECES:
+            _, start, _ = pieces[MAX_WORD_PIECES]
+            word = word[: min(start, len(word) - 1)]
+            pieces = self._pieces(word)
+        return word
+
+    def _pieces(self, word: str) -> list[tuple[int, int, int]]:
+        """The id, start and end of each piece, when the word follows a space."""
+        encoding = self._tokenizer(
+            f" {word}", add_special_tokens=False, return_offsets_mapping=True, verbose=False
+        )
+        pieces = zip(encoding["input_ids"], encoding["offset_mapping"], strict=True)
+        return [(index, max(0, start - 1), end - 1) for index, (start, end) in pieces]
+
+    def _special_token_ends(self, word: str, pieces: list[tuple[int, int, int]]) -> list[int]:
+        # An unknown character also gets a special id, and rightly, so the text must match too.
+        return [
+            end
+            for index, start, end in pieces
+            if index in self._special_tokens
+            and self._special_tokens[index] == _folded(word[start:end])
+        ]
+
+    @cached_property
+    def _special_tokens(self) -> dict[int, str]:
+        tokens = (token for token in self._tokenizer.all_special_tokens if len(token) > 1)
+        return {self._tokenizer.convert_tokens_to_ids(token): _folded(token) for token in tokens}
+
+
+def _folded(text: str) -> str:
+    """As a tokenizer may normalise it: `＜S＞` can become `<s>`."""
+    return unicodedata.normalize("NFKC", text).strip().lower()
