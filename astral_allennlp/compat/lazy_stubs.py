@@ -1,4 +1,4 @@
-"""Puts off AllenNLP's imports of libraries until they are really used.
+"""Defers AllenNLP's imports of libraries until they are really used.
 
 AllenNLP imports all of these on every command. Some we do not install (torchvision, fairscale),
 some have dropped names that it asks for (transformers, huggingface_hub), and the rest take seconds.
@@ -27,7 +27,7 @@ REPLACED = {"transformers.AdamW": "astral_allennlp.compat.adamw.AdamW"}
 
 
 class LazyStub:
-    """Stands for a dotted name, and imports it when called, indexed, subclassed or tested for."""
+    """Stands for a dotted name, and imports it when it is first really used."""
 
     def __init__(self, name: str) -> None:
         self.__name = name

@@ -1,4 +1,4 @@
-"""Mends for what torch and transformers have changed since AllenNLP was archived."""
+"""Patches for what torch and transformers have changed since AllenNLP was archived."""
 
 from collections.abc import Callable
 from functools import partial

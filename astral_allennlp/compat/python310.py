@@ -1,4 +1,4 @@
-"""Mends for Python 3.10, where AllenNLP comes from the index with the libraries that it pins."""
+"""Patches for Python 3.10, where AllenNLP is installed with the old libraries that it pins."""
 
 from collections.abc import Callable
 from typing import Any

@@ -12,6 +12,8 @@ Layer = Callable[[Tensor], Tensor]
 
 @dataclass(frozen=True)
 class Rounds:
+    """The losses of the clean round (`primal`) and of the perturbed one."""
+
     encoded: Tensor  # H′ of the first round
     primal: Tensor
     adversarial: Tensor
@@ -19,6 +21,8 @@ class Rounds:
 
 @dataclass(frozen=True)
 class Attack:
+    """Perturbs the BiLSTM's input (E′ in the paper) and the CRF's input (H′) to raise the loss."""
+
     direction: Callable[[Tensor, Tensor], Tensor]  # one of `perturbations`
     embedded_epsilon: float  # at E′
     encoded_epsilon: float  # at H′
@@ -31,7 +35,7 @@ class Attack:
     ) -> Rounds:
         """`embedded` is E′, `encode` takes it to H′, and `loss` takes that to a scalar.
 
-        `weights` must include all that those two learn.
+        `weights` must include every parameter of `encode` and `loss`.
         """
         start = embedded.detach().requires_grad_()
         learned = [weight for weight in weights if weight.requires_grad]
@@ -43,7 +47,9 @@ class Attack:
         at_encoded, at_embedded, *at_weights = torch.autograd.grad(
             primal, [encoded, start, *learned], allow_unused=True
         )
-        primal = _Solved.apply(primal.detach(), (at_embedded, *at_weights), embedded, *learned)
+        primal = _KnownGradients.apply(
+            primal.detach(), (at_embedded, *at_weights), embedded, *learned
+        )
         attacked = embedded + self.embedded_epsilon * self._step(embedded, at_embedded, mask)
         attacked = encode(attacked) + self.encoded_epsilon * self._step(encoded, at_encoded, mask)
         return Rounds(encoded.detach(), primal, loss(attacked))
@@ -53,8 +59,8 @@ class Attack:
         return self.direction(target.detach().float() * real, gradient.float() * real)
 
 
-class _Solved(torch.autograd.Function):
-    """A loss whose gradients are known already, which saves a second pass back through it."""
+class _KnownGradients(torch.autograd.Function):
+    """A loss whose gradients are known already, which saves a second backward pass."""
 
     @staticmethod
     def forward(ctx: Any, loss: Tensor, gradients: Sequence[Tensor | None], *_: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ class BiLstm(nn.Module):
         """(batch, length, input_dim) to (batch, length, 2 * hidden_size), zero on padding."""
         if inputs.device.type != "cpu" or has_bfloat16(inputs.device):
             return self._both_ways(inputs, mask)
-        with torch.autocast("cpu", enabled=False):  # oneDNN emulates no bfloat16 LSTM
+        with torch.autocast("cpu", enabled=False):  # oneDNN cannot emulate a bfloat16 LSTM
             return self._both_ways(inputs.to(next(self.parameters()).dtype), mask)
 
     def _both_ways(self, inputs: Tensor, mask: Tensor) -> Tensor:

@@ -4,16 +4,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-#: A longer word is shown by this many characters at each end, or one URL would widen its batch.
+#: Only this many characters at each end of a word are read, or one URL would widen its batch.
 EDGE = 7
 WIDTH = 2 * EDGE + 2
-# Code points share this many rows, so there is no vocabulary. No alphabet collides with itself.
+# Code points are hashed into this many rows, so there is no vocabulary. An alphabet is a short
+# run of code points, so no two of its letters share a row.
 _ROWS = 4093
 _WINDOW = 3
 
 
 def code_points(words: Sequence[str], length: int) -> Tensor:
-    """Each word between two marks, then zeros. Shape: (length, WIDTH)"""
+    """Each word between a start and an end marker, then zeros. Shape: (length, WIDTH)"""
     rows = (f"\2{word[:EDGE]}{word[EDGE:][-EDGE:]}\3".ljust(WIDTH, "\0") for word in words)
     text = "".join(rows).ljust(length * WIDTH, "\0").encode("utf-32-le", "surrogatepass")
     return torch.from_numpy(np.frombuffer(text, "<i4").astype(np.int64)).view(length, WIDTH)
@@ -41,6 +42,6 @@ class CharacterCnn(nn.Module):
         trigrams = words.unfold(1, _WINDOW, 1)
         matches = self.filters(self.characters(trigrams % _ROWS).flatten(2))
         matches = matches.mul_(trigrams[:, :, -1:] != 0)
-        # `amax` is the quicker forwards, and `max` backwards.
+        # `amax` has the faster forward pass, and `max` the faster backward pass.
         best = matches.max(1).values if matches.requires_grad else matches.amax(1)
         return best.relu().index_select(0, word_of_row).view(*points.shape[:-1], -1)

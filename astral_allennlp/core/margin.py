@@ -20,11 +20,14 @@ class Violator:
 
 
 def margin_loss(chain: Chain, gold: Tensor, cost: Cost, roles: TagRoles, k: int = 8) -> Tensor:
-    """By how much gold (batch, length) fails to beat its worst violator by its cost: (batch,)."""
+    """The hinge loss, which is 0 once gold outscores every other path by that path's cost.
+
+    `gold` is (batch, length). Shape: (batch,)
+    """
     violator = worst_violator(chain, gold, cost, roles, k)
-    theirs, ours = chain.score(torch.stack([violator.tags, gold], 1)).unbind(1)
+    violator_score, gold_score = chain.score(torch.stack([violator.tags, gold], 1)).unbind(1)
     # Gold was a candidate, so only rounding could take this below zero.
-    return (theirs - ours + violator.cost).relu()
+    return (violator_score - gold_score + violator.cost).relu()
 
 
 @torch.no_grad()

@@ -1,4 +1,4 @@
-"""What the rest of a document says of a name (context aggregation, Ratinov and Roth, 2009)."""
+"""Features from a name's other mentions (context aggregation, Ratinov and Roth, 2009)."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ from torch import Tensor, nn
 
 
 def other_mentions(words: Sequence[str], most: int) -> Tensor:
-    """For each word with a capital first, the positions of that word elsewhere, in any case.
+    """For each capitalised word, the other positions of that word, in any letter case.
 
-    It gets the `most` mentions around its own, and -1 where there are fewer. Shape: (words, most)
+    A word gets up to `most` of the mentions around its own, padded with -1. Shape: (words, most)
     """
     positions = defaultdict(list)
     for position, word in enumerate(words):

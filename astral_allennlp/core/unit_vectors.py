@@ -1,4 +1,4 @@
-"""Frozen vectors looked up by key, and the window that sets neighbours side by side."""
+"""Frozen vectors looked up by key, and a window that concatenates neighbouring vectors."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +11,8 @@ from torch.nn.functional import embedding, pad
 class FrozenVectors(nn.Module):
     """Centred and scaled to unit variance. A key with no vector gets zeros.
 
-    They need no vocabulary, so a unit that training never met still has its vector, and no
-    optimiser pays for the table's size.
+    A key is the hash of a unit, such as a word or a bigram. There is no vocabulary, so a unit that
+    is not in the training data still has its vector, and the optimiser never sees the table.
     """
 
     keys: Tensor  # (1 + units,), ascending

@@ -14,8 +14,14 @@ def pretrain(
     min_count: Annotated[
         int, typer.Option(min=1, help="A rarer unit gets no vector.")
     ] = SkipGram.min_count,
-    most_units: Annotated[
-        int, typer.Option(min=1, help="Keep at most this many of each kind, commonest first.")
+    max_units: Annotated[
+        int,
+        typer.Option(
+            "--max-units",
+            "--most-units",
+            min=1,
+            help="Keep at most this many of each kind, commonest first.",
+        ),
     ] = SkipGram.most_units,
     workers: Annotated[
         int, typer.Option(min=1, help="Threads. More than one is faster, but not repeatable.")
@@ -26,7 +32,7 @@ def pretrain(
     """Learn vectors of positional characters, characters and bigrams from unlabelled text."""
     from astral_allennlp.core.vectors.skip_gram import pretrain_vectors
 
-    settings = SkipGram(dim, epochs, min_count, most_units, workers, seed)
+    settings = SkipGram(dim, epochs, min_count, max_units, workers, seed)
     tables = pretrain_vectors(text, out, settings, encoding)
     counts = ", ".join(f"{len(vectors.units):,} {kind}" for kind, vectors in tables.items())
     typer.echo(f"{out}: {counts}")

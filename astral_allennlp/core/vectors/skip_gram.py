@@ -17,10 +17,10 @@ from astral_allennlp.files import refuse_to_overwrite
 from astral_allennlp.text.chinese import PRETRAINED_UNITS, units
 
 # gensim would cut a longer post short, so a longer line is read in pieces.
-_LONGEST_POST = 10_000
+_MAX_POST_LENGTH = 10_000
 _WINDOW = 3
 # Past this many distinct units the rarest are forgotten, which keeps counting within about 1 GB.
-_MOST_COUNTED = 10_000_000
+_MAX_COUNTED_UNITS = 10_000_000
 
 
 def pretrain_vectors(
@@ -44,7 +44,7 @@ def pretrain_vectors(
                 window=_WINDOW,
                 vector_size=settings.dim,
                 min_count=settings.min_count,
-                max_vocab_size=_MOST_COUNTED,
+                max_vocab_size=_MAX_COUNTED_UNITS,
                 max_final_vocab=settings.most_units,
                 workers=settings.workers,
                 seed=settings.seed,
@@ -78,7 +78,7 @@ class _Corpus:
 
 
 def _segment(text: Path, encoding: str, scratch: Path) -> int:
-    """Writes a file of each kind of unit, so that Jieba runs only once. Counts the posts."""
+    """Writes a file of each kind of unit, so that Jieba runs only once. Returns the post count."""
     posts = 0
     with ExitStack() as stack:
         files = {
@@ -93,12 +93,12 @@ def _segment(text: Path, encoding: str, scratch: Path) -> int:
 
 
 def _read_posts(text: Path, encoding: str) -> Iterator[str]:
-    """Without their whitespace, as a tagger of characters sees them."""
+    """Each post without its whitespace, as a tagger of characters sees it."""
     opener = gzip.open if text.suffix.lower() == ".gz" else open
     number = 1
     try:
         with opener(text, "rt", encoding=encoding, errors="surrogateescape") as file:
-            while line := file.readline(_LONGEST_POST):
+            while line := file.readline(_MAX_POST_LENGTH):
                 line.encode()  # a byte that could not be decoded fails here, on its own line
                 if post := "".join(line.lstrip("\ufeff").split()):
                     yield post

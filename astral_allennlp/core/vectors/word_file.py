@@ -1,8 +1,14 @@
-"""Reads word vectors from the text files of GloVe, fastText and word2vec."""
+"""Reads word vectors from the text files of GloVe, fastText and word2vec.
+
+NumPy parses the numbers. gensim's reader is not used because it refuses files that people have:
+GloVe's largest, some of whose words hold spaces, and any that has tabs or blank lines.
+"""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,39 +16,58 @@ from tqdm import tqdm
 
 from astral_allennlp.errors import AstralError
 
-#: In characters.
-LONGEST_LINE = 1_000_000
+MAX_LINE_LENGTH = 1_000_000
+#: fastText and word2vec start with the number of words, and the width of a vector.
+_HEADER = re.compile(r"\d{1,9} \d{1,9}")
+#: The space that ends a word is the first one that a number follows.
+_END_OF_WORD = re.compile(r" (?=[-+]?\.?\d[-+.\deE]*(?: |$))")
 
 
 def read_word_vectors(path: Path, most: int) -> dict[str, np.ndarray]:
-    """The first `most` words' vectors. Such files list the commonest words first."""
-    vectors: dict[str, np.ndarray] = {}
-    width = 0
-    for number, line in tqdm(_lines(path), desc="reading vectors", unit=" words", delay=2):
-        if not width:
-            cells = line.split(" ")
-            if len(cells) == 2 and all(map(_is_a_count, cells)):  # of words, and of numbers in each
-                width = int(cells[1])
+    """The vectors of the first `most` words. Such files list the commonest words first."""
+    words: list[tuple[str, int]] = []  # each with its line number
+
+    def rows() -> Iterator[str]:
+        distinct: set[str] = set()
+        for number, line in tqdm(_lines(path), desc="reading vectors", unit=" words", delay=2):
+            if not words and _HEADER.fullmatch(line):
                 continue
-            width = len(cells) - 1
-        word, *cells = line.rsplit(" ", width)  # a few of GloVe's words hold a space
-        if (row := _numbers(cells)) is None or len(row) != width or _ends_in_a_number(word):
-            raise AstralError(f"{path}:{number}: expected a word and {width or 'its'} numbers")
+            word, *numbers = _END_OF_WORD.split(line, maxsplit=1)
+            words.append((word, number))
+            distinct.add(word)
+            (row,) = numbers  # a ValueError if there are none
+            yield row
+            if len(distinct) == most:
+                return
+
+    remaining, first = rows(), None
+    try:
+        if (first := next(remaining, None)) is None:
+            raise AstralError(f"{path} has no word vectors in it")
+        matrix = np.loadtxt(chain([first], remaining), np.float32, comments=None, ndmin=2)
+    except ValueError as error:  # NumPy takes one row at a time, so the last one is at fault
+        raise _bad_row(path, words[-1][1], first) from error
+
+    vectors: dict[str, np.ndarray] = {}
+    for (word, number), row, finite in zip(words, matrix, np.isfinite(matrix).all(1), strict=True):
+        if not finite:
+            raise _bad_row(path, number, first)
         vectors.setdefault(word, row)
-        if len(vectors) == most:
-            break
-    if not vectors:
-        raise AstralError(f"{path} has no word vectors in it")
     return vectors
+
+
+def _bad_row(path: Path, number: int, first_row: str | None) -> AstralError:
+    width = len(first_row.split()) if first_row else "its"
+    return AstralError(f"{path}:{number}: expected a word and {width} numbers")
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as text:
-            for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
-                if len(line) > LONGEST_LINE:
-                    raise AstralError(f"{path}:{number}: over {LONGEST_LINE:,} characters long")
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise AstralError(f"{path}:{number}: over {MAX_LINE_LENGTH:,} characters long")
                 # Not `split()`: fastText's words include a no-break space.
                 if spaced := line.replace("\t", " ").rstrip():
                     yield number, spaced
@@ -53,21 +78,3 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             f"{path} is not a UTF-8 text file of vectors, such as GloVe's .txt or fastText's .vec, "
             f"plain or gzipped. Unpack a zip first; a .bin is not read. ({error})"
         ) from error
-
-
-def _is_a_count(cell: str) -> bool:
-    return cell.isdecimal() and len(cell) < 10
-
-
-def _numbers(cells: list[str]) -> np.ndarray | None:
-    try:
-        row = np.array(cells, np.float32)
-    except ValueError:
-        return None
-    return row if len(row) and np.isfinite(row).all() else None
-
-
-def _ends_in_a_number(word: str) -> bool:
-    """Which is how a row that is too wide looks."""
-    start, _, last = word.rpartition(" ")
-    return bool(start) and _numbers([last]) is not None

@@ -12,7 +12,7 @@ from astral_allennlp.plugin.passage import Word
 from astral_allennlp.plugin.vectors import find_vectors
 from astral_allennlp.text.chinese import UNITS, units
 
-_UNKNOWN = 1  # AllenNLP's id for it
+_UNKNOWN = 1  # AllenNLP's id for a token that is not in the vocabulary
 
 
 @TokenIndexer.register("astral_chinese")
@@ -51,7 +51,7 @@ class ChineseEmbedder(TokenEmbedder):
     A unit's vector is its frozen pretrained one, times `pretrained_scale`, plus a learned one.
     `pretrained_file` is the output of `astral pretrain`, or `FOLDER::unlabelled` to pretrain on
     that folder's text. In training, a share `unit_dropout` of units have the learned vector of
-    an unknown one, so that the network does not lean on having met them.
+    an unknown one, so that the network does not rely on having seen them.
     """
 
     def __init__(

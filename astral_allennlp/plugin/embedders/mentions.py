@@ -29,9 +29,9 @@ class _Document:
 
 @TokenEmbedder.register("astral_mentions")
 class MentionsEmbedder(TokenEmbedder):
-    """Registered as `astral_mentions`: the words around a name, wherever else its document has it.
+    """Registered as `astral_mentions`: the words around a name's other mentions in its document.
 
-    A headline's `VALE` so learns from a later `Mr Vale said`. Up to `most` other mentions are read,
+    So a headline's `VALE` learns from a later `Mr Vale said`. Up to `most` other mentions are read,
     each with `reach` words on either side. They are looked up in lower case, in the vocabulary
     that a `single_id` indexer beside this one fills.
     """
@@ -67,7 +67,7 @@ class MentionsEmbedder(TokenEmbedder):
         return pad_words(self.best(mentions, found.nonzero()[:, 0], len(found)), passages)
 
     def _mentions(self, place: Place) -> tuple[Tensor, Tensor]:
-        """Which of (words, most) are there, and the window of each that is."""
+        """A mask of the mentions that exist, (words, most), and the window around each of them."""
         if place.passage not in self._documents:
             self._documents[place.passage] = self._read(place.passage)
         document = self._documents[place.passage]

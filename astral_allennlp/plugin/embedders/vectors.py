@@ -39,7 +39,7 @@ class VectorsIndexer(TokenIndexer):
 class VectorsEmbedder(TokenEmbedder):
     """Registered as `astral_vectors`: frozen GloVe, fastText or word2vec vectors, times `scale`.
 
-    The first `most_words` of `pretrained_file` go into the archive, in or out of the training text.
+    The first `most_words` of `pretrained_file` are archived, even those not in the training text.
     Vectors wider than `embedding_dim` keep that many principal components. A word with no vector
     takes its lower case's, or else zeros.
     """

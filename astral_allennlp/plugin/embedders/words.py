@@ -3,15 +3,15 @@ from allennlp.data import Vocabulary
 from allennlp.modules import Embedding, TokenEmbedder
 from torch import Tensor
 
-_UNKNOWN = 1  # AllenNLP's id for it
+_UNKNOWN = 1  # AllenNLP's id for a token that is not in the vocabulary
 
 
 @TokenEmbedder.register("astral_words")
 class WordsEmbedder(TokenEmbedder):
-    """Registered as `astral_words`, over the stock `single_id` indexer: a learned vector a word.
+    """Registered as `astral_words`, over the stock `single_id` indexer: learned word vectors.
 
     In training, a share `word_dropout` of words count as unknown, so that the network learns to
-    tag a name that it has never met.
+    tag a name that it has never seen.
     """
 
     def __init__(self, vocab: Vocabulary, embedding_dim: int, word_dropout: float = 0.0) -> None:

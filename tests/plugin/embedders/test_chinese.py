@@ -89,6 +89,20 @@ def test_pretraining_is_cached_until_the_text_or_the_width_changes(tmp_path, mon
         assert len(calls) == expected
 
 
+def test_vectors_of_format_1_are_found_in_the_cache_under_their_old_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASTRAL_CACHE", str(tmp_path))
+    (tmp_path / "unlabelled.txt").write_bytes("今天\n".encode())
+    (tmp_path / "vectors").mkdir()
+    np.savez(
+        tmp_path / "vectors/9beedba3d4ae2211bc43712937745fd6.npz",
+        version=1,
+        bigrams_units=np.frombuffer("北京 上海".encode(), np.uint8),
+        bigrams_vectors=np.eye(2, 4, dtype=np.float16),
+    )
+    found = lookup.find_vectors(f"{tmp_path}::unlabelled", "bigrams", 4)
+    assert (found.units, found.rows.tolist()) == (["北京", "上海"], np.eye(2, 4).tolist())
+
+
 def test_weibo_pretrains_itself_and_then_tags_raw_text_from_its_archive_alone(
     train, allennlp, tmp_path
 ):
