@@ -2,13 +2,9 @@
 
 import re
 
+from astral_allennlp.text.function_words import word_set
 
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
-#: English abbreviations that come before a name, so that a sentence does not end with one.
-TITLES = _words(
+_TITLES = word_set(
     """
     adm amb asst atty brig capt cdr cmdr col comdr cpl det dr drs fr ft gen gov hon insp lieut lt
     maj messrs mlle mme mr mrs ms msgr mt mts pfc pres prof profs pvt rep reps rev revd rt sen sens
@@ -17,7 +13,7 @@ TITLES = _words(
 )
 
 # These are no ordinary word or name, so they are abbreviations in any letter case.
-_ABBREVIATIONS = _words(
+_ABBREVIATIONS = word_set(
     """
     acad approx assn assoc asst atty ave bhd bldg blvd bros capt cdr cmdr comdr corp cpl ctr dept
     dist dr drs esq govt hosp hwy inc insp inst intl jr lieut lt ltd ltda messrs mfg mgmt mlle mme
@@ -25,20 +21,35 @@ _ABBREVIATIONS = _words(
     """
 )
 # These are abbreviations only with a capital: `Brig.` is, and `brig.` is not.
-_CAPITALISED_ABBREVIATIONS = TITLES | _words(
+_CAPITALISED_ABBREVIATIONS = _TITLES | word_set(
     """
-    agric appl biol cie comm conf dep dir div econ educ elec engr exec fdn geol inds jct mgr natn
-    phys pl proc prov pt publ rd sch sci secy soc sq sta sto tel twp vol vols
+    agric appl benj biol chas cie comm conf dep dir div econ educ elec engr exec fdn geo geol inds
+    jct mgr natn phys pl proc prov pt publ rd robt sch sci secy soc sq sta sto tel thos twp vol vols
+    wm
     """
 )
 
+#: Abbreviations that are words or names too. Their full stop is left as a word of its own.
+ALSO_WORDS = word_set(
+    """
+    Admin Adv Amer Arch Auth Bus Cal Cath Cent Chem Coll Com Comp Cong Dem Dev Eng Ent Env Fed Fin
+    Found Hist Ind Info Ing Ins Int Inv Lab Lib Math Med Mem Metro Min Mol Mun Mus Nat Op Org Pharm
+    Pol Pub Reg Res Sec Serv Stat Sup Sys Tech Tex Trans
+    """
+)
+#: In lower case, the abbreviations that lead on to a name or a number, and so end no sentence.
+BEFORE_NAMES = _TITLES | word_set("cf e.g i.e viz vs")
+BEFORE_NUMBERS = word_set("al apt art ca ch chap div eq est ext fig figs no nr para pp sec tel vol")
+#: The words that follow a company's name, and never begin a sentence.
+COMPANY_FORMS = word_set("Bhd Co Corp GmbH Inc LLC LLP Ltd Magazine PLC Plc Pte Pty Pvt")
+
 #: Names that end in a mark which would otherwise end the sentence.
-EXCLAIMED_NAMES = _words(
-    "Yahoo! YAHOO! yahoo! Yum! Jeopardy! Wham! Panic! E! Joomla! Kahoot! Zumba! Ho! Guess? Which?"
+EXCLAIMED_NAMES = word_set(
+    "E! Guess? Ho! Jeopardy! Joomla! Kahoot! Mia! Panic! Wham! YAHOO! Yahoo! Yum! yahoo!"
 )
 
 # Acronyms that could be read aloud as words, so that their spelling does not give them away.
-_ACRONYMS = _words(
+_ACRONYMS = word_set(
     """
     AA AB AC ACLU ADB AEK AFL AG AI AIDS AIG AMD ANC ANSI AOL AP APEC API ASCII ASEAN ASX AWS BAE
     BAFTA BRICS CARICOM CEO CERN CIA CIO COO COVID CPU DARPA DEA DOJ EA EC ECB ECOWAS EEC EPA ESA
@@ -79,7 +90,7 @@ def is_acronym(word: str) -> bool:
         return True
     if not (word.isascii() and word.isalpha()) or len(word) < 2:
         return False
-    if word.lower() in _ABBREVIATIONS or word.lower() in TITLES:
+    if word.lower() in _ABBREVIATIONS or word.lower() in _TITLES:
         return False
     has_vowel = any(letter in "AEIOUY" for letter in word)
     is_short = len(word) <= _MAX_SPELT_OUT_LETTERS

@@ -2,27 +2,33 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from itertools import pairwise
 
 import regex
 
 from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.text.document import Document, Sentence
-from astral_allennlp.text.words import UNSPACED, split_run
+from astral_allennlp.text.layout import find_layout_breaks
+from astral_allennlp.text.lines import LINE_BREAK
+from astral_allennlp.text.sentence_ends import find_sentence_ends
+from astral_allennlp.text.words import UNSPACED, WordSplitter
 
 Offsets = Sequence[tuple[int, int]]
 
 _VERSION = 2
 #: The values of `Tokeniser.line_breaks`.
 LINE_BREAKS = ("auto", "split", "join")
-# In a corpus of characters a post is one sentence, and Weibo's longest has under 200.
-_LONGEST_POST = 250
-_FULL_STOP = regex.compile(r"\p{Sentence_Terminal}+")
-_CLOSER = regex.compile(r"""[\p{Sentence_Terminal}\p{Pe}\p{Pf}"']+""")
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\x85\u2028]")
+# In a corpus of characters a post is one sentence, and Weibo's longest has under 200. Among
+# words, anything longer is more likely a list or a transcript than a sentence.
+_MAX_SENTENCE = 250
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
+
+# Tokenisers with the same settings share one, and so share what it remembers.
+_word_splitter = cache(WordSplitter)
 
 
 @dataclass(frozen=True)
@@ -56,27 +62,21 @@ class Tokeniser:
         """Each word's (start, end). Every character but whitespace is in exactly one."""
         if self.characters:
             return [found.span() for found in re.finditer(r"\S", text)]
-        offsets = []
-        for run in re.finditer(r"\S+", text):
-            start = run.start()
-            for word in split_run(run[0], self.language, self.keep_hyphens, self.keep_hashtags):
-                offsets.append((start, start + len(word)))
-                start += len(word)
-        return offsets
+        return _word_splitter(self.language, self.keep_hyphens, self.keep_hashtags).find_words(text)
 
     def find_sentences(self, text: str, offsets: Offsets) -> list[int]:
         """The position among `offsets` of each sentence's first word."""
-        breaks = list(_breaks(text, offsets))
-        starts = [0] if offsets else []
-        ends = [position for position, _ in breaks[1:]] + [len(offsets)]
-        for (position, is_paragraph), end in zip(breaks, ends, strict=False):
-            if is_paragraph or not self.characters or end - starts[-1] > _LONGEST_POST:
-                starts.append(position)
-        for first, end in list(pairwise([*starts, len(offsets)])):
-            if end - first > _LONGEST_POST:  # a list or a table, more likely than a sentence
-                later = range(first + 1, end)
-                starts += (i for i in later if _LINE_BREAK.search(text, *_gap(offsets, i)))
-        return sorted(starts)
+        starts = [start for start, _ in offsets]
+        breaks = {bisect_left(starts, at) for at in find_layout_breaks(text, self.line_breaks)}
+        ends = set(find_sentence_ends(text, offsets, starts))
+        if self.characters:
+            ends = _ends_of_long_posts(ends, breaks, len(offsets))
+        firsts = sorted(breaks | ends | {len(offsets)})
+        for first, end in list(pairwise(firsts)):
+            if end - first > _MAX_SENTENCE and self.line_breaks == "auto":
+                found = LINE_BREAK.finditer(text, starts[first], starts[end - 1])
+                firsts += {bisect_left(starts, line_break.start()) for line_break in found}
+        return sorted(set(firsts) - {len(offsets)})
 
     def to_json(self) -> str:
         return json.dumps({"version": _VERSION, **asdict(self)})
@@ -117,25 +117,16 @@ def are_characters(words: Sequence[str]) -> bool:
 def cut_into_sentences(text: str, offsets: Offsets, starts: Iterable[int]) -> Document:
     """A document of the words at `offsets`, with a sentence beginning at each of `starts`."""
     edges = [*starts, len(offsets)]
-    pieces = (tuple(offsets[start:end]) for start, end in zip(edges, edges[1:], strict=False))
-    sentences = (Sentence(tuple(text[a:b] for a, b in piece), offsets=piece) for piece in pieces)
+    words = tuple([text[start:end] for start, end in offsets])
+    sentences = (Sentence(words[a:b], offsets=tuple(offsets[a:b])) for a, b in pairwise(edges))
     return Document(text, tuple(sentences))
 
 
-def _gap(offsets: Offsets, position: int) -> tuple[int, int]:
-    return offsets[position - 1][1], offsets[position][0]
-
-
-def _breaks(text: str, offsets: Offsets) -> Iterator[tuple[int, bool]]:
-    """Each word that follows a full stop or a blank line, and whether it was a blank line."""
-    stop = ""
-    for position, (start, end) in enumerate(offsets):
-        word = text[start:end]
-        gap = text[offsets[position - 1][1] : start] if position else ""
-        if "\u2029" in gap or len(gap) > 1 and len(_LINE_BREAK.findall(gap)) > 1:
-            yield position, True
-        elif stop and not gap and _CLOSER.fullmatch(word):
-            continue
-        elif stop and (gap or stop != "." and not (stop + word).isascii()):
-            yield position, False
-        stop = word if _FULL_STOP.fullmatch(word) else ""
+def _ends_of_long_posts(ends: set[int], breaks: set[int], length: int) -> set[int]:
+    """As few of the sentence `ends` as keep each post, between two `breaks`, short enough."""
+    kept = set()
+    first = 0
+    for position, following in pairwise(sorted(ends | breaks | {length})):
+        if position in breaks or following - first > _MAX_SENTENCE:
+            kept.add(first := position)
+    return kept
