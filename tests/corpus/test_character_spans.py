@@ -13,7 +13,7 @@ from astral_allennlp.corpus.character_spans import mentions_in
         ("Bank of Peru", [[8, 12, "LOC"], [0, 12, "ORG"]], "[ORG Bank of Peru]", "longer was kept"),
         ("to Lima", [[2, 3, "LOC"]], "to Lima", "cover no word"),
         ("😀😀 Ana left", [[5, 8, "PER"]], "😀 😀 [PER Ana] left", "an emoji as two"),
-        ("hi\r\nAna left", [[3, 6, "PER"]], "hi [PER Ana] left", "CRLF as one"),
+        ("by\r\nAna left", [[3, 6, "PER"]], "by [PER Ana] left", "CRLF as one"),
         (
             "Ana left",
             [{"start": 0, "end": 3, "label": "PER", "text": "Bo"}],
