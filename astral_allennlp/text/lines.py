@@ -19,8 +19,9 @@ _MARGIN = re.compile(r"[\s>]*")
 _ITEM_MARK = re.compile(
     r"(?:[-*+–—·]|#+|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.|\[\^?\d+\]:?)\s+|[•‣⁃▪●◦■]\s*"
 )
-# A tab, a table's rule or a bullet between items, with a cell on each side of it.
-_CELL_RULE = re.compile(r"[\t|│•·](?<=.[^·]| ·)(?=.)")
+# A tab, a table's rule or a bullet between items, with a cell on each side of it. A dot with no
+# space before it is no bullet: Chinese puts one between the parts of a foreign name.
+_CELL_RULE = re.compile(r"[\t|│•·](?<=.[^•·]|\s.)(?=.)")
 _TWO_SPACES, _THREE_SPACES = re.compile(r"(?<=[^\s.!?])  "), re.compile(r"(?<=[^\s.!?])   ")
 _STOP = regex.compile(r"""(?<!\w)(\w*+)[.!?][\p{Pe}\p{Pf}"'*_]*+(?=[\s\[<])|[^\P{STerm}.!?]""")
 _FINAL_STOP = regex.compile(r"""(?r)[\p{STerm}:;][\p{Pe}\p{Pf}"'*_]*""")

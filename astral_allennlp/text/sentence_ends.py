@@ -18,6 +18,7 @@ _END = regex.compile(
     (?P<mark> [\p{Sentence_Terminal}…]+ )
     (?: [\p{Sentence_Terminal}\p{Pe}\p{Pf}"']       # closing brackets and quotes
       | [\p{Pi}*_]{1,3} (?!\S) | \x20» (?!\S)       # German and French quotes, and emphasis
+      | \x20["”)] (?![^\n\r])                       # a quote left alone at the end of a line
       | </\w+> | &(?:quot|r[sd]quo);                # HTML
       | \x20? \[ (?: \^? \d[\d,–\x20-]{0,20} | [a-z][a-z\d\x20]{0,20} ) \] (?!\()
       | [⁰¹²³⁴-⁹†‡]                                 # footnote marks, but not a Markdown link
@@ -30,6 +31,7 @@ _WORD_BEFORE = regex.compile(r"(?r)[\w.]{0,20}")
 # What comes before the full stop of `2. ` or `iv. ` in a numbered list.
 _ITEM_NUMBER = regex.compile(r"(?r)(?<=(?:\A|[\n\r])[\s>#*]{0,12})(?:[\d.]{0,8}\d|[ivxIVX]{1,4})")
 _DOTTED = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}{1,2}")
+_WITHOUT_VOWELS = re.compile(r"[b-df-hj-np-tv-xz]{3,}", re.IGNORECASE)
 _INITIAL = re.compile(r"[^\W\d]")
 
 
@@ -48,7 +50,7 @@ def find_sentence_ends(
         if starts[position] == end.end():
             # Chinese puts no space after a sentence, but `3.5` and `a?b` hold no end.
             mark = end["mark"]
-            if mark.strip(".…") and not (mark + following).isascii():
+            if mark != "." and "…" not in mark and not (mark + following).isascii():
                 yield position
         else:
             is_own_word = starts[bisect_left(starts, end.start())] == end.start()
@@ -57,11 +59,15 @@ def find_sentence_ends(
 
 
 def _ends_sentence(end: regex.Match[str], following: str, is_own_word: bool) -> bool:
-    """Whether a mark with a space after it is an end. A language's rules leave the full stop of an
-    abbreviation on its word, and make any other a word of its own."""
+    """Whether a mark with a space after it is an end.
+
+    `is_own_word` is false where the language's rules left the mark on an abbreviation.
+    """
     text, mark = end.string, end["mark"]
     word = _WORD_BEFORE.match(text, 0, end.start())[0]  # type: ignore[index]
-    if following in (",", ";", ")") or word + mark in abbreviations.EXCLAIMED_NAMES:
+    if following in (",", ";", ")"):
+        return False
+    if word + mark in abbreviations.EXCLAIMED_NAMES:
         return following in SENTENCE_OPENERS
     if word[:1].isupper() and following.rstrip(".") in abbreviations.COMPANY_FORMS:
         return False
@@ -91,6 +97,6 @@ def _may_be_abbreviation(word: str, following: str) -> bool:
     return (
         len(word) == 1
         or word in abbreviations.ALSO_WORDS
-        or len(word) > 2 and word.isascii() and not re.search("[aeiouy]", word.lower())  # `Svcs.`
-        or following in NAME_PARTICLES - {"the", "and"}  # `Fac. of Law`
-    )  # fmt: skip
+        or bool(_WITHOUT_VOWELS.fullmatch(word))  # `Hldgs.`
+        or (following in NAME_PARTICLES and following not in ("the", "and"))  # `Fac. of Law`
+    )

@@ -1,4 +1,4 @@
-"""Raw text into sentences of words with exact offsets."""
+"""Splits raw text into sentences of words, each with its offsets in the original."""
 
 import json
 import re
@@ -71,12 +71,12 @@ class Tokeniser:
         ends = set(find_sentence_ends(text, offsets, starts))
         if self.characters:
             ends = _ends_of_long_posts(ends, breaks, len(offsets))
-        firsts = sorted(breaks | ends | {len(offsets)})
-        for first, end in list(pairwise(firsts)):
+        firsts = breaks | ends
+        for first, end in pairwise(sorted(firsts | {len(offsets)})):
             if end - first > _MAX_SENTENCE and self.line_breaks == "auto":
                 found = LINE_BREAK.finditer(text, starts[first], starts[end - 1])
-                firsts += {bisect_left(starts, line_break.start()) for line_break in found}
-        return sorted(set(firsts) - {len(offsets)})
+                firsts |= {bisect_left(starts, line_break.start()) for line_break in found}
+        return sorted(firsts - {len(offsets)})
 
     def to_json(self) -> str:
         return json.dumps({"version": _VERSION, **asdict(self)})
@@ -128,5 +128,6 @@ def _ends_of_long_posts(ends: set[int], breaks: set[int], length: int) -> set[in
     first = 0
     for position, following in pairwise(sorted(ends | breaks | {length})):
         if position in breaks or following - first > _MAX_SENTENCE:
-            kept.add(first := position)
+            kept.add(position)
+            first = position
     return kept

@@ -69,6 +69,7 @@ def test_prose_is_one_sentence_at_any_usual_width(sentences):
         ("| Ana Paz | Oslo |\n|Bo|Lima|", ["| Ana Paz", "| Oslo |", "|Bo", "|Lima|"]),
         ("Ana Paz   Oslo\nBo Chen  Lima", ["Ana Paz", "Oslo", "Bo Chen", "Lima"]),
         ("Ana Paz · Bo Chen", ["Ana Paz", "· Bo Chen"]),
+        ("约翰•史密斯和安娜·帕斯", ["约翰•史密斯和安娜·帕斯"]),
         ("10.\tAna Paz", ["10.\tAna Paz"]),
         ("He met Omar  Haddad and Bo   Chen", ["He met Omar  Haddad and Bo   Chen"]),
         ("<p>Ana Paz</p><b>Bo</b> left", ["<p>", "Ana Paz", "</p><b>", "Bo</b> left"]),

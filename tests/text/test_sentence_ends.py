@@ -33,8 +33,17 @@ def test_a_sentence_ends_after_its_mark_and_whatever_closes_it(sentences, expect
     assert sentences(" ".join(expected)) == expected
 
 
+def test_a_quote_at_the_end_of_a_line_closes_its_sentence(sentences):
+    assert sentences('" We won . "\nAna left .') == ['" We won . "', "Ana left ."]
+
+
 def test_chinese_needs_no_space_after_a_sentence(sentences):
-    assert sentences("他说：“好。”“你呢？”我在!对") == ["他说：“好。”", "“你呢？”", "我在!", "对"]
+    assert sentences("他说：“好。”“你呢？”我在...对") == [
+        "他说：“好。”",
+        "“你呢？”",
+        "我在...",
+        "对",
+    ]
 
 
 def test_a_language_brings_its_own_abbreviations(sentences):
