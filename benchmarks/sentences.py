@@ -7,13 +7,16 @@ Each corpus's sentences are joined back into raw text. The rules were tuned on `
 GUM document, and EWT's dev file. `test` is the rest. GUM keeps its paragraphs, and EWT marks none.
 A splitter is given one paragraph at a time, and only the boundaries inside paragraphs are scored.
 The second table has the same paragraphs wrapped at 72 columns, and their names set out as lists.
+Last comes a check that our time is linear, on texts that repeat a few characters.
 """
 
 import re
 import textwrap
 import time
+import timeit
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -27,6 +30,8 @@ from syntok import segmenter
 from astral_allennlp.text.tokeniser import Tokeniser
 
 Splitter = Callable[[str], Iterable[str]]
+
+REPEATED = ["🇳🇴", "👩\u200d", "(", ".", "a.", "a@", "<a ", "&a", "x.org/", "A\n", "\t|"]
 
 
 @dataclass
@@ -124,6 +129,15 @@ def count_joined(split: Splitter, lists: list[list[str]]) -> int:
     return sum(len(boundaries(names) - boundaries(split("\n".join(names)))) for names in lists)
 
 
+def growth(unit: str, repeats: int = 3000) -> float:
+    """How many times as long we take over ten times as many repeats: 10 is linear."""
+    seconds = []
+    for text in (unit * repeats, unit * repeats * 10):
+        timer = timeit.Timer(partial(Tokeniser(), text), timer=time.process_time)
+        seconds.append(min(timer.repeat(3, number=1)))
+    return seconds[1] / seconds[0]
+
+
 def print_row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
@@ -150,6 +164,9 @@ def main(gum: Path, ewt: Path, part: str = "test") -> None:
     for name, split in splitters.items():
         _, _, f1, cut, _ = measure(split, both, width=72)
         print_row(name, f1, cut, count_joined(split, lists))
+
+    slowest, unit = max((growth(unit), unit) for unit in REPEATED)
+    print(f"\nTen times as many repeats take at most {slowest:.0f} times as long ({unit!r}).")
 
 
 if __name__ == "__main__":
