@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from astral_allennlp.corpus.format_table import READABLE, WRITABLE
+from astral_allennlp.corpus.offsets import CONVENTIONS
 from astral_allennlp.corpus.options import ReadOptions
 
 Command = Callable[..., Any]
@@ -19,8 +21,7 @@ Encoding = Annotated[
 Format = Annotated[
     str | None,
     typer.Option(
-        help="columns, csv, iob, spacy, ontonotes, tokens, doccano, prodigy, label-studio or "
-        "predictions. By default the content decides.",
+        help=f"One of {', '.join(READABLE)}. By default the content decides.",
         rich_help_panel=_PANEL,
     ),
 ]
@@ -43,10 +44,14 @@ Outside = Annotated[
     str | None,
     typer.Option(help="The tag of words outside any entity, if not O.", rich_help_panel=_PANEL),
 ]
-To = Annotated[
+Offsets = Annotated[
     str | None,
-    typer.Option(help="columns, csv, iob, spacy, tokens, doccano, prodigy or label-studio."),
+    typer.Option(
+        help=f"How spans count: {', '.join(CONVENTIONS)}. By default, whichever fits.",
+        rich_help_panel=_PANEL,
+    ),
 ]
+To = Annotated[str | None, typer.Option(help=f"One of {', '.join(WRITABLE)}.")]
 Scheme = Annotated[str, typer.Option(help="To write: BIO, BIOES, BIOUL, BMES, IOB1 or IO.")]
 
 
@@ -59,6 +64,7 @@ def read_options(
     labels: Labels = None,
     language: Language = None,
     outside: Outside = None,
+    offsets: Offsets = None,
 ) -> ReadOptions:
     return ReadOptions(
         encoding=encoding,
@@ -68,11 +74,16 @@ def read_options(
         labels=labels,
         language=language,
         outside=outside,
+        offsets=offsets,
     )
 
 
 def flags(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
-    """Shows typer the parameters of `build` in place of `name`, which gets what they build."""
+    """Lets commands share a group of flags.
+
+    The command's parameter `name` is hidden from typer, and the parameters of `build` become flags
+    in its place. The command then receives what `build` returns for them.
+    """
 
     def decorate(command: Command) -> Command:
         theirs = inspect.signature(build).parameters

@@ -1,4 +1,4 @@
-"""What a format's reader hands back."""
+"""What a format's reader returns for one file."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,11 @@ from astral_allennlp.text.tokeniser import Tokeniser
 @dataclass(frozen=True)
 class Contents:
     documents: list[Document]
+    #: The tag scheme, for a format that holds a tag for each word.
     scheme: str | None = None
     word_column: int | str | None = None
     tag_column: int | str | None = None
-    #: Set by a format that holds raw text, to the tokeniser that split it.
+    #: The tokeniser that split the text, for a format that holds raw text.
     tokeniser: Tokeniser | None = None
-    #: Set by a reader of several formats, to the one it found.
+    #: The format that was found, if one module reads several.
     format: str | None = None

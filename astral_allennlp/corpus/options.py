@@ -19,6 +19,8 @@ class ReadOptions:
     language: str | None = None
     #: The tag of words outside any entity, in a file that does not call it `O`.
     outside: str | None = None
+    #: How spans count their offsets: a name in `offsets.CONVENTIONS`. The default is what fits.
+    offsets: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.labels, str):

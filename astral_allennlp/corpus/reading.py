@@ -1,8 +1,8 @@
-"""One reader for every format: a file, a folder of files or an OntoNotes tree."""
+"""Reads labelled text from a file or a folder, after finding out which format each file has."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -10,20 +10,14 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from astral_allennlp.corpus import refusals
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.formats import (
-    columns,
-    docbin,
-    doccano,
-    iob,
-    json_file,
-    label_studio,
-    ontonotes,
-    predictions,
-    prodigy,
-    tokens,
-)
+from astral_allennlp.corpus.format_table import READABLE, TABLE, Format
+from astral_allennlp.corpus.formats import brat, ontonotes
+from astral_allennlp.corpus.offsets import CONVENTIONS
 from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.corpus.record_files import json_file, parquet_file, table_file
+from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.source import Notice, Source, quote
 from astral_allennlp.corpus.splits import is_data
 from astral_allennlp.errors import AstralError
@@ -34,22 +28,7 @@ __all__ = ["FORMATS", "Corpus", "ReadOptions", "read_corpus"]
 
 Choice = TypeVar("Choice")
 
-# In the order in which they are tried. A prediction may hold any other shape's keys.
-_RECORD_FORMATS = {
-    "predictions": predictions,
-    "tokens": tokens,
-    "label-studio": label_studio,
-    "prodigy": prodigy,
-    "doccano": doccano,
-}
-_FILE_FORMATS = {
-    "columns": columns,
-    "csv": columns,
-    "iob": iob,
-    "spacy": docbin,
-    "ontonotes": ontonotes,
-}
-FORMATS = (*_FILE_FORMATS, *_RECORD_FORMATS)
+FORMATS = READABLE
 
 _NO_OPTIONS = ReadOptions()
 
@@ -73,21 +52,23 @@ class Corpus:
 
 
 def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -> Corpus:
-    """Reads labelled text. Every document has a sentence, and every sentence a word."""
-    if options.format not in (None, *FORMATS):
-        raise AstralError(
-            f"there is no format {options.format!r}; choose from {', '.join(FORMATS)}"
-        )
+    """Reads labelled text. Every document has a sentence, and every sentence a word.
+
+    The format, the columns and the tag scheme are found from the content, unless `options` name
+    them. A file that cannot be read raises an `AstralError` with its line and the cause.
+    """
+    _check_choice("format", options.format, FORMATS)
+    _check_choice("convention of offsets", options.offsets, CONVENTIONS)
     if options.language:  # a corpus of words would otherwise fail only when its model is used
         Tokeniser(options.language)("a")
     path = Path(path).expanduser()
     parts: list[Contents] = []
-    warnings: list[Notice] = []
     notes: list[str] = []
-    files = _files(path)
+    files, warnings = _files(path)
     for file in tqdm(files, "Reading", unit=" files", delay=3, leave=False, disable=len(files) < 2):
         source = Source(file, options)
         parts.append(_read(source))
+        _warn_of_nested_entities(source, parts[-1].documents)
         _warn_of_twin_types(source, parts[-1].documents)
         warnings += source.warnings
         notes += source.notes
@@ -109,64 +90,93 @@ def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -
     )
 
 
-def _files(path: Path) -> list[Path]:
+def _check_choice(what: str, name: str | None, known: Collection[str]) -> None:
+    if name is not None and name not in known:
+        raise AstralError(f"there is no {what} {name!r}; choose from {', '.join(known)}")
+
+
+def _files(path: Path) -> tuple[list[Path], list[Notice]]:
+    """The files to read, and a warning for each that is left out."""
     if not path.exists():
         raise AstralError(f"{path}: there is no such file or folder")
     if not path.is_dir():
-        return [path]
-    files = list(_walk(path))
-    return ontonotes.files_in(files) or files
+        return [path], []
+    files, unannotated = brat.sort_files(list(_walk(path)))
+    left_out = [Notice(file, "a text with no .ann file was left out", (1,)) for file in unannotated]
+    return ontonotes.files_in(files) or files, left_out
 
 
 def _walk(folder: Path) -> Iterator[Path]:
     for path in sorted(filter(is_data, folder.iterdir())):
         if path.is_file():
             yield path
-        # A link back to a folder above would never end.
+        # Following a link to a folder above this one would loop for ever.
         elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
             yield from _walk(path)
 
 
 def _read(source: Source) -> Contents:
-    name = source.options.format or _file_format(source)
-    if name in _FILE_FORMATS:
-        contents = _FILE_FORMATS[name].read(source)
-    elif records := json_file.read_records(source):
-        name = name or _record_format(source, records)
-        contents = _RECORD_FORMATS[name].read(source, records)
-    else:
-        contents = Contents([])
-    return replace(contents, format=contents.format or name)
-
-
-def _file_format(source: Source) -> str | None:
-    """None for JSON, whose records tell the rest."""
-    if docbin.matches(source):
-        return "spacy"
+    given = TABLE.get(source.options.format or "")
+    if parquet_file.matches(source):
+        return _read_records(source, parquet_file.read_records(source), given)
+    refusals.refuse_binary(source)
+    format = given or next((each for each in TABLE.values() if _is_file_of(each, source)), None)
+    if format and not format.of_records:
+        return _named(format, format.module.read(source))
     if json_file.matches(source):
-        return None
-    if ontonotes.matches(source):
-        return "ontonotes"
-    return "iob" if iob.matches(source) else "columns"
+        return _read_records(source, json_file.read_records(source), given)
+    if given or table_file.matches(source):
+        return _read_records(source, table_file.read_records(source), given)
+    # A column file has no signature, so it is what remains.
+    try:
+        return _named(TABLE["columns"], TABLE["columns"].module.read(source))
+    except AstralError:
+        refusals.refuse_other_text(source)
+        raise
 
 
-def _record_format(source: Source, records: Sequence[json_file.Record]) -> str:
-    for record in records:
-        for name, module in _RECORD_FORMATS.items():
-            if module.matches(source, record):
-                return name
-    raise source.error(
-        records[0].line,
-        f"no labels were found among the keys {quote(list(records[0].values))}; expected lists of "
-        "`tokens` and `ner_tags`, or `text` with `spans`, `label` or `entities`. "
-        "The `word_column` and `tag_column` options name other keys",
+def _is_file_of(format: Format, source: Source) -> bool:
+    has_signature = not format.of_records and hasattr(format.module, "matches")
+    return has_signature and format.module.matches(source)
+
+
+def _read_records(source: Source, records: Sequence[Record], given: Format | None) -> Contents:
+    if not records:
+        return Contents([])
+    if given and not given.of_records:
+        raise source.error(None, f"this is a Parquet file, which cannot be read as {given.name}")
+    refusals.refuse_other_records(source, records)
+    # The first records may have no labels, so each is tried until one shows its format.
+    formats = [format for format in TABLE.values() if format.of_records]
+    matching = (
+        each for record in records for each in formats if each.module.matches(source, record)
     )
+    format = given or next(matching, None)
+    if format is None:
+        raise refusals.unknown_records(source, records[0])
+    return _named(format, format.module.read(source, records))
+
+
+def _named(format: Format, contents: Contents) -> Contents:
+    return replace(contents, format=contents.format or format.name)
+
+
+def _warn_of_nested_entities(source: Source, documents: Sequence[Document]) -> None:
+    for sentence in (sentence for document in documents for sentence in document.sentences):
+        for span in sentence.nested:
+            words = " ".join(sentence.words[span.start : min(span.end, span.start + 20)])
+            source.warn(
+                sentence.line or 1,
+                "overlapping spans were kept as nested entities; "
+                "a flat model and its scores use only the longer of two",
+                f"{quote(words)} as {quote(span.label)}",
+            )
 
 
 def _warn_of_twin_types(source: Source, documents: Sequence[Document]) -> None:
     spellings: dict[str, str] = {}
     for sentence in (sentence for document in documents for sentence in document.sentences):
-        for span in sentence.spans:
+        for span in sentence.spans + sentence.nested:
             plain = unicodedata.normalize("NFKC", span.label).casefold().rstrip(".")
             if (first := spellings.setdefault(plain, span.label)) != span.label:
                 example = f"{quote(first)} and {quote(span.label)}"

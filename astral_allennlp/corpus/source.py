@@ -1,10 +1,11 @@
-"""One file being read: its text, and what there is to say about it."""
+"""One file being read: its text, and the errors, warnings and notes about it."""
 
 import gzip
 import io
 import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from astral_allennlp.corpus.options import ReadOptions
@@ -12,8 +13,11 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.files import MAX_EXPANSION, max_unpacked_size
 
 #: A file is held in memory whole.
-MOST_BYTES = 1 << 30
+MAX_BYTES = 1 << 30
 _GZIP = b"\x1f\x8b"
+_HEAD_BYTES = 2048
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,9 @@ class Notice:
     path: Path
     message: str
     lines: tuple[int, ...]
-    #: The first case.
+    #: The first case, quoted from the file.
     example: str = ""
-    #: Whether `lines` counts records, in a file whose lines would say nothing.
+    #: Whether `lines` counts records instead, as in Parquet or in JSON that is all on one line.
     by_record: bool = False
 
     @property
@@ -46,25 +50,31 @@ class Source:
         self.options = options
         #: Choices that lose nothing, but that a user may want to know of.
         self.notes: list[str] = []
-        #: Set by a reader that gives a record's number in place of its line.
+        #: Whether errors and warnings give a record's number in place of a line's.
         self.by_record = False
         self._repairs: dict[str, tuple[Notice, list[int]]] = {}
 
     @cached_property
-    def content(self) -> bytes:
-        if self.path.stat().st_size > MOST_BYTES:
+    def stored(self) -> bytes:
+        """The file's bytes, still compressed if it is gzipped."""
+        if self.path.stat().st_size > MAX_BYTES:
             raise self.error(None, "the file is over 1 GiB; divide it into a folder of files")
-        content = self.path.read_bytes()
-        return self.expand(content) if content.startswith(_GZIP) else content
+        return self.path.read_bytes()
 
     @cached_property
-    def text(self) -> str:
-        """The file's text, with `\\n` ending its lines and no byte-order mark."""
-        if self.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
-            raise self.error(
-                None,
-                "this is a zip, workbook or Parquet file; unpack it, or save it as CSV or JSON",
-            )
+    def content(self) -> bytes:
+        return self.decompress(self.stored) if self.stored.startswith(_GZIP) else self.stored
+
+    @cached_property
+    def head(self) -> bytes:
+        """The start of `content`, which tells a binary file's kind without unpacking it all."""
+        if self.stored.startswith(_GZIP):
+            return self._decompress_start(self.stored, _HEAD_BYTES)
+        return self.stored[:_HEAD_BYTES]
+
+    @cached_property
+    def exact_text(self) -> str:
+        """The file's text with its own line ends, which character offsets count."""
         encoding = self.options.encoding or "utf-8"
         advice = (
             "name its encoding with the `encoding` option, such as --encoding cp1252 or utf-16 "
@@ -80,27 +90,39 @@ class Source:
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
             raise self.error(line, f"a zero byte, so this is not {encoding} text; {advice}")
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         return text.lstrip("\ufeff")
+
+    @cached_property
+    def text(self) -> str:
+        """The file's text, with `\\n` ending every line."""
+        return self.exact_text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def lines(self) -> list[tuple[int, str]]:
         """Each line with its number. `str.splitlines` would also break at U+2028 in a token."""
         return list(enumerate(self.text.split("\n"), 1))
 
-    def expand(self, packed: bytes) -> bytes:
-        """Undoes gzip or zlib, within the limits."""
-        most = min(MOST_BYTES, max_unpacked_size(len(packed)))
-        try:
-            if packed.startswith(_GZIP):
-                content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(most + 1)
-            else:
-                content = zlib.decompressobj().decompress(packed, most + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise self.error(None, f"the compressed data is damaged ({error})") from error
-        if len(content) > most:
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """The first lines that are not blank, from which a format is recognised."""
+        lines = self.text[:_SAMPLE_CHARACTERS].split("\n")
+        return list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+
+    def decompress(self, packed: bytes) -> bytes:
+        """Undoes gzip or zlib, and refuses data that expands past the limits."""
+        limit = min(MAX_BYTES, max_unpacked_size(len(packed)))
+        content = self._decompress_start(packed, limit + 1)
+        if len(content) > limit:
             raise self.error(None, f"it expands over {MAX_EXPANSION} times, or past 1 GiB")
         return content
+
+    def _decompress_start(self, packed: bytes, size: int) -> bytes:
+        try:
+            if packed.startswith(_GZIP):
+                return gzip.GzipFile(fileobj=io.BytesIO(packed)).read(size)
+            return zlib.decompressobj().decompress(packed, size)
+        except (OSError, EOFError, zlib.error) as error:
+            raise self.error(None, f"the compressed data is damaged ({error})") from error
 
     def error(self, line: int | None, cause: str) -> AstralError:
         return AstralError(f"{_place(self.path, line, self.by_record)}: {cause}")

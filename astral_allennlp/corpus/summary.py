@@ -21,6 +21,8 @@ class Counts:
     unknown: int
     #: Entities of each type, the commonest first.
     types: dict[str, int]
+    #: The spans that overlap one of those counted under `entities`.
+    nested_entities: int = 0
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Counts":
@@ -34,6 +36,7 @@ class Counts:
             types.total(),
             sum(len(sentence.unknown) for sentence in sentences),
             dict(sorted(types.items(), key=lambda item: (-item[1], item[0]))),
+            sum(len(sentence.nested) for sentence in sentences),
         )
 
     def __str__(self) -> str:
@@ -43,7 +46,9 @@ class Counts:
             counted(self.tokens, "token", "tokens"),
             counted(self.entities, "entity", "entities"),
         ]
-        return ", ".join(sizes + [f"{self.unknown:,} tagged ?"] * bool(self.unknown))
+        sizes += [f"{self.nested_entities:,} more nested in them"] if self.nested_entities else []
+        sizes += [f"{self.unknown:,} tagged ?"] if self.unknown else []
+        return ", ".join(sizes)
 
 
 def counted(number: int, one: str, several: str) -> str:

@@ -4,57 +4,28 @@ import gzip
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from astral_allennlp.corpus.character_spans import mentions_in
-from astral_allennlp.corpus.formats import (
-    columns,
-    docbin,
-    doccano,
-    iob,
-    json_file,
-    label_studio,
-    prodigy,
-    tokens,
-)
+from astral_allennlp.corpus.character_spans import character_spans
+from astral_allennlp.corpus.format_table import TABLE, WRITABLE, Format
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
+from astral_allennlp.corpus.record_files import json_file
 from astral_allennlp.corpus.schemes import possible_tags, scheme_named
 from astral_allennlp.corpus.source import quote
+from astral_allennlp.corpus.tables import plain_suffix
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Span
 
 #: The formats that can be written, each with its usual suffix.
-SUFFIXES = {
-    "columns": ".conll",
-    "csv": ".csv",
-    "iob": ".iob",
-    "spacy": ".spacy",
-    "tokens": ".jsonl",
-    "doccano": ".jsonl",
-    "prodigy": ".jsonl",
-    "label-studio": ".json",
-}
-_BY_SUFFIX = {
-    **dict.fromkeys([".conll", ".tsv", ".txt", ".bio", ".iob2", ".bmes"], "columns"),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "tokens"),
-    ".csv": "csv",
-    ".iob": "iob",
-    ".spacy": "spacy",
-}
-_TEXT_WRITERS = {"columns": columns.write, "csv": columns.write_csv, "iob": iob.write}
-_RECORD_WRITERS = {
-    "tokens": tokens.write,
-    "doccano": doccano.write,
-    "prodigy": prodigy.write,
-    "label-studio": label_studio.write,
-}
+SUFFIXES = {name: (*TABLE[name].suffixes, TABLE[name].usual_suffix)[0] for name in WRITABLE}
 
 
 def output_format(path: Path, asked: str | None = None) -> str:
     """The format asked for, or else the one that the file's suffix stands for."""
-    format = asked or _BY_SUFFIX.get(_suffix(path))
-    if format not in SUFFIXES:
+    implied = (name for name in WRITABLE if plain_suffix(path) in TABLE[name].suffixes)
+    format = asked or next(implied, "")
+    if format not in WRITABLE:
         cause = f"{asked!r} cannot be written" if asked else f"{path}: its suffix names no format"
-        raise AstralError(f"{cause}; choose from {', '.join(SUFFIXES)} with --to")
+        raise AstralError(f"{cause}; choose from {', '.join(WRITABLE)} with --to")
     return format
 
 
@@ -65,40 +36,38 @@ def write_corpus(
     scheme: str = "BIO",
     language: str | None = None,
 ) -> list[str]:
-    """Writes the whole file or none of it. Returns what was lost, found by reading it back."""
-    format = output_format(path, format)
+    """Writes the whole file or none of it. Returns what was lost, found by reading it back.
+
+    Documents that are `predicted` are written as suggestions, in the formats that have those.
+    """
+    chosen = TABLE[output_format(path, format)]
     if path.is_dir():
         raise AstralError(f"{path} is a folder; name a file in it")
     try:
-        content = _content(documents, format, scheme_named(scheme), _suffix(path) == ".json")
-    except ValueError as error:
-        # A lone surrogate, or in spaCy's case an empty word.
-        raise AstralError(f"{format} cannot hold this text ({error}); write .jsonl") from error
+        content = _content(documents, chosen, scheme_named(scheme), plain_suffix(path) == ".json")
+    except ValueError as error:  # a lone surrogate, or in spaCy's case an empty word
+        raise AstralError(f"{chosen.name} cannot hold this text ({error}); write .jsonl") from error
+    are_predicted = all(document.predicted for document in documents)
+    key = chosen.suggestions_key if are_predicted else None
+    options = ReadOptions(format=chosen.name, tag_column=key, language=language)
     with atomic_write(path) as temporary:
-        temporary.write_bytes(gzip.compress(content, mtime=0) if _is_packed(path) else content)
+        is_gzipped = path.suffix.lower() == ".gz"
+        temporary.write_bytes(gzip.compress(content, mtime=0) if is_gzipped else content)
         try:
-            found = read_corpus(temporary, ReadOptions(format=format, language=language)).documents
+            found = read_corpus(temporary, options).documents
         except AstralError as error:
             cause = str(error).replace(str(temporary), path.name)
-            raise AstralError(f"{format} cannot hold this text ({cause}); write .jsonl") from error
+            message = f"{chosen.name} cannot hold this text ({cause}); write .jsonl"
+            raise AstralError(message) from error
     return list(_losses(documents, found))
 
 
-def _is_packed(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _content(documents: Sequence[Document], format: str, scheme: str, as_array: bool) -> bytes:
-    if format == "spacy":
-        return docbin.write(documents)
-    if format in _TEXT_WRITERS:
-        return "".join(_TEXT_WRITERS[format](documents, scheme)).encode()
-    records = _RECORD_WRITERS[format](documents, scheme)
-    return "".join(json_file.write_records(records, as_array)).encode()
+def _content(documents: Sequence[Document], format: Format, scheme: str, as_array: bool) -> bytes:
+    assert format.write
+    written = format.write(documents, scheme)
+    if format.of_records:
+        written = json_file.write_records(written, as_array)
+    return written if isinstance(written, bytes) else "".join(written).encode()
 
 
 def _losses(meant: Sequence[Document], found: Sequence[Document]) -> Iterator[str]:
@@ -113,29 +82,45 @@ def _losses(meant: Sequence[Document], found: Sequence[Document]) -> Iterator[st
             for sentences in (before, after)
         ]
         yield f"how the text is split: {sizes[0]} read back as {sizes[1]}"
-    if lost := _entities(meant) - _entities(found):
-        yield f"{len(lost):,} entities, the first being {quote(min(lost)[2])}"
+    kept = _entities(found)
+    lost = {
+        entity: is_nested for entity, is_nested in _entities(meant).items() if entity not in kept
+    }
+    for kind, nested in (("entities", False), ("nested entities", True)):
+        if own := [entity for entity, is_nested in lost.items() if is_nested == nested]:
+            yield f"{len(own):,} {kind}, the first being {quote(min(own)[2])}"
     unknown = [sum(len(s.unknown) for s in sentences) for sentences in (before, after)]
     if unknown[0] > unknown[1]:
         yield f"the tag ? on {unknown[0] - unknown[1]:,} words, which now read as O"
     elif unknown[0] and list(map(possible_tags, before)) != list(map(possible_tags, after)):
         yield "whether some entities go on into a word tagged ?"
-    if any(span.score is not None for sentence in before for span in sentence.spans):
+    scored = [
+        any(span.score is not None for s in each for span in s.spans) for each in (before, after)
+    ]
+    if scored[0] and not scored[1]:
         yield "the entities' scores"
+    if any(d.predicted for d in meant) and not any(d.predicted for d in found):
+        yield "that the entities are only suggestions: they will read as gold labels"
     keys = [{key for d in documents for key in d.fields} for documents in (meant, found)]
     if keys[0] - keys[1]:
         yield f"the fields {', '.join(map(quote, sorted(keys[0] - keys[1])))}"
 
 
-def _entities(documents: Sequence[Document]) -> set[tuple[int, str, str]]:
-    """Each entity by its place among the characters that are not spaces, which no format moves."""
-    entities, place = set(), 0
+def _entities(documents: Sequence[Document]) -> dict[tuple[int, str, str], bool]:
+    """Whether each entity is nested, by its place, label and letters.
+
+    The place counts only the characters that are not spaces, since no format moves those.
+    """
+    entities, place = {}, 0
     for document in documents:
+        nested = {
+            Span(*s.extent(span), span.label) for s in document.sentences for span in s.nested
+        }
         position = 0
-        for mention in mentions_in(document):
-            place += len("".join(document.text[position : mention.start].split()))
-            position = mention.start
-            letters = "".join(document.text[mention.start : mention.end].split())
-            entities.add((place, mention.label, letters))
+        for span in character_spans(document):
+            place += len("".join(document.text[position : span.start].split()))
+            position = span.start
+            letters = "".join(document.text[span.start : span.end].split())
+            entities[place, span.label, letters] = span in nested
         place += len("".join(document.text[position:].split()))
     return entities

@@ -91,6 +91,8 @@ class Document:
     sentences: tuple[Sentence, ...]
     #: What else its JSON record held, such as `id` and `meta`.
     fields: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    #: Whether its entities are a model's suggestions, which nobody has reviewed.
+    predicted: bool = field(default=False, compare=False)
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], separator: str = " ") -> "Document":

@@ -70,3 +70,11 @@ assert importlib.util.find_spec("torch")
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+
+
+def test_nested_entities_are_counted_apart(astral, tmp_path):
+    record = {"text": "Bank of Peru", "entities": [[0, 12, "ORG"], [8, 12, "LOC"]]}
+    (tmp_path / "a").write_text(json.dumps(record))
+    found = json.loads(astral("check", "a", "--json").stdout)
+    assert (found["entities"], found["nested_entities"], found["types"]) == (1, 1, {"ORG": 1})
+    assert "1 entity, 1 more nested" in astral("check", "a").stdout

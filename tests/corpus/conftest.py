@@ -33,3 +33,24 @@ def shown():
         return lines
 
     return run
+
+
+@pytest.fixture
+def entities():
+    """Every entity of a corpus as `PER:Ana Paz`, nested ones too, in reading order."""
+
+    def run(corpus):
+        return [
+            f"{span.label}:{document.text[slice(*sentence.extent(span))]}"
+            for document in corpus.documents
+            for sentence in document.sentences
+            for span in sentence.all_spans
+        ]
+
+    return run
+
+
+@pytest.fixture
+def warned():
+    """How many cases a corpus's warnings count, among those whose message holds the words."""
+    return lambda corpus, words: sum(w.count for w in corpus.warnings if words in w.message)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from astral_allennlp.corpus.character_spans import mentions_in
+from astral_allennlp.corpus.character_spans import character_spans
 
 
 @pytest.mark.parametrize(
@@ -10,15 +10,15 @@ from astral_allennlp.corpus.character_spans import mentions_in
     [
         ("to Lima now", [[2, 8, "LOC"]], "to [LOC Lima] now", "spaces were trimmed"),
         ("Berliners sang", [[0, 6, "LOC"]], "[LOC Berlin] ers sang", "ends inside a word"),
-        ("Bank of Peru", [[8, 12, "LOC"], [0, 12, "ORG"]], "[ORG Bank of Peru]", "longer was kept"),
+        ("Bank of Peru", [[8, 12, "LOC"], [0, 12, "ORG"]], "[ORG Bank of Peru]", "kept as nested"),
         ("to Lima", [[2, 3, "LOC"]], "to Lima", "cover no word"),
-        ("😀😀 Ana left", [[5, 8, "PER"]], "😀 😀 [PER Ana] left", "an emoji as two"),
+        ("to Lima", [[3, 7, "LOC"]] * 2, "to [LOC Lima]", "given twice"),
         ("by\r\nAna left", [[3, 6, "PER"]], "by [PER Ana] left", "CRLF as one"),
         (
             "Ana left",
             [{"start": 0, "end": 3, "label": "PER", "text": "Bo"}],
-            "[PER Ana] left",
-            "differs",
+            "Ana left",
+            "not found were left out",
         ),
         ("Ana Bo", [[0, 3, "PER"], [4, 6, "per"]], "[PER Ana] [per Bo]", "spelled in two ways"),
     ],
@@ -36,6 +36,7 @@ def test_each_repair_is_counted_in_a_warning(read, shown, text, spans, expected,
     [
         ("😀😀 Ana left", [3, 6, "PER"], "😀 😀 [PER Ana] left"),
         ("Yahoo! Japan won", [0, 12, "ORG"], "[ORG Yahoo ! Japan] won"),
+        ("Guests:\nAna\nPaz\nBo Li", [8, 15, "PER"], "[PER Ana Paz]"),
         ("Ana\n\nPaz left", [0, 8, "PER"], "[PER Ana Paz] left"),
         ("我在北京住", [2, 4, "LOC"], "我 在 [LOC 北 京] 住"),
         ("東京タワーへ", [0, 5, "LOC"], "[LOC 東 京 タ ワ ー] へ"),
@@ -44,7 +45,7 @@ def test_each_repair_is_counted_in_a_warning(read, shown, text, spans, expected,
 )
 def test_a_sound_span_needs_no_repair_in_any_script(read, shown, text, span, expected):
     corpus = read([{"text": text, "label": [span]}])
-    assert (shown(corpus), corpus.warnings) == ([expected], ())
+    assert any(expected in sentence for sentence in shown(corpus)) and not corpus.warnings
 
 
 def test_any_disjoint_spans_come_back_with_their_own_characters(read):
@@ -57,7 +58,7 @@ def test_any_disjoint_spans_come_back_with_their_own_characters(read):
         records.append({"text": text, "label": spans})
         expected.append([text[a:b].strip() for a, b, _ in spans if text[a:b].strip()])
     documents = read(records).documents
-    assert [[mention.text for mention in mentions_in(d)] for d in documents] == expected
+    assert [[d.text[s.start : s.end] for s in character_spans(d)] for d in documents] == expected
     assert ["".join(d.words) for d in documents] == ["".join(r["text"].split()) for r in records]
 
 

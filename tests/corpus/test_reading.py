@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 
@@ -62,8 +63,8 @@ def test_an_empty_corpus_is_an_error(read, content):
 def test_a_missing_file_and_unknown_options_are_named(read, tmp_path):
     with pytest.raises(AstralError, match="absent: there is no such file"):
         read_corpus(tmp_path / "absent")
-    with pytest.raises(AstralError, match="no format 'brat'; choose from columns"):
-        read("hi O", format="brat")
+    with pytest.raises(AstralError, match="no format 'xml'; choose from brat"):
+        read("hi O", format="xml")
     with pytest.raises(AstralError, match="no text encoding 'ansi-ish'"):
         read("hi O", encoding="ansi-ish")
 
@@ -73,6 +74,42 @@ def test_files_past_the_limits_are_refused(read, monkeypatch):
         read(gzip.compress(b"\n" * (17 << 20)))
     with pytest.raises(AstralError, match="damaged"):
         read(gzip.compress(b"hi O\n")[:-9])
-    monkeypatch.setattr(source, "MOST_BYTES", 4)
+    monkeypatch.setattr(source, "MAX_BYTES", 4)
     with pytest.raises(AstralError, match="divide it"):
         read("hi O\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "word_row", "opening"),
+    [
+        ("btc/btc.dev", r"\t", r"\tB-"),
+        ("crossner/science/train.txt", r"\t", r"\tB-"),
+        ("uner_ewt/en_ewt-ud-test.iob2", r"(?m)^\d+\t", r"\tB-[A-Z]+\t"),
+        ("gum/GUM_bio_byron.conllu", r"(?m)^\d+\t", r"\(\d+-[a-z]+-(new|giv|acc|aux)"),
+        ("litbank/tsv/1023_bleak_house_brat.tsv", r"(?m)^.", r"\tB-"),
+        ("litbank/brat/1023_bleak_house_brat.ann", None, r"(?m)^T"),
+    ],
+)
+def test_open_corpora_give_what_a_search_of_the_file_counts(shared_data, name, word_row, opening):
+    path = shared_data.parent / "open" / name
+    counts, text = Counts.of(read_corpus(path).documents), path.read_text(encoding="utf-8")
+    assert counts.entities + counts.nested_entities == len(re.findall(opening, text))
+    assert word_row is None or counts.tokens == len(re.findall(word_row, text))
+
+
+@pytest.mark.parametrize(
+    ("folder", "format"),
+    [
+        *((name, "columns") for name in ("btc", "crossner", "sec_filings", "uner_ewt", "wikigold")),
+        ("gum", "conllu"),
+        ("litbank/tsv", "columns"),
+        ("litbank/brat", "brat"),
+    ],
+)
+def test_open_corpora_are_read_as_folders_with_no_options(shared_data, tmp_path, folder, format):
+    for path in sorted((shared_data.parent / "open" / folder).iterdir())[:2]:
+        (tmp_path / path.name).symlink_to(path)
+    corpus = read_corpus(tmp_path)
+    counts = Counts.of(corpus.documents)
+    assert corpus.format == format and counts.entities > counts.tokens / 100
+    assert bool(counts.nested_entities) == folder.startswith(("gum", "litbank"))

@@ -4,9 +4,12 @@ from typing import Annotated
 import typer
 
 from astral_allennlp.cli import corpus_options
+from astral_allennlp.corpus.format_table import TABLE
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.files import refuse_to_overwrite
 from astral_allennlp.text.spacy_import import without_torch
+
+_SUFFIXES = " ".join(suffix for format in TABLE.values() for suffix in format.suffixes)
 
 
 @corpus_options.with_read_options
@@ -15,7 +18,7 @@ def convert(
     source: Annotated[Path, typer.Argument(metavar="IN", help="A file or folder, in any format.")],
     target: Annotated[
         Path,
-        typer.Argument(metavar="OUT", help="Ends in .conll, .csv, .jsonl, .json, .iob or .spacy."),
+        typer.Argument(metavar="OUT", help=f"Ends in one of {_SUFFIXES}; or use --to."),
     ],
     to: corpus_options.To = None,
     scheme: corpus_options.Scheme = "BIO",

@@ -4,13 +4,11 @@ from typing import Annotated
 import typer
 
 from astral_allennlp.cli import corpus_options
+from astral_allennlp.corpus.format_table import TABLE
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import refuse_to_overwrite
 from astral_allennlp.text.spacy_import import without_torch
-
-# What stands in for the formats that can only be read.
-_NEAREST = {"ontonotes": "columns", "predictions": "tokens"}
 
 
 @corpus_options.with_read_options
@@ -39,7 +37,7 @@ def split(
         raise AstralError("--dev and --test leave nothing for train; they must sum to less than 1")
     corpus = read_corpus(source, options)
     corpus_options.warn(corpus.warnings)
-    to = output_format(folder, to or _NEAREST.get(corpus.format, corpus.format))
+    to = output_format(folder, to or TABLE[corpus.format].nearest or corpus.format)
 
     shares = {"train": 1 - dev - test, "dev": dev, "test": test}
     shares = {name: share for name, share in shares.items() if share}
@@ -49,7 +47,7 @@ def split(
             "and a document is never divided"
         )
     paths = {name: folder / f"{name}{SUFFIXES[to]}" for name in shares}
-    _check_room(source, folder, list(paths.values()), force)
+    _check_outputs(source, folder, list(paths.values()), force)
     divided = split_documents(corpus.documents, list(shares.values()), seed)
     parts = dict(zip(shares, divided, strict=True))
     for name, part in parts.items():
@@ -59,7 +57,7 @@ def split(
     corpus_options.warn(compare_splits(parts))
 
 
-def _check_room(source: Path, folder: Path, paths: list[Path], force: bool) -> None:
+def _check_outputs(source: Path, folder: Path, paths: list[Path], force: bool) -> None:
     from astral_allennlp.corpus.splits import split_candidates
 
     for path in paths:

@@ -1,39 +1,45 @@
-"""doccano's JSON Lines: `text`, with `label` triples or `entities` of offsets."""
+"""doccano's JSON Lines, and files shaped like it: `text`, with a list of spans."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.character_spans import mentions_in
+from astral_allennlp.corpus.annotated import read_annotated
+from astral_allennlp.corpus.character_spans import character_spans
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.formats.annotated import Annotated, find_spans, read_annotated
-from astral_allennlp.corpus.formats.json_file import Record
+from astral_allennlp.corpus.offsets import CHARACTERS, UTF16
+from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.record_files.span_lists import find_span_keys, read_texts, text_key
 from astral_allennlp.corpus.source import Source
 from astral_allennlp.text.document import Document
 
+# The key has changed from release to release, and `label` may hold a text's classes.
+_SPAN_KEYS = ("entities", "label", "labels", "annotations")
+
 
 def matches(source: Source, record: Record) -> bool:
-    return isinstance(_text(source, record), str) and isinstance(_spans(source, [record])[0], list)
+    keys = [source.options.tag_column] if source.options.tag_column else _SPAN_KEYS
+    return bool(text_key(source, record)) and any(isinstance(record.get(k), list) for k in keys)
 
 
 def read(source: Source, records: Sequence[Record]) -> Contents:
-    found = zip(records, _spans(source, records), strict=True)
-    texts = [Annotated(record, _text(source, record), spans) for record, spans in found]
-    for each in texts:
-        if each.spans is None:
-            source.warn(each.record.line, "records with no list of spans were read as having none")
-    return read_annotated(source, texts)
+    keys = find_span_keys(source, records, *_SPAN_KEYS)
+    # doccano counts offsets in the browser, in UTF-16. Python scripts count characters.
+    is_export = any(map(_has_doccano_spans, records, keys))
+    texts = read_texts(source, records, keys)
+    return read_annotated(source, texts, UTF16 if is_export else CHARACTERS)
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:
     for document in documents:
-        triples = [[found.start, found.end, found.label] for found in mentions_in(document)]
+        spans = UTF16.count(document.text, character_spans(document))
+        triples = [[span.start, span.end, span.label] for span in spans]
         yield {**document.fields, "text": document.text, "label": triples}
 
 
-def _text(source: Source, record: Record) -> Any:
-    return record.get(source.options.word_column or "text", "data", "sentence")
-
-
-def _spans(source: Source, records: Sequence[Record]) -> list[Any]:
-    # The key has changed from release to release, and `label` may hold a text's classes.
-    return find_spans(source, records, "entities", "label", "labels", "annotations")
+def _has_doccano_spans(record: Record, key: str | None) -> bool:
+    """doccano writes triples under `label` or `labels`, or objects with a `start_offset`."""
+    spans = record.get(key)
+    first = spans[0] if isinstance(spans, list) and spans else None
+    if isinstance(first, dict):
+        return "start_offset" in first
+    return isinstance(first, list) and key in ("label", "labels")

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.schemes import write_tags
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import TaggedSentence, read_tagged, tidy_tag
+from astral_allennlp.corpus.tagged import TaggedSentence, normalise_tag, read_tagged
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Document
 
@@ -16,9 +15,9 @@ _ITEM = re.compile(r"[^ \t]+")
 
 
 def matches(source: Source) -> bool:
-    lines = list(islice(filter(None, (_ITEM.findall(text) for _, text in source.lines)), 20))
+    lines = [_ITEM.findall(text) for text in source.first_lines[:20]]
     items = [item for line in lines for item in line[:100]]
-    tagged = sum("|" in item and bool(tidy_tag(item.rpartition("|")[2])) for item in items)
+    tagged = sum("|" in item and bool(normalise_tag(item.rpartition("|")[2])) for item in items)
     # With one item on every line, it is a column file whose separator is a bar.
     is_wide = len(items) > len(lines) or ".iob" in source.path.suffixes
     return is_wide and tagged > 0.8 * len(items)

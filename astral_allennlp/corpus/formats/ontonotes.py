@@ -28,7 +28,7 @@ def matches(source: Source) -> bool:
 
 
 def files_in(paths: list[Path]) -> list[Path]:
-    """A tree's gold files, leaving its automatic parses and, beside English, other languages."""
+    """A tree's gold files, without its automatic parses, and only English if it has that."""
     gold = [path for path in paths if path.name.removesuffix(".gz").endswith("gold_conll")]
     return [path for path in gold if "english" in path.parts] or gold
 
@@ -62,7 +62,9 @@ def _read_sentence(source: Source, rows: list[tuple[int, list[str]]]) -> Sentenc
             raise source.error(line, "this is a skeleton: its words come from the LDC's release")
         words.append(_ESCAPES.get(cells[_WORD], cells[_WORD]))
         if found[1] and opened or found[2] and not (found[1] or opened):
-            raise source.error(line, f"the bracket {quote(found[0])} is out of turn")
+            raise source.error(
+                line, f"the bracket {quote(found[0])} opens inside another, or closes none"
+            )
         if found[1]:
             opened = Span(position, position + 1, found[1])
         if found[2] and opened:

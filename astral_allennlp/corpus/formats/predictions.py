@@ -1,68 +1,121 @@
-"""What `allennlp predict` writes: `text`, `words`, `tags`, and `entities` with their scores."""
+"""What `allennlp predict` and `astral tag` write: `text`, `words`, `tags` and scored `entities`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate
+from typing import Any
 
+from astral_allennlp.corpus import schemes
+from astral_allennlp.corpus.character_spans import align, assemble, place_words
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.formats import tokens
-from astral_allennlp.corpus.formats.json_file import Record
+from astral_allennlp.corpus.offsets import CHARACTERS, AnnotatedText, resolve
+from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.record_files.span_lists import read_spans, score_of
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.tokeniser import Offsets, Tokeniser, are_characters
 
 
 def matches(source: Source, record: Record) -> bool:
-    if source.options.tag_column not in (None, "tags"):
+    if source.options.tag_column not in (None, "tags", "entities"):
         return False
-    return _is_error(record) or {"words", "tags", "entities"} <= record.values.keys()
+    if _is_error(record) or {"words", "tags", "entities"} <= record.values.keys():
+        return True
+    entities = record.get("entities")
+    first = entities[0] if isinstance(entities, list) and entities else None
+    return "words" in record.values and isinstance(first, dict) and "token_start" in first
 
 
 def read(source: Source, records: Sequence[Record]) -> Contents:
-    for record in filter(_is_error, records):
-        cause = quote(record.values["error"])
-        source.warn(record.line, "error records hold no prediction, and were left out", cause)
-    tagged = [r for r in records if not _is_error(r) and r.values.get("words") != []]
-    if not tagged:
-        return Contents([])
-    contents = tokens.read(source, [_as_tokens(source, record) for record in tagged])
-    documents = [
-        replace(_with_scores(document, record), fields=record.fields())
-        for document, record in zip(contents.documents, tagged, strict=True)
-    ]
-    return replace(contents, documents=documents, word_column="words", tag_column="tags")
+    """`entities` is the truth, since a user who filters or adds entities leaves `tags` stale."""
+    documents = []
+    for record in records:
+        if _is_error(record):
+            cause = quote(record.values["error"])
+            source.warn(record.line, "error records hold no prediction, and were left out", cause)
+        elif record.values.get("words") == []:
+            source.note("predictions for texts with no words were left out")
+        else:
+            document = _read_document(source, record)
+            documents.append(replace(document, fields=record.fields(), predicted=True))
+    key = source.options.tag_column or "entities"
+    return Contents(documents, word_column="words", tag_column=key)
 
 
 def _is_error(record: Record) -> bool:
     return "error" in record.values and not record.key("words", "tokens", "sentences", "text")
 
 
-def _as_tokens(source: Source, record: Record) -> Record:
-    """Only the prediction: the input's gold labels may have been passed through beside it."""
-    words, tags, given = (record.values.get(key) for key in ("words", "tags", "sentences"))
-    if not isinstance(words, list) or not isinstance(tags, list):
-        raise source.error(record.line, "a prediction needs lists of `words` and `tags`")
-    is_nested = isinstance(given, list) and all(isinstance(each, list) for each in given)
-    lengths = [len(sentence) for sentence in given or ()] if is_nested else []
-    if sum(lengths) == len(words) == len(tags):
-        edges = list(pairwise(accumulate(lengths, initial=0)))
-        words, tags = [words[a:b] for a, b in edges], [tags[a:b] for a, b in edges]
-    values = {"text": record.get("text"), "words": words, "tags": tags}
-    return Record(record.line, values)
+def _read_document(source: Source, record: Record) -> Document:
+    words = _list_of(str, source, record, "words")
+    placed = place_words(Document.from_words([words]), record.get("text"))
+    text, offsets, line = placed.text, placed.sentences[0].offsets, record.line
+    starts = _sentence_starts(source, record, text, offsets)
+    tagged = None
+    if record.key("tags") or source.options.tag_column == "tags":
+        tags = _list_of(str, source, record, "tags")
+        tagged = schemes.decode(tags) if len(tags) == len(words) else None
+    if source.options.tag_column == "tags":
+        if tagged is None:
+            raise source.error(line, f"{len(words)} words have {len(tags)} tags")
+        return assemble(text, offsets, starts, tagged, line)
+
+    by_start = {span.start: span for span in tagged or ()}
+    entities = [_completed(each, by_start) for each in _list_of(dict, source, record, "entities")]
+    spans = [span for entity in entities if (span := _word_span(entity, offsets))]
+    if len(spans) < len(entities):
+        # A rule's match may cut a word, and an entity added by hand may lack token offsets.
+        annotated = AnnotatedText(line, text, *read_spans(source, line, entities))
+        (in_characters,) = resolve(source, [annotated], CHARACTERS, fixed=True)
+        return align(source, line, text, in_characters, offsets, starts)
+    if tagged is not None and set(tagged) != set(spans):
+        source.warn(
+            line,
+            "`entities` was read, but `tags` says otherwise; "
+            "to read that, set the `tag_column` option (--tag-column tags)",
+        )
+    return assemble(text, offsets, starts, spans, line)
 
 
-def _with_scores(document: Document, record: Record) -> Document:
-    entities = record.get("entities")
-    scores = {
-        entity["token_start"]: float(entity["score"])
-        for entity in (entities if isinstance(entities, list) else [])
-        if isinstance(entity, dict)
-        and isinstance(entity.get("token_start"), int)
-        and isinstance(entity.get("score"), int | float)
-        and 0 <= entity["score"] <= 1
-    }
-    sentences, before = [], 0
-    for sentence in document.sentences:
-        spans = (replace(span, score=scores.get(before + span.start)) for span in sentence.spans)
-        sentences.append(replace(sentence, spans=tuple(spans)))
-        before += len(sentence.words)
-    return replace(document, sentences=tuple(sentences))
+def _list_of(kind: type, source: Source, record: Record, key: str) -> list[Any]:
+    items = record.values.get(key)
+    if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
+        what = "strings" if kind is str else "objects"
+        raise source.error(record.line, f"`{key}` must be a list of {what}, not {quote(items)}")
+    return items
+
+
+def _completed(entity: dict[str, Any], tagged: dict[int, Span]) -> dict[str, Any]:
+    """An entity that gives only its first word and its score takes the rest from the tags."""
+    first = entity.get("token_start")
+    span = tagged.get(first) if isinstance(first, int) else None
+    return {"token_end": span.end, "label": span.label, **entity} if span else entity
+
+
+def _word_span(entity: dict[str, Any], offsets: Offsets) -> Span | None:
+    """The entity by its token offsets, if it has them and its character offsets agree."""
+    first, last, label = entity.get("token_start"), entity.get("token_end"), entity.get("label")
+    if not isinstance(first, int) or not isinstance(last, int) or not isinstance(label, str):
+        return None
+    if not 0 <= first < last <= len(offsets) or not label.strip():
+        return None
+    start, end = offsets[first][0], offsets[last - 1][1]
+    if (entity.get("start", start), entity.get("end", end)) != (start, end):
+        return None
+    return Span(first, last, label, score_of(Record(0, entity)))
+
+
+def _sentence_starts(source: Source, record: Record, text: str, offsets: Offsets) -> list[int]:
+    """A record does not say where its sentences end, so they are found as the tagger found them."""
+    given = record.get("sentences")
+    if isinstance(given, list) and all(isinstance(sentence, list) for sentence in given):
+        *starts, total = accumulate((len(sentence) for sentence in given if sentence), initial=0)
+        if total == len(offsets):
+            return starts
+    words = record.values["words"]
+    if text == " ".join(words) and not record.key("path"):
+        return [0]  # the input was `tokens`, which are one sentence
+    language = source.options.language or Tokeniser.language
+    return Tokeniser(language, characters=are_characters(words)).find_sentences(text, offsets) or [
+        0
+    ]

@@ -1,38 +1,103 @@
 """Prodigy's `db-out`: `text`, `spans` and the annotator's `answer`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.character_spans import mentions_in
+from astral_allennlp.corpus.annotated import read_annotated
+from astral_allennlp.corpus.character_spans import character_spans
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.formats.annotated import Annotated, find_spans, read_annotated
-from astral_allennlp.corpus.formats.json_file import Record
+from astral_allennlp.corpus.offsets import AnnotatedText
+from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.record_files.span_lists import find_span_keys, read_text, text_key
 from astral_allennlp.corpus.source import Source, quote
 from astral_allennlp.text.document import Document
 
+#: Marks the tasks that we write for review, as one with no spans has no score to tell it by.
+_SUGGESTION = "astral_suggestion"
+#: The `tag_column` with which suggestions are read, and not left out.
+SUGGESTIONS_KEY = "spans"
+
 
 def matches(source: Source, record: Record) -> bool:
-    return isinstance(record.get(source.options.word_column or "text"), str) and (
-        isinstance(record.get("spans"), list) or record.key("_task_hash") is not None
-    )
+    is_answered_task = bool(record.key("_task_hash", "_input_hash") and record.key("answer"))
+    has_spans = isinstance(record.get("spans"), list)
+    return bool(text_key(source, record)) and (has_spans or is_answered_task)
 
 
 def read(source: Source, records: Sequence[Record]) -> Contents:
-    """Prodigy's own `tokens` are not used: new text must be split as this text is."""
-    texts = []
-    for record, spans in zip(records, find_spans(source, records, "spans"), strict=True):
-        answer = str(record.get("answer") or "accept").strip().lower()
-        if answer == "accept":
-            text = record.get(source.options.word_column or "text")
-            texts.append(Annotated(record, text, spans))
-        elif answer in ("reject", "ignore"):
-            source.warn(record.line, f'records with the answer "{answer}" were left out')
-        else:
-            raise source.error(record.line, f"{quote(answer)} is not accept, reject or ignore")
-    return read_annotated(source, texts)
+    """Prodigy's own `tokens` are not used, since new text must be split as this text is."""
+    keys = find_span_keys(source, records, "spans")
+    has_suggestions = any(map(_is_suggestion, records))
+    by_input: dict[object, list[AnnotatedText]] = {}
+    for number, (record, key) in enumerate(zip(records, keys, strict=True)):
+        if has_suggestions and not record.key("answer") and not source.options.tag_column:
+            source.warn(
+                record.line,
+                "suggestions that nobody has answered were left out; to read them as "
+                f"predictions, set the `tag_column` option (--tag-column {SUGGESTIONS_KEY})",
+            )
+        elif _is_accepted(source, record, "records"):
+            text = read_text(source, record, _accepted_spans(source, record, key), key)
+            # A yes-or-no question is about its own span, and says nothing of the other words.
+            text = replace(text, partial=record.get("_view_id") == "ner")
+            input_hash = record.get("_input_hash")
+            identity = number if input_hash is None else (str(input_hash), text.text)
+            by_input.setdefault(identity, []).append(text)
+    contents = read_annotated(source, [_merged(source, texts) for texts in by_input.values()])
+    if has_suggestions and source.options.tag_column:
+        documents = [replace(document, predicted=True) for document in contents.documents]
+        return replace(contents, documents=documents)
+    return contents
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:
     for document in documents:
-        spans = [{"start": m.start, "end": m.end, "label": m.label} for m in mentions_in(document)]
-        yield {**document.fields, "text": document.text, "spans": spans, "answer": "accept"}
+        spans = []
+        for span in character_spans(document):
+            has_score = document.predicted and span.score is not None
+            score = {"score": span.score} if has_score else {}
+            spans.append({"start": span.start, "end": span.end, "label": span.label, **score})
+        status = {_SUGGESTION: True} if document.predicted else {"answer": "accept"}
+        yield {**document.fields, "text": document.text, "spans": spans, **status}
+
+
+def _is_suggestion(record: Record) -> bool:
+    spans = record.get("spans")
+    has_scores = isinstance(spans, list) and any(
+        isinstance(s, dict) and "score" in s for s in spans
+    )
+    return not record.key("answer") and bool(has_scores or record.key(_SUGGESTION))
+
+
+def _is_accepted(source: Source, record: Record, what: str) -> bool:
+    answer = str(record.get("answer") or "accept").strip().lower()
+    if answer in ("reject", "ignore"):
+        source.warn(record.line, f'{what} with the answer "{answer}" were left out')
+    elif answer != "accept":
+        raise source.error(record.line, f"{quote(answer)} is not accept, reject or ignore")
+    return answer == "accept"
+
+
+def _accepted_spans(source: Source, record: Record, key: str | None) -> Any:
+    spans = record.get(key)
+    if not isinstance(spans, list):
+        return spans
+    return [
+        span
+        for span in spans
+        if not isinstance(span, dict) or _is_accepted(source, Record(record.line, span), "spans")
+    ]
+
+
+def _merged(source: Source, answers: Sequence[AnnotatedText]) -> AnnotatedText:
+    """One text from all the answers about it: the last complete one, and every accepted span."""
+    complete = [answer for answer in answers if not answer.partial]
+    for earlier in complete[:-1]:
+        source.warn(earlier.line, "of several complete annotations of a text, the last was read")
+    kept = complete[-1:] + [answer for answer in answers if answer.partial]
+    if len(kept) > len(complete[-1:]):
+        source.note("yes-or-no answers were merged by text; words that none covers are unknown")
+    spans = list(dict.fromkeys(span for answer in kept for span in answer.spans))
+    quotes = {span: quoted for answer in kept for span, quoted in answer.quotes.items()}
+    return replace(kept[0], spans=spans, quotes=quotes)

@@ -1,68 +1,81 @@
 """JSON records of `tokens` and `ner_tags`, or of `sentences` with a list of tags for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from astral_allennlp.corpus.character_spans import place_words
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.formats.json_file import Record
+from astral_allennlp.corpus.record_files.cells import split_tags
+from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.record_files.span_lists import are_spans
 from astral_allennlp.corpus.schemes import write_tags
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import TaggedSentence, is_plain_tag, read_tagged
+from astral_allennlp.corpus.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.text.document import Document
 
-_WORD_KEYS = ("sentences", "tokens", "words", "sentence", "text")
-_TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label", "ner_labels")
+WORD_KEYS = ("sentences", "tokens", "words", "sentence", "text")
+TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label", "ner_labels")
+
+#: The keys under which a record has its words and its tags.
+Keys = tuple[str | None, str | None]
 
 
 def matches(source: Source, record: Record) -> bool:
     word_key, tag_key = _keys(source, record)
     if word_key is None or tag_key is None:
         return False
-    return not any(isinstance(word, dict) for word in record.values[word_key])
+    words, tags = record.values[word_key], record.values[tag_key]
+    # An empty list beside words may be one of spans, which only a later record can show.
+    return not any(isinstance(w, dict) for w in words) and not are_spans(tags) and bool(tags)
 
 
 def read(source: Source, records: Sequence[Record]) -> Contents:
-    tagged = [(record, _sentences(source, record)) for record in records]
+    return read_lists(source, records, partial(_keys, source))
+
+
+def read_lists(
+    source: Source, records: Sequence[Record], keys: Callable[[Record], Keys]
+) -> Contents:
+    """Reads the lists of words and of tags that each record has under its `keys`."""
+    tagged = [(record, _sentences(source, record, keys(record))) for record in records]
     for record, sentences in tagged:
         if not sentences:
             source.warn(record.line, "records with no words were left out")
     tagged = [(record, sentences) for record, sentences in tagged if sentences]
     contents = read_tagged(source, [sentences for _, sentences in tagged])
     documents = [
-        replace(
-            place_words(document, record.get("text")), fields=record.fields(*_keys(source, record))
-        )
+        replace(place_words(document, record.get("text")), fields=record.fields(*keys(record)))
         for (record, _), document in zip(tagged, contents.documents, strict=True)
     ]
-    word_key, tag_key = _keys(source, records[0])
+    word_key, tag_key = keys(records[0])
     if not source.options.tag_column:
         _warn_of_rivals(source, records, word_key, tag_key)
     return replace(contents, documents=documents, word_column=word_key, tag_column=tag_key)
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:
-    # One shape throughout, as tools that load JSON Lines into a table need.
-    nested = any(len(document.sentences) > 1 for document in documents)
+    # Every record has the same keys, which tools that load JSON Lines into a table need.
+    by_sentence = any(len(document.sentences) > 1 for document in documents)
     with_text = any(document.text != " ".join(document.words) for document in documents)
     for document in documents:
         words = [sentence.words for sentence in document.sentences]
         tags = [write_tags(sentence, scheme) for sentence in document.sentences]
         record = {**document.fields, **({"text": document.text} if with_text else {})}
-        if nested:
+        if by_sentence:
             yield {**record, "sentences": words, "ner_tags": tags}
         else:
             yield {**record, "tokens": words[0], "ner_tags": tags[0]}
 
 
-def _keys(source: Source, record: Record) -> tuple[str | None, str | None]:
+def _keys(source: Source, record: Record) -> Keys:
     def first_list(given: object, usual: Sequence[str]) -> str | None:
         names = [given] if given else usual
         return record.key(*(name for name in names if isinstance(record.get(name), list)))
 
     options = source.options
-    return first_list(options.word_column, _WORD_KEYS), first_list(options.tag_column, _TAG_KEYS)
+    return first_list(options.word_column, WORD_KEYS), first_list(options.tag_column, TAG_KEYS)
 
 
 def _warn_of_rivals(
@@ -71,10 +84,11 @@ def _warn_of_rivals(
     """A file may hold a prediction beside the gold tags, and which is meant cannot be told."""
     for record in records:
         for key, value in record.values.items():
-            if key in (word_key, tag_key) or "chunk" in key.lower() or not isinstance(value, list):
+            if key in (word_key, tag_key) or "chunk" in key.lower():
                 continue
-            cells = [c for each in value for c in (each if isinstance(each, list) else [each])]
-            if cells and all(isinstance(cell, str) and is_plain_tag(cell) for cell in cells):
+            items = split_tags(value) if value != "O" else []
+            cells = [c for each in items for c in (each if isinstance(each, list) else [each])]
+            if cells and all(isinstance(cell, str) and is_clear_tag(cell) for cell in cells):
                 source.warn(
                     record.line,
                     f"{quote(tag_key)} was read as the tags, but {quote(key)} could be; "
@@ -83,8 +97,8 @@ def _warn_of_rivals(
                 return
 
 
-def _sentences(source: Source, record: Record) -> list[TaggedSentence]:
-    word_key, tag_key = _keys(source, record)
+def _sentences(source: Source, record: Record, keys: Keys) -> list[TaggedSentence]:
+    word_key, tag_key = keys
     if word_key is None or tag_key is None:
         missing = "words, such as `tokens`" if word_key is None else "tags, such as `ner_tags`"
         raise source.error(record.line, f"the record has no list of {missing}")

@@ -11,8 +11,8 @@ from gzip import GzipFile
 from pathlib import Path
 from typing import IO, Any
 
-from astral_allennlp.corpus.formats.rows import FORMULA
 from astral_allennlp.corpus.json_lines import dump_line
+from astral_allennlp.corpus.spreadsheet import FORMULA
 from astral_allennlp.corpus.tables import plain_suffix
 from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
 from astral_allennlp.errors import AstralError

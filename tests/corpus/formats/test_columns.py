@@ -244,7 +244,7 @@ def test_a_stray_cell_does_not_turn_the_index_into_the_words(read):
         ("in O\nNew York B-LOC\nhi O\n", "data:2: there is an extra column"),
         ("hi\tO\nAna\tB-a,B-b\n", "data:2: 'B-a,B-b' is several tags"),
         ("Ana\tB-a,B-b\nhi\tO\n", "data:1: 'B-a,B-b' is several tags"),
-        ("Ana left\tB-PER O\n", "data:1: 'B-PER O' is several tags"),
+        ("a\tO\nb\tO\nAna left\tB-PER O\n", "data:3: 'B-PER O' is several tags"),
         ("Ana B-PER\nleft 0\nhi O\n", "data:2: '0' is not a tag"),
         ("hi O\nAna B-PER\nLima LOC\n", "data:3: 'LOC' is not a tag"),
         ("hi O\nAna B-\nho O\n", "data:2: 'B-' is not a tag"),
@@ -252,11 +252,11 @@ def test_a_stray_cell_does_not_turn_the_index_into_the_words(read):
         ('Ana,B-PER\n",O\nhi,O\n",O\n', "data:2: a word runs over a line end"),
         ("\tO\n\tB-PER\n", "should hold the words, is empty"),
         ("Ana left Lima.\nShe came back.\n", "data:1: no column holds tags"),
-        ("Ana\nleft\n", "data:1: there is only one column"),
+        ("Ana\nleft\n", "data:1: .*unlabelled text"),
         ("hi O\nPerú B-LOC\n".encode("latin-1"), "data:2: .*`encoding` option"),
         (CLEAN.encode("utf-16"), "data:1: .*`encoding` option"),
         (CLEAN.encode("utf-16-le"), "data:1: .*`encoding` option"),
-        (b"PK\x03\x04", "workbook"),
+        ("O\nB-PER\n", "data:1: there is only one column"),
         ("hi O\n" + "x" * 100_001, "data:2: the line has over 100,000 characters"),
     ],
     ids=lambda value: repr(value)[:40],
@@ -296,3 +296,70 @@ def test_a_columns_number_is_not_taken_for_a_name_in_a_header(read, shown):
 def test_an_unknown_language_is_refused_before_any_text_needs_it(read):
     with pytest.raises(AstralError, match="no tokeniser for the language 'spanglish'"):
         read("Ana B-PER\n", language="spanglish")
+
+
+@pytest.mark.parametrize("outside", ["OTHER", "Other", "NONE", "0", "o", "OUT"])
+@pytest.mark.parametrize("prefix", ["", "B-"])
+def test_another_name_for_the_outside_tag_is_recognised(read, shown, outside, prefix):
+    rows = [
+        ("so", outside),
+        ("Ana", f"{prefix}PERSON"),
+        ("left", outside),
+        ("Lima", f"{prefix}LOC"),
+    ]
+    corpus = read("".join(f"{word}\t{tag}\n" for word, tag in rows))
+    assert (shown(corpus), corpus.warnings) == (["so [PERSON Ana] left [LOC Lima]"], ())
+    assert [repr(outside) in note for note in corpus.notes] == [True] * (outside != "o")
+
+
+def test_other_is_a_type_where_there_is_also_an_o(read, shown):
+    assert shown(read("Ana PERSON\nleft O\nIkea OTHER\n")) == ["[PERSON Ana] left [OTHER Ikea]"]
+
+
+def test_an_unusual_outside_tag_is_asked_for_and_can_be_named(read, shown, warned):
+    content = "word,tag\nAna,PER\nse,NADA\nfue,NADA\n"
+    assert warned(read(content), "if 'NADA' marks the words outside") == 1
+    assert shown(read(content, outside="NADA")) == ["[PER Ana] se fue"]
+    with pytest.raises(AstralError, match="'NADA' is not a tag.*--outside"):
+        read("Ana B-PER\nfue NADA\n")
+    assert shown(read("Ana B-PER\nfue NADA\n", outside="NADA")) == ["[PER Ana] fue"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Ana\tB-PER\tO\nBank\tB-ORG\tO\nof\tI-ORG\tO\nPeru\tI-ORG\tB-LOC\n",
+        "Ana B-PER O O\nBank O B-ORG O\nof O I-ORG O\nPeru B-LOC I-ORG O\n",
+        "word,ner,nested\nAna,B-PER,\nBank,B-ORG,_\nof,I-ORG,\nPeru,I-ORG,B-LOC\n",
+    ],
+    ids=["outer first", "inner first", "named"],
+)
+def test_layers_of_tags_are_nested_entities(read, shown, entities, warned, content):
+    corpus = read(content)
+    assert shown(corpus) == ["[PER Ana] [ORG Bank of Peru]"]
+    assert entities(corpus) == ["PER:Ana", "ORG:Bank of Peru", "LOC:Peru"]
+    assert warned(corpus, "kept as nested entities") == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Ana B-PER B-PER\nBank B-ORG O\nPeru I-ORG B-LOC\n", ["PER:Ana", "LOC:Peru"]),
+        ("word gold predicted\nBank B-ORG O\nPeru I-ORG B-LOC\n", ["LOC:Peru"]),
+        ("Ana B-PER O\nleft O O\n", []),
+    ],
+)
+def test_gold_then_predicted_tags_are_not_layers(read, entities, content, expected):
+    assert entities(read(content)) == expected
+
+
+def test_the_language_before_each_word_of_wikiann_is_removed(read, shown):
+    corpus = read("en:Ana\tB-PER\nen::\tO\n\nzh-yue:Bo\tB-PER\n")
+    assert shown(corpus) == ["[PER Ana] :", "[PER Bo]"]
+    assert "'en:'" in corpus.notes[0]
+    assert shown(read("re:Invent\tB-MISC\nends\tO\n")) == ["[MISC re:Invent] ends"]
+
+
+def test_label_studios_conll_has_spaces_in_its_types_and_a_document_a_task(read, shown):
+    corpus = read("-DOCSTART- -X- O\nAna -X- _ B-First name\nleft -X- _ O\n\nhi -X- _ O\n")
+    assert (shown(corpus), len(corpus.documents)) == (["[First name Ana] left", "hi"], 2)

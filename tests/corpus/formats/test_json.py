@@ -115,24 +115,6 @@ def test_label_studio_tasks_are_read_from_their_best_annotation(read, shown):
     assert [warning.lines for warning in corpus.warnings] == [(1,), (2, 3)]
 
 
-def test_predictions_are_read_with_their_scores_and_not_the_gold_beside_them(read, shown):
-    prediction = {
-        "sentences": [["Ana", "left"], ["Lima"]],
-        "ner_tags": [["O", "O"], ["O"]],
-        "text": "Ana  left\nLima",
-        "words": ["Ana", "left", "Lima"],
-        "tags": ["B-PER", "O", "B-LOC"],
-        "entities": [{"token_start": 0, "score": 0.9}, {"token_start": 2, "score": 0.5}],
-    }
-    empty = {"text": "", "words": [], "tags": [], "entities": []}
-    corpus = read([{"error": "no text", "line": 1}, prediction, empty])
-    (document,) = corpus.documents
-    assert (corpus.format, shown(corpus)) == ("predictions", ["[PER Ana] left", "[LOC Lima]"])
-    assert [span.score for s in document.sentences for span in s.spans] == [0.9, 0.5]
-    assert document.sentences[1].offsets == ((10, 14),)
-    assert ["data:1: error records" in str(warning) for warning in corpus.warnings] == [True]
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [

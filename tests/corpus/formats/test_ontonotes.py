@@ -36,7 +36,7 @@ def test_a_tree_is_read_without_its_unlabelled_genre_or_other_files(tmp_path, sh
     ("sentence", "message"),
     [
         ([("a", "*"), ("b", "(ORG*")], "data:3: the bracket .* is never closed"),
-        ([("a", "*"), ("b", "*)")], "data:3: the bracket .* is out of turn"),
+        ([("a", "*"), ("b", "*)")], "data:3: the bracket .* closes none"),
         ([("[WORD]", "*")], "data:2: this is a skeleton"),
     ],
 )

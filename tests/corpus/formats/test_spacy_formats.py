@@ -58,3 +58,17 @@ def test_a_docbin_that_is_damaged_inside_is_refused(read, damage):
     message = srsly.msgpack_loads(zlib.decompress(DocBin(docs=[doc]).to_bytes()))
     with pytest.raises(AstralError, match="damaged"):
         read(zlib.compress(srsly.msgpack_dumps(message | damage)))
+
+
+def test_overlapping_spans_are_read_from_a_span_group_and_written_to_one(read, entities, tmp_path):
+    doc = spacy.blank("en")("Bank of Peru won")
+    doc.spans["sc"] = [Span(doc, 0, 3, "ORG"), Span(doc, 2, 3, "LOC")]
+    corpus = read(DocBin(docs=[doc]).to_bytes())
+    assert entities(corpus) == ["ORG:Bank of Peru", "LOC:Peru"]
+    assert not corpus.documents[0].sentences[0].unknown
+    write_corpus(corpus.documents, tmp_path / "out.spacy")
+    (doc,) = DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab)
+    assert [[span.text for span in spans] for spans in (doc.ents, doc.spans["sc"])] == [
+        ["Bank of Peru"],
+        ["Bank of Peru", "Peru"],
+    ]

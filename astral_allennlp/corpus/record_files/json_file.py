@@ -3,51 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from astral_allennlp.corpus.json_lines import dump_line
+from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.source import Source, quote
 
-#: Keys that some format gives a meaning. Any others are the user's, and are carried along.
-_RESERVED = {"text", "sentence", "answer", "error"}
-#: These too, unless they hold a single value, as in `"label": "news"`.
-_RESERVED_FOR_LISTS = {
-    *("tokens", "words", "sentences", "tags", "ner_tags", "ner", "label", "labels"),
-    *("entities", "spans", "annotations", "completions", "data"),
-}
 _GAP = re.compile(r"[\s\ufeff]*")
-# A comment or code fence on top is let through, so that it is refused as bad JSON.
+# A comment or a code fence on top still counts as JSON, so that the error is about the JSON.
 _OPENING = re.compile(
     r'\s*(?:(?://|```|# ).*\n\s*){0,3}(\{\s*["}]|\[\s*(\{|\[|\]\s*$|".*",\s*\{)|\{\s*\'\w+\'\s*:)'
 )
-
-
-@dataclass(frozen=True)
-class Record:
-    line: int
-    values: dict[str, Any]
-
-    def key(self, *names: object) -> str | None:
-        """The first of `names` that holds a value, as the record spells it."""
-        keys = {key.lower(): key for key, value in self.values.items() if value is not None}
-        return next((keys[str(n).lower()] for n in names if n and str(n).lower() in keys), None)
-
-    def get(self, *names: object) -> Any:
-        key = self.key(*names)
-        return None if key is None else self.values[key]
-
-    def fields(self, *used: object) -> dict[str, Any]:
-        """What the record holds beside its text and labels."""
-        return {
-            key: value
-            for key, value in self.values.items()
-            if key not in used and not _is_reserved(key.lower(), value)
-        }
-
-
-def _is_reserved(key: str, value: Any) -> bool:
-    return key in _RESERVED or key in _RESERVED_FOR_LISTS and not isinstance(value, str | int)
 
 
 def matches(source: Source) -> bool:
@@ -62,15 +28,25 @@ def read_records(source: Source) -> list[Record]:
     if len(values) > 1 and values[0][0] == values[-1][0]:
         source.by_record = True
         values = list(enumerate((value for _, value in values), 1))
-    records = []
-    for line, value in values:
-        # spaCy 2's training pairs, which several small annotation tools still write.
-        if isinstance(value, list) and [type(part) for part in value] == [str, dict]:
-            value = {"text": value[0], **value[1]}
-        if not isinstance(value, dict):
-            raise source.error(line, f"a record must be a JSON object, not {quote(value)}")
-        records.append(Record(line, value))
-    return records
+    return [Record(line, _as_object(source, line, value)) for line, value in values]
+
+
+def _as_object(source: Source, line: int, value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    if _is_training_pair(value):
+        return {"text": value[0], **value[1]}
+    # Stanza writes a sentence as a bare list of its tokens, and a document as a list of those.
+    if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+        return {"sentences": [value]}
+    if isinstance(value, list) and all(isinstance(item, list) for item in value):
+        return {"sentences": value}
+    raise source.error(line, f"a record must be a JSON object, not {quote(value)}")
+
+
+def _is_training_pair(value: Any) -> bool:
+    """spaCy 2's `[text, {"entities": …}]`, which several small annotation tools still write."""
+    return isinstance(value, list) and [type(part) for part in value] == [str, dict]
 
 
 def write_records(records: Iterable[Mapping[str, Any]], as_array: bool) -> Iterator[str]:
@@ -82,19 +58,23 @@ def write_records(records: Iterable[Mapping[str, Any]], as_array: bool) -> Itera
 
 
 def _wrapped(value: Any) -> list[Any]:
-    if not isinstance(value, dict) or Record(0, value).key("text", "tokens", "words"):
+    """The records inside a file's only object, unless that object is itself a record."""
+    if not isinstance(value, dict):
+        return []
+    if Record(0, value).key("text", "tokens", "words", "tokenized_text", "annotation_id"):
         return []
     if isinstance(value.get("data"), dict | str):
         return []
-    lists = [item for item in value.values() if isinstance(item, list) and item]
-    lists = [
-        items
-        for items in lists
-        if isinstance(items[0], dict)
-        or isinstance(items[0], list)
-        and [type(part) for part in items[0]] == [str, dict]
-    ]
+    lists = [items for items in value.values() if isinstance(items, list) and items]
+    lists = [items for items in lists if _may_be_record(items[0])]
     return lists[0] if len(lists) == 1 else []
+
+
+def _may_be_record(value: Any) -> bool:
+    """False for a span, so that a lone record is not mistaken for a wrapper of its spans."""
+    if not isinstance(value, dict):
+        return _is_training_pair(value)
+    return not Record(0, value).key("start", "start_offset", "start_char", "begin", "span")
 
 
 def _values(source: Source) -> Iterator[tuple[int, Any]]:

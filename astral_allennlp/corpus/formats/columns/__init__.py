@@ -7,25 +7,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.formats.header import columns_meaning, take_header
-from astral_allennlp.corpus.formats.layout import Layout, find_layout
-from astral_allennlp.corpus.formats.rows import (
-    FORMULA,
+from astral_allennlp.corpus.formats.columns.header import columns_meaning, take_header
+from astral_allennlp.corpus.formats.columns.layers import nested_layers
+from astral_allennlp.corpus.formats.columns.layout import Layout, find_layout
+from astral_allennlp.corpus.formats.columns.rows import (
+    LABEL_STUDIO_FILLER,
     WHITESPACE,
     Row,
     filled_width,
     find_separator,
     read_rows,
 )
-from astral_allennlp.corpus.schemes import write_tags
+from astral_allennlp.corpus.schemes import OUTSIDE, write_tags
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import TaggedSentence, is_plain_tag, read_tagged
+from astral_allennlp.corpus.spreadsheet import escape_formula
+from astral_allennlp.corpus.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.errors import AstralError
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Sentence
 
 _MARKER = "-DOCSTART-"
-_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
-_SETTING = re.compile(r"# ?[\w.]+( \w+)? = ")
+_NEW_DOCUMENT = re.compile(r"#\s*(newdoc\b|(\w+:)?doc(ument)?_id ?=)")
+_SETTING = re.compile(r"# ?[\w.:]+( \w+)? = ")
+# A file that is a single sentence of more words than this has probably lost its breaks.
 _SUSPICIOUS_LENGTH = 500
 
 
@@ -35,17 +38,18 @@ def read(source: Source) -> Contents:
     filled = [row for row in rows if row.cells and row.cells != names and not _is_marker(row)]
     # A row that starts with # may be a comment, which only the other rows can tell.
     plain = [row for row in filled if not row.text.startswith("#")]
-    typical = plain or [row for row in filled if any(map(is_plain_tag, row.cells[1:]))]
+    typical = plain or [row for row in filled if any(map(is_clear_tag, row.cells[1:]))]
     if not typical:
         return Contents([])
     layout = find_layout(source, names, typical)
     known = {row.cells[layout.tag] for row in typical if len(row.cells) > layout.tag}
-    # Rows under sentence ids need no blank rows, so one there is only a stray.
+    # Where a named column of ids marks the sentences, a blank row is a stray and ends none.
     blanks_break = not (layout.sentence_ids and columns_meaning("sentence", names))
 
     documents: list[list[TaggedSentence]] = [[]]
     sentence: TaggedSentence | None = None
     previous = [""] * layout.width
+    has_ids = bool(layout.document_ids or layout.sentence_ids or layout.indices)
     for row in rows:
         if _is_blank(row, layout):
             sentence = None if blanks_break else sentence
@@ -56,16 +60,20 @@ def read(source: Source) -> Contents:
             sentence = None
         elif not (row.text.startswith("#") and _is_comment(row, layout, known, sentence is None)):
             cells = _checked(source, row, layout, separator)
-            if _changes(layout.document_ids, previous, cells):
+            if has_ids and _changes(layout.document_ids, previous, cells):
                 documents.append([])
                 sentence = None
-            if sentence is None or _starts_sentence(layout, previous, cells):
+            if sentence is None or has_ids and _starts_sentence(layout, previous, cells):
                 documents[-1].append(sentence := TaggedSentence())
-            sentence.add(cells[layout.word], cells[layout.tag], row.line)
-            previous = [cell or before for cell, before in zip(cells, previous, strict=False)]
+            nested = [cells[i] for i in layout.nested] if layout.nested else ()
+            sentence.add(cells[layout.word], cells[layout.tag], row.line, nested)
+            if has_ids:
+                previous = [cell or before for cell, before in zip(cells, previous, strict=False)]
 
-    if len(documents) == 1:
-        documents = [[sentence] for sentence in documents[0]]
+    # Label Studio writes one marker, at the top, and then a blank line between its tasks.
+    is_label_studio = len(documents) == 2 and LABEL_STUDIO_FILLER in typical[0].text
+    if len(documents) == 1 or is_label_studio and not documents[0]:
+        documents = [[sentence] for sentence in documents[-1]]
     documents = [document for document in documents if document]
     if [len(document) for document in documents] == [1] and len(filled) > _SUSPICIOUS_LENGTH:
         source.warn(filled[0].line, "the file is one sentence: it has no blank lines or ids")
@@ -78,32 +86,50 @@ def read(source: Source) -> Contents:
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[str]:
+    names = _tag_column_names(documents, scheme)
+    if len(names) > 1:  # without a header, the layers could pass for gold and predicted tags
+        yield "\t".join(["word", *names]) + "\n"
     marked = any(len(document.sentences) > 1 for document in documents)
     for document in documents:
         if marked:
-            yield f"{_MARKER}\tO\n\n"
+            yield "\t".join([_MARKER, *[OUTSIDE] * len(names)]) + "\n\n"
         for sentence in document.sentences:
-            for word, tag in zip(sentence.words, write_tags(sentence, scheme), strict=True):
-                if re.search(r"[\t\n\r]", word + tag):
-                    raise AstralError(f"columns cannot hold {quote(word)}; write .jsonl instead")
-                yield f"{word}\t{tag}\n"
+            for row in _rows(sentence, scheme, len(names)):
+                if re.search(r"[\t\n\r]", "".join(row)):
+                    raise AstralError(f"columns cannot hold {quote(row[0])}; write .jsonl instead")
+                yield "\t".join(row) + "\n"
             yield "\n"
 
 
 def write_csv(documents: Sequence[Document], scheme: str) -> Iterator[str]:
     table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(["document_id", "sentence_id", "word", "tag"])
+    plain, quoting = csv.writer(table), csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
+    names = _tag_column_names(documents, scheme)
+    plain.writerow(["document_id", "sentence_id", "word", *names])
     placed = ((n, s) for n, document in enumerate(documents, 1) for s in document.sentences)
     for number, (document_number, sentence) in enumerate(placed, 1):
-        for word, tag in zip(sentence.words, write_tags(sentence, scheme), strict=True):
-            writer.writerow([document_number, number, "'" * bool(FORMULA.match(word)) + word, tag])
+        for word, *tags in _rows(sentence, scheme, len(names)):
+            # Spaces at the edge of a cell are read as stray ones unless the cell is quoted.
+            writer = plain if word == word.strip(" ") else quoting
+            writer.writerow([document_number, number, escape_formula(word), *tags])
     # Without the byte-order mark, Excel does not take the file for UTF-8.
     yield "\ufeff" + table.getvalue()
 
 
+def _tag_column_names(documents: Sequence[Document], scheme: str) -> list[str]:
+    sentences = (sentence for document in documents for sentence in document.sentences)
+    depth = max((len(nested_layers(sentence, scheme)) for sentence in sentences), default=0)
+    return ["tag", *(f"nested_tag_{number}" for number in range(1, depth + 1))]
+
+
+def _rows(sentence: Sentence, scheme: str, tag_columns: int) -> Iterator[tuple[str, ...]]:
+    layers = [write_tags(sentence, scheme), *nested_layers(sentence, scheme)]
+    layers += [[OUTSIDE] * len(sentence.words)] * (tag_columns - len(layers))
+    return zip(sentence.words, *layers, strict=True)
+
+
 def _is_blank(row: Row, layout: Layout) -> bool:
-    """A table numbers its blank rows too."""
+    """A table with an index column has a number on its blank rows too."""
     cells = row.cells
     return not cells or len(cells) == layout.width and cells[layout.word] == cells[layout.tag] == ""
 
@@ -119,7 +145,7 @@ def _is_comment(row: Row, layout: Layout, known: set[str], between_sentences: bo
     if _SETTING.match(row.text):
         return True
     fits = filled_width(row.cells) == layout.width
-    if fits and (row.cells[layout.tag] in known or is_plain_tag(row.cells[layout.tag])):
+    if fits and (row.cells[layout.tag] in known or is_clear_tag(row.cells[layout.tag])):
         return False
     if not between_sentences:
         return row.text.startswith("# ") and len(row.text.split()) > layout.width

@@ -3,20 +3,19 @@
 import csv
 import re
 from collections import Counter
-from itertools import islice
 from typing import NamedTuple
 
 from astral_allennlp.corpus.source import Source
-from astral_allennlp.corpus.tagged import tidy_tag
+from astral_allennlp.corpus.spreadsheet import find_escaped
+from astral_allennlp.corpus.tagged import normalise_tag
 
-#: A line holds one word, so anything near this is not a column file.
-LONGEST_LINE = 100_000
-#: Tabs, or runs of spaces on a line that has no tab.
+#: A line holds one word, so a file with anything near this is not a column file.
+MAX_LINE_LENGTH = 100_000
+#: Stands for tabs, or for runs of spaces on a line that has no tab.
 WHITESPACE = " "
-#: A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
+#: What Label Studio's CoNLL export puts between a word and its tag, whose type may hold spaces.
+LABEL_STUDIO_FILLER = " -X- _ "
 
-_SAMPLE = 500
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -28,32 +27,30 @@ class Row(NamedTuple):
 
 
 def find_separator(source: Source) -> str:
-    """The separator that sets a tag apart on most lines."""
-    filled = (text[:1000] for _, text in source.lines if text.strip())
-    sample = list(islice(filled, _SAMPLE))
+    """The separator that leaves a tag in a cell of its own on the most lines."""
+    sample = [text[:1000] for text in source.first_lines]
 
     def fit(separator: str) -> tuple[int, int]:
         rows = [_split(t) if separator == WHITESPACE else t.split(separator) for t in sample]
         rows = [cells for cells in rows if len(cells) > 1]
         cells = ([cell.strip(' "') for cell in cells] for cells in rows)
-        return sum(any(tidy_tag(cell) or cell.isdigit() for cell in row) for row in cells), len(
-            rows
-        )
+        tagged = sum(any(normalise_tag(cell) or cell.isdigit() for cell in row) for row in cells)
+        return tagged, len(rows)
 
     return max([",", ";", "|", WHITESPACE], key=fit)
 
 
 def read_rows(source: Source, separator: str) -> list[Row]:
     for number, text in source.lines:
-        if len(text) > LONGEST_LINE:
+        if len(text) > MAX_LINE_LENGTH:
             raise source.error(
-                number, f"the line has over {LONGEST_LINE:,} characters; expected a word a line"
+                number, f"the line has over {MAX_LINE_LENGTH:,} characters; expected a word a line"
             )
     if separator != WHITESPACE:
         rows = _unescape_formulas(_read_delimited(source, separator))
     else:
         rows = _unquote(_close_gaps([Row(n, text, _split(text)) for n, text in source.lines]))
-    # A comment is told by its first character, which a spreadsheet may have put in quotes.
+    # A comment is recognised by its first character, before which a spreadsheet may put a quote.
     return [
         row._replace(text=row.text[1:]) if row.text[:2] == '"#' and row.cells[0][0] == "#" else row
         for row in rows
@@ -78,14 +75,21 @@ def _split(text: str) -> list[str]:
         return _trim(text.split("\t"))
     if not text.strip():
         return []
+    if LABEL_STUDIO_FILLER in text:
+        word, _, tag = text.rpartition(LABEL_STUDIO_FILLER)
+        return [word.strip(" "), *LABEL_STUDIO_FILLER.split(), tag.strip(" ")]
     # Not `str.split`, which would lose a token that is U+3000 or U+00A0.
     cells = [cell for cell in text.split(" ") if cell]
     return ["", *cells] if len(cells) == 1 and text[0] == " " else cells
 
 
-def _trim(cells: list[str]) -> list[str]:
+def _trim(cells: list[str], quoted_in: str = "") -> list[str]:
+    """Removes stray spaces around each cell, unless the cell stands in quotes in that CSV line."""
     if not "".join(cells).strip():
         return []
+    if '" ' in quoted_in or ' "' in quoted_in:
+        quoted = {inside.replace('""', '"') for inside in _QUOTED.findall(quoted_in)}
+        return [cell if cell in quoted else cell.strip(" ") or cell for cell in cells]
     return [cell.strip(" ") or cell for cell in cells]
 
 
@@ -97,7 +101,8 @@ def _read_delimited(source: Source, separator: str) -> list[Row]:
     rows, start = [], 1
     try:
         for cells in reader:
-            rows.append(Row(start, lines[start - 1][:-1], _trim(cells)))
+            text = lines[start - 1][:-1]
+            rows.append(Row(start, text, _trim(cells, quoted_in=text)))
             start = reader.line_num + 1
     except csv.Error as error:
         raise source.error(start, f"a quotation mark is never closed ({error})") from error
@@ -123,14 +128,13 @@ def _unquote(rows: list[Row]) -> list[Row]:
                 inside[cell] = found[1].replace('""', '"')
             elif cell.startswith('"'):
                 return rows
-    if not any(re.search('[",; ]', text) or tidy_tag(text) for text in inside.values()):
+    if not any(re.search('[",; ]', text) or normalise_tag(text) for text in inside.values()):
         return rows
     return [row._replace(cells=_trim([inside.get(c, c) for c in row.cells])) for row in rows]
 
 
 def _unescape_formulas(rows: list[Row]) -> list[Row]:
-    """Drops the apostrophes of a file in which every formula-like cell has one."""
-    escaped = {cell for row in rows for cell in row.cells if FORMULA.match(cell)}
-    if not escaped or not all(cell.startswith("'") for cell in escaped):
+    escaped = find_escaped(cell for row in rows for cell in row.cells)
+    if not escaped:
         return rows
     return [row._replace(cells=[c[1:] if c in escaped else c for c in row.cells]) for row in rows]

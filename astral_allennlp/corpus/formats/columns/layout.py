@@ -1,14 +1,15 @@
-"""Which column holds the word, which the tag, and which number the sentences."""
+"""Decides which column holds the words, which the tags, and which number the sentences."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from astral_allennlp.corpus.formats.header import columns_meaning
-from astral_allennlp.corpus.formats.rows import Row, usual_width
+from astral_allennlp.corpus.formats.columns.header import columns_meaning
+from astral_allennlp.corpus.formats.columns.layers import are_layers
+from astral_allennlp.corpus.formats.columns.rows import Row, usual_width
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import is_plain_tag, prefix_first, tidy_tag
+from astral_allennlp.corpus.tagged import is_clear_tag, may_be_outside, normalise_tag, prefix_first
 
 # CoNLL-2000's phrase types, whose tags look like entity tags.
 _CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
@@ -22,10 +23,12 @@ class Layout:
     width: int
     word: int
     tag: int
-    #: A change in one of these starts a sentence, or a document.
+    #: Further columns of tags, which hold nested entities.
+    nested: tuple[int, ...]
+    #: A change in one of these columns starts a sentence, or a document.
     sentence_ids: tuple[int, ...]
     document_ids: tuple[int, ...]
-    #: These count a sentence's words.
+    #: These columns number the words of each sentence.
     indices: tuple[int, ...]
 
 
@@ -41,15 +44,16 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> Layout:
         raise source.error(rows[0].line, "there is only one column; expected a word and its tag")
     columns = [[cells[i] for cells in whole] for i in range(width)]
 
-    word = _given(source, source.options.word_column, names, width)
-    tag = _given(source, source.options.tag_column, names, width)
+    word = given_column(source, source.options.word_column, names, width)
+    tag = given_column(source, source.options.tag_column, names, width)
+    nested: list[int] = []
     if tag is None:
-        tag = _find_tags(source, rows[0].line, names, columns, word)
+        tag, *nested = _find_tags(source, rows[0].line, names, columns, word)
     documents = columns_meaning("document", names)
     sentences = columns_meaning("sentence", names)
     if word is None:
         named = columns_meaning("word", names) + columns_meaning("text", names)
-        others = [i for i in range(width) if i != tag]
+        others = [i for i in range(width) if i != tag and i not in nested] or nested
         free = (i for i in others if i not in documents + sentences and _may_be_words(columns[i]))
         word = next((i for i in named if i != tag), next(free, others[0]))
     if word == tag:
@@ -61,13 +65,14 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> Layout:
     if len(whole) > 2 and _is_index(columns[word]):
         source.warn(rows[0].line, f"column {word + 1} was read as the words, but it holds numbers")
 
-    spare = [i for i in range(width) if i not in (word, tag)]
+    spare = [i for i in range(width) if i not in (word, tag, *nested)]
     if not sentences:
         sentences = [i for i in spare if _is_id(columns[i], leading=i < word)]
     return Layout(
         width,
         word,
         tag,
+        tuple(i for i in nested if i != word),
         tuple(i for i in sentences if i in spare),
         tuple(i for i in documents if i in spare),
         tuple(
@@ -78,7 +83,10 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> Layout:
     )
 
 
-def _given(source: Source, column: int | str | None, names: list[str], width: int) -> int | None:
+def given_column(
+    source: Source, column: int | str | None, names: list[str], width: int
+) -> int | None:
+    """The column that an option names, by its header or by its number from 1."""
     if column is None:
         return None
     lowered = [name.lower() for name in names]
@@ -92,37 +100,69 @@ def _given(source: Source, column: int | str | None, names: list[str], width: in
 
 def _find_tags(
     source: Source, line: int, names: list[str], columns: list[list[str]], word: int | None
-) -> int:
+) -> list[int]:
+    """The column of tags, followed by any that hold nested entities."""
     counts = {i: _count_cells(column) for i, column in enumerate(columns) if i != word}
-    types = {i: {c[2:] for c in counts[i] if is_plain_tag(c) and c != "O"} for i in counts}
-    tagged = {i: sum(n for cell, n in counts[i].items() if tidy_tag(cell)) for i in counts}
-    last = max(counts)
-    likely = [i for i in counts if 2 * tagged[i] > len(columns[i])]
-    chunks = [i for i in likely if types[i] and types[i] <= _CHUNKS]
-    likely = [i for i in likely if i not in chunks] or [i for i in chunks if i == last]
-    # Words such as `I` and `?` look like tags, too.
-    likely = [i for i in likely if types[i] or "O" in counts[i]] or likely
+    types = {i: {c[2:] for c in counts[i] if is_clear_tag(c) and c != "O"} for i in counts}
+    likely = _likely_tag_columns(source, counts, types)
     named = [i for i in columns_meaning("tag", names) if i in counts]
-    likely = [i for i in likely if i in named] or likely or named[-1:]
-    if not likely:
-        numbered = [i for i in counts if i and all(cell.isdigit() for cell in counts[i])]
-        sparse = [i for i in counts if i not in chunks and (types[i] or i and "O" in counts[i])]
-        likely = (numbered or sparse)[-1:]
+    inner = [i for i in columns_meaning("nested", names) if i in counts]
+    likely = [i for i in likely if i not in inner] or likely
+    clear = [i for i in likely if types[i] or "O" in counts[i]]
+    likely = [i for i in likely if i in named] or clear or named[-1:] or likely
     if not likely:
         raise source.error(
             line,
             "no column holds tags such as O and B-PER; if one does, name it with the "
             "`tag_column` option (--tag-column)",
         )
-    # conlleval's files end with the prediction; numbered ones put the outer entities first.
+    inner = [i for i in inner if i not in likely]
+    advice = "choose one with the `tag_column` option (--tag-column)"
+    may_nest = len(likely) > 1 and not columns_meaning("compared", names)
+    if may_nest and are_layers([columns[i] for i in likely]):
+        others = ", ".join(str(i + 1) for i in likely[1:])
+        message = f"column {likely[0] + 1} was read as the tags, and {others}"
+        source.warn(line, f"{message} as nested entities; {advice}")
+        return likely + inner
+    # conlleval's files end with the prediction. Files with numbered rows put the main tags first.
     chosen = likely[0] if _is_index(columns[0]) and not names else likely[-1]
     if rivals := [str(i + 1) for i in likely if i != chosen and types[i]]:
-        source.warn(
-            line,
-            f"column {chosen + 1} was read as the tags, but column {' or '.join(rivals)} could be; "
-            "choose with the `tag_column` option (--tag-column)",
+        message = f"column {chosen + 1} was read as the tags, but column {' or '.join(rivals)}"
+        source.warn(line, f"{message} could be; {advice}")
+    return [chosen, *inner]
+
+
+def _likely_tag_columns(
+    source: Source, counts: dict[int, Counter[str]], types: dict[int, set[str]]
+) -> list[int]:
+    """The columns that mostly hold entity tags, or else the last one that could hold them."""
+
+    def is_mostly_tags(i: int) -> bool:
+        return (
+            2 * sum(n for cell, n in counts[i].items() if normalise_tag(cell)) > counts[i].total()
         )
-    return chosen
+
+    def has_outside_tag(i: int) -> bool:
+        """O anywhere, or a substitute such as OTHER as the commonest of several values."""
+        top = max(counts[i].values())
+        commonest = [cell for cell, n in counts[i].items() if n == top and len(counts[i]) > 1]
+        if "O" in counts[i] or source.options.outside in counts[i]:
+            return True
+        if any(may_be_outside(source, cell) for cell in commonest if cell not in "-_"):
+            return True
+        return any(cell.isupper() and may_be_outside(source, cell) for cell in counts[i])
+
+    mostly = list(filter(is_mostly_tags, counts))
+    chunks = [i for i in mostly if types[i] and types[i] <= _CHUNKS]
+    likely = [i for i in mostly if i not in chunks] or [i for i in chunks if i == max(counts)]
+    # Words such as `I` and `?` look like tags too, so columns with clearer ones are preferred.
+    if clear := [i for i in likely if types[i] or "O" in counts[i]]:
+        return clear
+    typed = [i for i in counts if i and i not in chunks and types[i] and has_outside_tag(i)]
+    numbered = [i for i in counts if i and all(cell.isdigit() for cell in counts[i])]
+    sparse = [i for i in counts if i not in chunks and (types[i] or i and has_outside_tag(i))]
+    likely = [i for i in likely if set(counts[i]) != {"I"}]
+    return typed[-1:] or likely or (numbered or sparse)[-1:]
 
 
 def _count_cells(column: list[str]) -> Counter[str]:

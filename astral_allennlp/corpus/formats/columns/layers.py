@@ -1,0 +1,43 @@
+"""Tells layers of nested entities from other files that have several columns of tags."""
+
+from collections.abc import Sequence
+
+from astral_allennlp.corpus import schemes
+from astral_allennlp.corpus.tagged import normalise_tag, prefix_first
+from astral_allennlp.text.document import Sentence, Span, split_nested
+
+
+def are_layers(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether the later columns hold entities that nest with those of the first.
+
+    A prediction beside its gold tags mostly repeats their spans, and so does a column of finer
+    types. A layer of nested entities overlaps them without repeating them.
+    """
+    first, *later = map(_spans, columns)
+    inner = [span for spans in later for span in spans]
+    if not inner:
+        # With just two columns, this may be a tagger that found nothing.
+        return len(later) > 1
+    covered = {position for span in first for position in range(span.start, span.end)}
+    extents = {(span.start, span.end) for span in first}
+    nesting = sum(
+        (span.start, span.end) not in extents
+        and not covered.isdisjoint(range(span.start, span.end))
+        for span in inner
+    )
+    repeated = len(set(first).intersection(inner))
+    return 2 * nesting > len(inner) and 10 * repeated <= len(inner)
+
+
+def nested_layers(sentence: Sentence, scheme: str) -> list[list[str]]:
+    """The sentence's nested entities as rows of tags, from the outer layers inward."""
+    layers, remaining = [], sentence.nested
+    while remaining:
+        layer, remaining = split_nested(remaining)
+        layers.append(schemes.encode(layer, len(sentence.words), scheme))
+    return layers
+
+
+def _spans(column: Sequence[str]) -> tuple[Span, ...]:
+    tags = {cell: normalise_tag(prefix_first(cell)) or schemes.OUTSIDE for cell in set(column)}
+    return schemes.decode(map(tags.__getitem__, column))
