@@ -50,7 +50,6 @@ class Result:
     minutes: float
 
 
-@TrainerCallback.register("astral_benchmark")
 class _Epochs(TrainerCallback):
     """AllenNLP builds the instance, so the readings of the run in progress are the class's."""
 
@@ -118,11 +117,13 @@ def _register() -> None:
     """All that the `allennlp` command would know: allennlp-models' components, and ours."""
     import_plugins()
     import_module_and_submodules("astral_allennlp.plugin")
+    import_module_and_submodules("astral_allennlp.training")
 
 
 def _train(params: Params, home: Path) -> Result:
     config = params.duplicate().as_dict(quiet=True)
     _register()
+    TrainerCallback.register("astral_benchmark", exist_ok=True)(_Epochs)
     params.params["trainer"].setdefault("callbacks", []).append("astral_benchmark")
     start = time.process_time()
     with redirect_stdout(sys.stderr):

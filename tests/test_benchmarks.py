@@ -1,8 +1,8 @@
 """The scripts that rebuild the docs' figures still run. Nothing here judges a time."""
 
 import json
-import os
-import subprocess
+import logging
+import runpy
 import sys
 from pathlib import Path
 
@@ -11,38 +11,59 @@ import pytest
 from astral_allennlp.corpus.reading import read_corpus
 
 ROOT = Path(__file__).parent.parent
+TINY = f"{ROOT}/fixtures/tiny.jsonnet"
 
 
 @pytest.fixture
-def benchmark(tiny_encoder, tmp_path):
+def data(tmp_path, monkeypatch):
+    """One document of the sample, as all three splits. A tiny model soon has it by heart."""
+    text = (ROOT / "fixtures/sample/dev.conll").read_text(encoding="utf-8")
+    (folder := tmp_path / "data").mkdir()
+    for split in ("train", "dev", "test"):
+        document = text.split("-DOCSTART- O")[1].strip()
+        (folder / f"{split}.conll").write_text(document, encoding="utf-8")
+    monkeypatch.setenv("ASTRAL_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture
+def benchmark(tiny_encoder, data, tmp_path, monkeypatch, capsys):
+    """Runs a script in this process, which spares each the seconds that importing torch takes."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    monkeypatch.setenv("ASTRAL_ENCODER", str(tiny_encoder))
+    # The scripts change these, and monkeypatch puts them back.
+    monkeypatch.setenv("ASTRAL_SEED", "1")
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr(logging.getLogger(), "handlers", [])
+    monkeypatch.setattr(logging.getLogger(), "level", logging.getLogger().level)
+
     def run(script, *arguments):
-        done = subprocess.run(
-            [sys.executable, ROOT / "benchmarks" / script, *arguments],
-            cwd=tmp_path,
-            env={**os.environ, "ASTRAL_ENCODER": str(tiny_encoder)},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr[-3000:]
-        return done
+        monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
+        capsys.readouterr()
+        try:
+            runpy.run_path(str(ROOT / "benchmarks" / script), run_name="__main__")
+        except SystemExit as exit:
+            assert not exit.code
+        return capsys.readouterr()
 
     return run
 
 
 def test_an_experiment_prints_the_mean_of_its_runs_and_repeats_none(benchmark, tmp_path):
-    arguments = "runs", f"{ROOT}/fixtures/tiny.jsonnet{{epochs: 1}}", "--seeds=2"
+    arguments = "runs", f"{TINY}{{epochs: 1, min_batches: 1}}", "--seeds=2"
     first, again = (benchmark("experiment.py", *arguments) for _ in range(2))
     runs = [json.loads(path.read_text()) for path in tmp_path.glob("runs/*/seed-*/metrics.json")]
-    assert f"| {50 * sum(run['test_f1-measure-overall'] for run in runs):.2f} ± " in first.stdout
-    assert "seed 2" in first.stderr
-    assert (again.stdout, "seed" in again.stderr) == (first.stdout, False)
+    assert f"| {50 * sum(run['test_f1-measure-overall'] for run in runs):.2f} ± " in first.out
+    assert "seed 2" in first.err
+    assert (again.out, "seed" in again.err) == (first.out, False)
 
 
 def test_a_run_tuned_on_dev_is_scored_on_test_without_training_again(benchmark, tmp_path):
-    own = f'train_data_path: "{ROOT}/fixtures/sample/dev.conll"'  # which has no test split
-    configs = [f"{ROOT}/fixtures/tiny.jsonnet{{epochs: 1, {more}}}" for more in ("", own)]
+    no_test_split = "test_data_path: null"
+    configs = [f"{TINY}{{epochs: 1, min_batches: 1, {more}}}" for more in ("", no_test_split)]
     benchmark("experiment.py", "later", *configs, "--seeds=1", "--dev-only")
-    assert "seed 1" not in benchmark("experiment.py", "later", *configs, "--seeds=1").stderr
+    assert "seed 1" not in benchmark("experiment.py", "later", *configs, "--seeds=1").err
     benchmark("experiment.py", "direct", *configs, "--seeds=1")
 
     def test_metrics(out):
@@ -57,28 +78,30 @@ def test_a_run_tuned_on_dev_is_scored_on_test_without_training_again(benchmark, 
 def test_an_experiment_knows_the_stock_models(benchmark):
     config = f"{ROOT}/training_configs/ablations/stock_crf_tagger.jsonnet"
     config += "{epochs: 1, min_batches: 1, hidden_size: 8}"
-    assert f"| {config} | 1 |" in benchmark("experiment.py", "runs", config, "--seeds=1").stdout
+    assert f"| {config} | 1 |" in benchmark("experiment.py", "runs", config, "--seeds=1").out
 
 
-def test_partial_labels_trains_on_each_kind_of_tags(benchmark, tmp_path):
-    data = ROOT / "fixtures/sample"
-    table = benchmark("partial_labels.py", data, "runs", "--seeds=1", "--epochs=1").stdout
+def test_partial_labels_trains_on_each_kind_of_tags(benchmark, data, tmp_path):
+    table = benchmark("partial_labels.py", data, "runs", "--seeds=1", "--epochs=1").out
     assert "| hidden as ? | 1 |" in table
     whole, unknown, outside = (path.read_text() for path in sorted(tmp_path.glob("runs/train-*")))
     assert whole.count('"O"') < outside.count('"O"')
     assert unknown.count('"O"') < whole.count('"O"')
 
 
-def test_the_server_answers_every_client_as_the_batch_does(benchmark, tiny_archive):
+def test_the_server_answers_every_client_as_the_batch_does(benchmark):
     records = ROOT / "fixtures/sample/unlabelled.jsonl"
-    report = benchmark("server.py", tiny_archive, records, "--rounds=1").stdout
+    report = benchmark(
+        "server.py", ROOT / "fixtures/archives/lite.tar.gz", records, "--rounds=1"
+    ).out
     assert "failed requests: 0 of 5" in report
     assert "other tags than the batch's: 0" in report
 
 
-def test_robustness_changes_the_words_and_keeps_the_entities(benchmark, tmp_path, monkeypatch):
-    monkeypatch.setenv("ASTRAL_DATA", str(ROOT / "fixtures/sample"))
-    table = benchmark("robustness.py", "runs", f"{ROOT}/fixtures/tiny.jsonnet", "--seeds=1").stdout
+def test_robustness_changes_the_words_and_keeps_the_entities(benchmark, data, tmp_path):
+    table = benchmark(
+        "robustness.py", "runs", TINY + "{epochs: 10, min_batches: 4}", "--seeds=1"
+    ).out
     whole, _typos, lower, _swapped = map(float, table.splitlines()[2].split("|")[3:-1])
     assert whole > lower
 
@@ -86,24 +109,24 @@ def test_robustness_changes_the_words_and_keeps_the_entities(benchmark, tmp_path
         sentences = [s for document in read_corpus(path).documents for s in document.sentences]
         return [s.words for s in sentences], [span.label for s in sentences for span in s.spans]
 
-    words, labels = words_and_labels(ROOT / "fixtures/sample/test.conll")
+    words, labels = words_and_labels(data / "test.conll")
     for name in ("typos", "lower-case", "swapped-names"):
         changed, kept = words_and_labels(tmp_path / f"runs/{name}.jsonl")
         assert (changed != words, kept) == (True, labels)
 
 
 def test_the_adversary_is_plotted_from_each_epoch_of_a_run(benchmark, tmp_path):
-    config = f"{ROOT}/fixtures/tiny.jsonnet{{epochs: 3}}"
+    config = f"{TINY}{{epochs: 3, min_batches: 1}}"
     benchmark("adversary.py", "plot", "runs", "curves.png", config, "--seeds=1")
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     (metrics,) = tmp_path.glob("runs/*/seed-1/metrics.json")
     assert "test_f1-measure-overall" not in json.loads(metrics.read_text())
 
 
-def test_spacy_learns_from_our_splits(tmp_path, monkeypatch):
+def test_spacy_learns_from_our_splits(data, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     import beside_spacy
 
-    beside_spacy.write_docbins(ROOT / "fixtures/sample", tmp_path)
-    result = beside_spacy.run_spacy(tmp_path, "en", seed=1, epochs=10)
+    beside_spacy.write_docbins(data, tmp_path)
+    result = beside_spacy.run_spacy(tmp_path, "en", seed=1, epochs=30)
     assert result.metrics["test_f1-measure-overall"] > 0.1

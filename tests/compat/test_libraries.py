@@ -1,4 +1,4 @@
-"""Each test fails without the mend that it names."""
+"""Each test fails without the patch that it names."""
 
 import io
 import subprocess
@@ -38,14 +38,16 @@ def test_other_programs_pay_for_nothing_but_the_hook():
     assert ours == {"astral_allennlp", "astral_allennlp.compat", "astral_allennlp.compat.hook"}
 
 
-def test_allennlp_imports_whole_with_only_the_tagging_models_and_no_stand_in_leaks():
+def test_allennlp_imports_whole_with_only_the_tagging_models_and_no_lazy_stub_leaks():
     loaded = python(
         "import sys, allennlp.commands, allennlp.common.plugins as plugins;"
-        "plugins.import_plugins(); print(allennlp.__version__, *sys.modules)"
+        "plugins.import_plugins(); import astral_allennlp.core.margin;"
+        "print(allennlp.__version__, *sys.modules)"
     )
     assert loaded[0] == "2.10.1"
     assert "allennlp_models.tagging.models.crf_tagger" in loaded
     assert not {"allennlp_models.rc", "torchvision", "fairscale", "spacy", "nltk"} & set(loaded)
+    assert "numba" not in loaded  # our kernels import it only when one is called
 
 
 def test_a_missing_library_is_named_when_it_is_really_used():

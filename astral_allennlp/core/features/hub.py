@@ -51,7 +51,7 @@ def find_encoder(name: str, revision: str | None = None) -> tuple[Path, str | No
         raise _unavailable(name, "it is neither a folder nor a Hugging Face id.") from None
 
     # The constant has another name in the huggingface_hub that Python 3.10 gets.
-    usual = Path(getattr(constants, "HF_HUB_CACHE", constants.HUGGINGFACE_HUB_CACHE))
+    usual = Path(getattr(constants, "HF_HUB_CACHE", None) or constants.HUGGINGFACE_HUB_CACHE)
     if not (snapshot := _cached_snapshot(usual, name, revision)):
         cache = writable_or_temporary(usual, "huggingface")
         if cache != usual:  # the hub's downloader keeps files of its own in the home folder
@@ -112,12 +112,10 @@ def _download(cache: Path, name: str, revision: str | None) -> Path:
         if checkpoint is None:
             raise _unavailable(name, f"the hub has no {_CHECKPOINTS[0]} or other weights for it.")
         weights = _shards(fetch(checkpoint)) if checkpoint.endswith(".json") else [checkpoint]
-        print(
-            f"Downloading the encoder {name} ({decimal(sum(size(file) or 0 for file in weights))}) "
-            f"to {cache}. This happens only once.",
-            file=sys.stderr,
-            flush=True,
-        )
+        total = sum(size(file) or 0 for file in weights)
+        amount = decimal(total) if total else "size unknown"
+        notice = f"Downloading the encoder {name} ({amount}) to {cache}. This happens only once."
+        print(notice, file=sys.stderr, flush=True)
         for file in (*_SETTINGS_FILES, *VOCABULARY_FILES):
             if size(file) is not None:
                 fetch(file)
@@ -132,7 +130,10 @@ def _download(cache: Path, name: str, revision: str | None) -> Path:
 
 
 def _size_on_hub(name: str, revision: str | None, file: str) -> int | None:
-    """None if there is no such file. Unlike a download, this fails at once with no network."""
+    """None if there is no such file, and 0 if its size is not given.
+
+    With no network this fails at once, where a download would go on retrying.
+    """
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.utils import EntryNotFoundError
 

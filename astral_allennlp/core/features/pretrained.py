@@ -79,7 +79,7 @@ class Pretrained:
         failure = f"is a {config.model_type} model, which cannot encode words in {precision}"
         with _explaining_failure(self.name, failure), _quiet_transformers():
             (layers,) = hidden_states(self.network, [Padded(ids, torch.ones_like(ids))])
-            if layers.shape != (config.num_hidden_layers, *ids.shape, config.hidden_size):
+            if layers.shape[1:] != (*ids.shape, config.hidden_size):
                 raise ValueError("its layers do not each give one vector for each wordpiece")
 
     @property
@@ -138,7 +138,7 @@ class Pretrained:
                 "wordpieces to words."
             )
         with _explaining_failure(self.name, "does not read text"):
-            embedded = self.network.get_input_embeddings().num_embeddings
+            embedded = len(self.network.get_input_embeddings().weight)
         pieces = max(self._vocabulary.values(), default=-1) + 1
         if not 0 < pieces <= embedded:
             raise AstralError(

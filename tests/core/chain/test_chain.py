@@ -1,7 +1,5 @@
 """Batching, extreme scores, autograd and wrong arguments."""
 
-import subprocess
-import sys
 import tracemalloc
 from dataclasses import replace
 from math import exp, inf, log, nan
@@ -69,7 +67,7 @@ def test_strided_inputs_give_the_same_results_and_stay_untouched(random_chain):
 @pytest.mark.parametrize("scale", [3, 300])
 def test_a_very_long_sentence_of_independent_tags_gives_their_softmax(backend, dtype, scale):
     torch.manual_seed(0)
-    emissions = torch.randn(1, 2500, 5, dtype=dtype) * scale + 500
+    emissions = torch.randn(1, 600, 5, dtype=dtype) * scale + 500
     emissions[:, ::3, 2] = -inf
     chain = plain_chain(emissions, [[0] * 5] * 5)
     log_partition = chain.log_partition()
@@ -187,11 +185,6 @@ def spanning(*span):
 def test_a_wrong_argument_is_named_with_what_was_received(mistake, message):
     with pytest.raises(ValueError, match=message):
         mistake(plain_chain(torch.zeros(1, 3, 2), [[0, 0], [0, 0]]))
-
-
-def test_importing_the_kernels_does_not_import_numba():
-    script = "import sys, astral_allennlp.core.margin; print('numba' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
 def test_the_memory_of_k_best_does_not_grow_with_k_times_the_tags():

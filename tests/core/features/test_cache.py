@@ -52,9 +52,9 @@ def test_two_runs_at_once_compute_each_entry_once(tmp_path):
     first = cache.claim(paths)
     held, done = next(first), []
 
-    def compute(lot):
-        done.extend(lot)
-        for path in lot:
+    def compute(shard):
+        done.extend(shard)
+        for path in shard:
             cache.write(path, torch.zeros(1, 1, 2).half())
 
     second = threading.Thread(target=lambda: list(map(compute, cache.claim(paths))))

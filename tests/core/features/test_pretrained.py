@@ -110,6 +110,16 @@ def test_a_folder_with_no_vocabulary_is_refused(folder, pattern):
         load(folder)
 
 
+def test_a_vocabulary_without_its_merges_is_refused(folder):
+    load(folder).tokenizer.backend_tokenizer.model.save(str(folder))
+    for file in folder.glob("tokenizer*"):
+        file.unlink()
+    load(folder)
+    (folder / "merges.txt").unlink()
+    with pytest.raises(AstralError, match="merges"):
+        load(folder)
+
+
 def test_a_tokenizer_with_more_pieces_than_embeddings_is_refused(folder):
     save_network(folder, "bert", vocab_size=100, **BERT)
     with pytest.raises(AstralError, match="does not belong to its weights"):

@@ -75,7 +75,7 @@ def test_wrong_settings_are_named(embed, vectors):
         lookup.find_vectors(vectors, "bigrams", 100)
 
 
-def test_a_folder_with_no_unlabelled_text_is_owned_up_to(tmp_path, caplog):
+def test_a_folder_with_no_unlabelled_text_gets_a_warning(tmp_path, caplog):
     assert lookup.find_vectors(f"{tmp_path}::unlabelled", "bigrams", 4) is None
     assert "has no unlabelled.txt" in caplog.text
 

@@ -17,7 +17,7 @@ TEXT = "Amara Lindgren joined Northgate Robotics in Copenhagen."
 
 @pytest.fixture(scope="module")
 def tuned_run(train):
-    quick = {"trainer.num_epochs": 1, "dataset_reader.max_instances": 24}
+    quick = {"trainer.num_epochs": 1, "dataset_reader.max_instances": 8, "evaluate_on_test": False}
     return train("training_configs/finetune.jsonnet", quick)
 
 

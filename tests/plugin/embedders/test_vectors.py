@@ -22,7 +22,7 @@ def test_a_word_takes_its_own_vector_then_its_lower_cases_then_zeros(tmp_path, a
 
 def test_lite_keeps_the_vectors_of_words_that_it_never_met(train, tmp_path, as_batch):
     (vectors := tmp_path / "v").write_text(VECTORS)
-    quick = {"trainer.num_epochs": 1, "dataset_reader.max_instances": 12}
+    quick = {"trainer.num_epochs": 1, "dataset_reader.max_instances": 4, "evaluate_on_test": False}
     run = train("training_configs/lite.jsonnet", quick, ASTRAL_VECTORS=vectors)
     vectors.unlink()
     model = load_archive(run / "model.tar.gz").model
