@@ -49,8 +49,8 @@ def read_word_vectors(path: Path, most: int) -> dict[str, np.ndarray]:
         raise _bad_row(path, words[-1][1], first) from error
 
     vectors: dict[str, np.ndarray] = {}
-    for (word, number), row, finite in zip(words, matrix, np.isfinite(matrix).all(1), strict=True):
-        if not finite:
+    for (word, number), row in zip(words, matrix, strict=True):
+        if not np.isfinite(row).all():
             raise _bad_row(path, number, first)
         vectors.setdefault(word, row)
     return vectors
