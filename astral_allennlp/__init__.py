@@ -5,7 +5,16 @@ Every Python process in the environment imports this file at start-up, so it mus
 
 from astral_allennlp.compat.hook import install as _install_hook
 
-__all__ = ["AstralError", "Candidate", "Entity", "TaggedText", "Tagger", "load", "tag_files"]
+__all__ = [
+    "AstralError",
+    "Candidate",
+    "Entity",
+    "TaggedText",
+    "Tagger",
+    "load",
+    "tag_files",
+    "train",
+]
 
 TYPE_CHECKING = False  # type checkers go by the name, and importing `typing` takes time
 if TYPE_CHECKING:
@@ -14,6 +23,7 @@ if TYPE_CHECKING:
     from astral_allennlp.loading import StoredTagger as Tagger
     from astral_allennlp.loading import load
     from astral_allennlp.tagging.results import Candidate, Entity, TaggedText
+    from astral_allennlp.training.launch import train
 else:
     # Each public name is imported when it is first used, from this module and under this name.
     _DEFINITIONS = {
@@ -24,6 +34,7 @@ else:
         "Tagger": ("loading", "StoredTagger"),
         "load": ("loading", "load"),
         "tag_files": ("deploy.bulk.job", "tag_files"),
+        "train": ("training.launch", "train"),
     }
 
     def __getattr__(name: str) -> object:

@@ -1,13 +1,12 @@
 // `wnut.jsonnet` over three encoders side by side: that of `large.jsonnet`, its own, and XLM-R.
 local large = import 'large.jsonnet';
-local environment = import 'lib/environment.libsonnet';
 local wnut = import 'wnut.jsonnet';
 
 wnut {
   default_encoder:: large.default_encoder,
   adversary:: large.adversary,
-  // ASTRAL_ENCODER takes the place of all three.
-  inputs+:: if environment.get('ASTRAL_ENCODER') != null then {} else {
+  // The `encoder` setting takes the place of all three.
+  inputs+:: if $.encoder != null then {} else {
     second: super.pooled { embedder+: { embedder+: { model_name: wnut.default_encoder } } },
     third: super.pooled { embedder+: { embedder+: { model_name: 'FacebookAI/xlm-roberta-large' } } },
   },

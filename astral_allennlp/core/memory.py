@@ -31,6 +31,7 @@ class WordMemory(nn.Module):
         super().__init__()
         self.dim, self.pooling, self.capacity = dim, pooling, capacity
         self.reduction, self.neutral = POOLINGS[pooling]
+        self._kept: dict[str, Tensor] | None = None
         self.clear()
 
     def __len__(self) -> int:
@@ -39,6 +40,16 @@ class WordMemory(nn.Module):
     def clear(self) -> None:
         self.rows: dict[int, int] = {}
         self.totals, self.counts = torch.empty(0, self.dim), torch.empty(0)
+
+    def keep_contents(self) -> None:
+        """Makes what it now holds, such as an earlier model's memory, outlast every `restart`."""
+        self._kept = self.state_dict()
+
+    def restart(self) -> None:
+        """Forgets all that it has absorbed since `keep_contents`, or everything without that."""
+        self.clear()
+        if self._kept:
+            self.load_state_dict(self._kept)
 
     def absorb(self, keys: Tensor, vectors: Tensor) -> Tensor:
         """Remembers n tokens, and gives each the pool of its word so far.
@@ -51,9 +62,9 @@ class WordMemory(nn.Module):
         return self._finish(totals, counts).index_select(0, word_of_token)
 
     def pool(self, keys: Tensor, vectors: Tensor, documents: Tensor) -> Tensor:
-        """Gives each token the pool of its word's entry and that word in its own document.
+        """Pools each token with the memory of its word, and with that word in its own document.
 
-        `documents` (n,) numbers them from 0. Nothing is remembered.
+        `documents` (n,) has the number of each token's document, from 0. The memory is unchanged.
         """
         words, word_of_token = keys.unique(return_inverse=True)
         pairs, pair_of_token = (documents * len(words) + word_of_token).unique(return_inverse=True)
@@ -62,15 +73,21 @@ class WordMemory(nn.Module):
 
     def join(self, states: Sequence[Mapping[str, Tensor]]) -> None:
         """Becomes the memory of all that some others have absorbed, given their state dicts."""
+        if kept := self._kept:
+            # Every state includes the kept contents, so all but one copy of them is subtracted.
+            extra = len(states) - 1
+            totals = -extra * kept["totals"] if self.pooling == "mean" else kept["totals"]
+            states = [*states, {**kept, "totals": totals, "counts": -extra * kept["counts"]}]
         self.clear()
         for state in states:
             keys, totals, counts = (state[name].cpu() for name in ("keys", "totals", "counts"))
-            totals, once = self._gather(keys, torch.arange(len(keys)), totals)
-            self._store(keys.tolist(), totals, once - 1 + counts)
+            # `_gather` counts each row of totals as one occurrence, but it stands for `counts`.
+            totals, gathered = self._gather(keys, torch.arange(len(keys)), totals)
+            self._store(keys.tolist(), totals, gathered - 1 + counts)
 
     @torch.no_grad()
     def _gather(self, words: Tensor, owners: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        """The entry of each of `words`, with the vectors that it owns joined in."""
+        """The totals and counts of `words`, with each vector pooled into `words[owners[i]]`."""
         self.totals, self.counts = self.totals.to(words.device), self.counts.to(words.device)
         rows = words.new_tensor([self.rows.get(word, -1) for word in words.tolist()])
         known = (rows >= 0).nonzero().squeeze(1)

@@ -3,15 +3,18 @@
 import math
 import random
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
 
 Item = TypeVar("Item")
+Documents = tuple[Document, ...]
 
 # A whole word of the file's name, so that `latest.conll` and `devices.csv` are not taken.
 _NAMES = {
@@ -20,7 +23,7 @@ _NAMES = {
     "test": {"test", "testing", "testb"},
 }
 _NOT_DATA = {".md", ".py", ".sh", ".log", ".bak", ".zip", ".html", ".pdf", ".jsonnet", ".cfg"}
-_PAPERWORK = {"readme", "license", "licence"}
+_DOCUMENTATION = {"readme", "license", "licence"}
 _CORPUS_SUFFIX = re.compile(r"\.(conll\w*|[ct]sv|jsonl?|ndjson|iob2?|bio|bmes|spacy)\b")
 
 
@@ -41,7 +44,7 @@ class Splits:
 def is_data(path: Path) -> bool:
     """False for what lies beside a corpus: hidden files, backups, its README, unlabelled text."""
     name = path.name.lower()
-    if name.partition(".")[0] in _PAPERWORK and not _CORPUS_SUFFIX.search(name):
+    if name.partition(".")[0] in _DOCUMENTATION and not _CORPUS_SUFFIX.search(name):
         return False
     beside = (".", "~$", "__", "unlabelled", "unlabeled")
     return not (name.startswith(beside) or name.endswith("~") or path.suffix.lower() in _NOT_DATA)
@@ -111,9 +114,60 @@ def split_documents(
         sizes[part] = 1
     for _ in range(len(documents) - sum(sizes)):
         sizes[max(wanted, key=lambda part: fractions[part] * len(documents) - sizes[part])] += 1
-    homes = [part for part, size in enumerate(sizes) for _ in range(size)]
-    random.Random(seed).shuffle(homes)
+    assignments = [part for part, size in enumerate(sizes) for _ in range(size)]
+    random.Random(seed).shuffle(assignments)
     return tuple(
-        tuple(document for document, home in zip(documents, homes, strict=True) if home == part)
+        tuple(
+            document
+            for document, assigned in zip(documents, assignments, strict=True)
+            if assigned == part
+        )
         for part in range(len(fractions))
     )
+
+
+def hold_out_by_content(documents: Sequence[Document], share: float) -> tuple[Documents, Documents]:
+    """The documents to train on, and about `share` of them for dev, chosen by a hash of the text.
+
+    So as a file grows or its labels are corrected, nothing that was trained on moves into dev.
+
+    In a small file the hash may choose no document, and then it chooses sentences instead. Those
+    go back to training once there is a document to hold out. It may also choose over a third of
+    the file, and then only some sentences of the chosen documents are held out. That is the one
+    case in which text that was trained on can later be in dev.
+    """
+    # A sentence's place is its document's number and its own.
+    sentences = {
+        (d, s): each for d, doc in enumerate(documents) for s, each in enumerate(doc.sentences)
+    }
+    chosen = {d for d, document in enumerate(documents) if _hash(document.words) < share}
+    dev = {place for place in sentences if place[0] in chosen}
+    if not 0 < len(dev) <= len(sentences) / 3:
+        hashes = {place: _hash(sentences[place].words) for place in sorted(dev or sentences)}
+        dev = {place for place in hashes if hashes[place] < share}
+        if not 0 < len(dev) <= len(sentences) / 3:
+            dev = {min(hashes, key=hashes.__getitem__)}
+
+    def part(is_dev: bool) -> Documents:
+        kept = (
+            tuple(each for s, each in enumerate(document.sentences) if ((d, s) in dev) == is_dev)
+            for d, document in enumerate(documents)
+        )
+        pairs = zip(documents, kept, strict=True)
+        return tuple(replace(document, sentences=own) for document, own in pairs if own)
+
+    return part(is_dev=False), part(is_dev=True)
+
+
+def hold_out_shuffled(documents: Sequence[Document], share: float) -> tuple[Documents, Documents]:
+    """The split that the first release drew, which its unfinished runs need in order to recover."""
+    if len(documents) * share < 0.5:  # one whole document would be too great a share
+        documents = [Document(d.text, (s,)) for d in documents for s in d.sentences]
+    train, dev = split_documents(documents, (1 - share, share), seed=0)
+    return train, dev
+
+
+def _hash(words: Iterable[str]) -> float:
+    """A number from 0 to 1. It ignores where words end, because a corrected label can move that."""
+    digest = sha256("".join(words).encode("utf-8", "surrogatepass")).digest()
+    return int.from_bytes(digest[:8], "big") / 2**64

@@ -12,9 +12,9 @@ from astral_allennlp.errors import AstralError
 
 
 class Adversary(nn.Module, Registrable):
-    """Perturbs E′ by `embedded_epsilon` and H′ by `encoded_epsilon`, in its own direction.
+    """Perturbs the embeddings by `embedded_epsilon` and the encoder's output by `encoded_epsilon`.
 
-    Both rise from zero over the first `warm_up` batches.
+    A subclass gives the direction. Both epsilons rise from zero over the first `warm_up` batches.
     """
 
     direction: Callable[[Tensor, Tensor], Tensor]
@@ -25,7 +25,7 @@ class Adversary(nn.Module, Registrable):
         if min(embedded_epsilon, encoded_epsilon, warm_up) < 0:
             raise AstralError("An adversary's epsilons and warm_up must not be negative.")
         self.warm_up = warm_up
-        # In checkpoints, so that a recovered run goes on from the same strength.
+        # The count is saved in checkpoints, so that a recovered run goes on at the same strength.
         self.register_buffer("batches", torch.tensor(0), persistent=warm_up > 0)
         self.attack = Attack(type(self).direction, embedded_epsilon, encoded_epsilon)
 

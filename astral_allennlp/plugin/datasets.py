@@ -13,13 +13,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from astral_allennlp.corpus.reading import Corpus, ReadOptions, read_corpus
-from astral_allennlp.corpus.splits import Splits, find_splits, split_candidates, split_documents
+from astral_allennlp.corpus.splits import (
+    Splits,
+    find_splits,
+    hold_out_by_content,
+    hold_out_shuffled,
+    split_candidates,
+)
 from astral_allennlp.errors import AstralError
-from astral_allennlp.text.document import Document, Sentence
+from astral_allennlp.text.document import Sentence
 
 logger = logging.getLogger(__name__)
 
 _SPLITS = ("train", "dev", "test")
+HOLD_OUT_METHODS = {"content": hold_out_by_content, "shuffled": hold_out_shuffled}
 _HELD_OUT = 0.1
 _SEPARATOR = " + "
 
@@ -45,6 +52,12 @@ class Dataset:
     def __str__(self) -> str:
         return f"{self.path}={','.join(sorted(self.types))}" if self.types else str(self.path)
 
+    def resolved(self) -> "Dataset":
+        """The same with an absolute path, which must exist."""
+        if not _exists(self.path):
+            raise AstralError(f"{self.path}: there is no such file or folder")
+        return replace(self, path=self.path.resolve())
+
     @property
     def has_splits(self) -> bool:
         return self.path.is_dir() and any(split_candidates(self.path).values())
@@ -52,9 +65,7 @@ class Dataset:
     @property
     def splits(self) -> Splits:
         """One file, or a folder of files that name no split, is all for training."""
-        if not _exists(self.path):
-            raise AstralError(f"{self.path}: there is no such file or folder")
-        return find_splits(self.path) if self.has_splits else Splits(self.path)
+        return find_splits(self.path) if self.resolved().has_splits else Splits(self.path)
 
 
 def parse_datasets(location: str) -> list[Dataset]:
@@ -74,9 +85,13 @@ class DataPaths:
     test: str | None
 
     def settled(self, sample: str | None) -> "DataPaths":
-        """What is meant when some of a config's three paths have been overridden."""
+        """What a user means who has overridden only some of a config's three paths.
+
+        A model of the user's data is never scored on the `sample`, the held-out part of a file is
+        never also trained on, and nothing is held out unless it is used as the dev set.
+        """
         (location, split), dev, test = _parse(self.train), self.dev, self.test
-        if sample and location != sample:  # the sample says nothing of a model of other data
+        if sample and location != sample:  # scores on the sample would mislead
             follows = dev == f"{sample}::dev" and split in (None, "train")
             if dev == f"{sample}::dev":
                 split, dev = ("train", f"{location}::dev") if follows else (split, None)
@@ -93,7 +108,9 @@ class DataPaths:
         return DataPaths(f"{location}::{split}" if split else location, dev, test)
 
 
-def read_dataset(data_path: str, options: ReadOptions, sample: str | None = None) -> Corpus:
+def read_dataset(
+    data_path: str, options: ReadOptions, sample: str | None = None, hold_out: str = "content"
+) -> Corpus:
     """All the documents that `data_path` names. The largest dataset decides the tokeniser."""
     location, split = _parse(data_path)
     if split == "train" and location == sample:
@@ -103,7 +120,7 @@ def read_dataset(data_path: str, options: ReadOptions, sample: str | None = None
         )
     datasets, corpora = parse_datasets(location), []
     for dataset in datasets:
-        corpus, source = _read_split(dataset, split, options)
+        corpus, source = _read_split(dataset, split, options, hold_out)
         if corpus.documents:
             corpus = _keep_declared_types(corpus, dataset)
             _announce(
@@ -135,7 +152,9 @@ def _is_held_out_of(dev: str, train: str) -> bool:
     return any(dataset.path.resolve() in divided for dataset in parse_datasets(train))
 
 
-def _read_split(dataset: Dataset, split: str | None, options: ReadOptions) -> tuple[Corpus, str]:
+def _read_split(
+    dataset: Dataset, split: str | None, options: ReadOptions, hold_out: str
+) -> tuple[Corpus, str]:
     """One split of a dataset, or all of it, and a description of where that came from."""
     if split is None:
         if dataset.has_splits:
@@ -145,18 +164,15 @@ def _read_split(dataset: Dataset, split: str | None, options: ReadOptions) -> tu
     for unused in splits.unused if split == "train" else ():
         logger.warning("warning: %s is not read: it is not named train, dev or test", unused)
     if splits.dev is None and split != "test":
-        return _hold_out(splits.train, split, options)
+        return _hold_out(splits.train, split, options, hold_out)
     path = getattr(splits, split)
     return _read(path, options) if path else Corpus(()), str(path)
 
 
-def _hold_out(path: Path, split: str, options: ReadOptions) -> tuple[Corpus, str]:
+def _hold_out(path: Path, split: str, options: ReadOptions, method: str) -> tuple[Corpus, str]:
     corpus = _read(path, options) if split == "train" else read_corpus(path, options)
-    documents = corpus.documents
-    if len(documents) * _HELD_OUT < 0.5:  # one whole document would be too great a share
-        documents = tuple(Document(d.text, (s,)) for d in documents for s in d.sentences)
-    train, dev = split_documents(documents, (1 - _HELD_OUT, _HELD_OUT), seed=0)
-    if not dev:
+    train, dev = HOLD_OUT_METHODS[method](corpus.documents, _HELD_OUT)
+    if not (train and dev):
         raise AstralError(f"{path} has one sentence, too few to train on and to hold out from")
     if split == "train":
         return replace(corpus, documents=train), str(path)

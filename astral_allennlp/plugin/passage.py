@@ -22,7 +22,7 @@ _LIVE: "WeakValueDictionary[int, Passage]" = WeakValueDictionary()
 
 
 class Passage:
-    """A document's words. Those of a `lasting` one are worth caching on disk."""
+    """A document's words. A `lasting` one will be read again, so its features go to disk."""
 
     def __init__(self, sentences: Iterable[Sequence[str]], lasting: bool = False) -> None:
         self.sentences = [tuple(words) for words in sentences]
@@ -34,7 +34,7 @@ class Passage:
         _LIVE[self.handle] = self
 
     def to_json(self) -> int:
-        """For `allennlp evaluate`, which writes out whole batches."""
+        """`allennlp evaluate` calls this as it writes out a batch's metadata."""
         return self.handle
 
     @property
@@ -46,6 +46,8 @@ class Passage:
 
 
 class Word(Token):
+    """A token that knows its passage, its sentence's number there, and its place in that."""
+
     __slots__ = ["passage", "position", "sentence"]
 
     def __init__(self, text: str, passage: Passage, sentence: int, position: int) -> None:
@@ -84,6 +86,7 @@ def pad_words(vectors: Tensor, passages: Tensor) -> Tensor:
 
 
 def with_their_groups(passages: Sequence[Passage]) -> list[Passage]:
+    """The passages, and all that were read with them."""
     groups = {id(passage.group): passage.group for passage in passages}.values()
     others = (_LIVE.get(handle) for group in groups for handle in group)
     return list(dict.fromkeys([*filter(None, others), *passages]))

@@ -1,3 +1,4 @@
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -9,14 +10,18 @@ from allennlp.data.token_indexers import SingleIdTokenIndexer
 
 from astral_allennlp.corpus.reading import ReadOptions
 from astral_allennlp.corpus.schemes import scheme_named
-from astral_allennlp.plugin.datasets import read_dataset
+from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.datasets import HOLD_OUT_METHODS, read_dataset
 from astral_allennlp.plugin.passage import Passage
 from astral_allennlp.plugin.tags import TagsField
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import Tokeniser
 
+logger = logging.getLogger(__name__)
+
 _TOKENISER_NAMESPACE = "tokeniser_labels"  # AllenNLP adds no padding to a `*labels` namespace
-# Either would corrupt a saved vocabulary, and a surrogate cannot be given to a transformer.
+# A carriage return or a lone surrogate corrupts a saved vocabulary, and a transformer's tokenizer
+# refuses a surrogate.
 _UNSAFE = re.compile("[\r\ud800-\udfff]")
 
 
@@ -24,9 +29,10 @@ _UNSAFE = re.compile("[\r\ud800-\udfff]")
 class NerReader(DatasetReader):
     """Registered as `astral_ner`: reads any of our formats, and gives one instance a sentence.
 
-    A path is a file or folder to read whole, or `FOLDER::train`, `::dev` or `::test`. An instance
-    has `tokens`, `tags` in `scheme`, and `metadata`, as the stock taggers expect. `sample` is the
-    folder to own up to as being only the sample. The other arguments are `ReadOptions`.
+    `plugin/datasets.py` describes a data path. An instance has `tokens`, `tags` in `scheme`, and
+    `metadata`, as the stock taggers expect. `sample` is the path of the bundled sample, which gets
+    a warning. `hold_out` says how a dev set is drawn where there is none: by each document's
+    `content`, or `shuffled` as in the first release. The other arguments are `ReadOptions`.
     """
 
     def __init__(
@@ -40,11 +46,15 @@ class NerReader(DatasetReader):
         tag_column: Union[int, str, None] = None,
         labels: Union[str, List[str], None] = None,
         language: Optional[str] = None,
+        outside: Optional[str] = None,
+        hold_out: str = "content",
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
+        if hold_out not in HOLD_OUT_METHODS:
+            raise AstralError(f"hold_out must be {' or '.join(HOLD_OUT_METHODS)}, not {hold_out!r}")
         self.token_indexers = token_indexers or {"tokens": SingleIdTokenIndexer()}
-        self.scheme, self.sample = scheme_named(scheme), sample
+        self.scheme, self.sample, self.hold_out = scheme_named(scheme), sample, hold_out
         self.options = ReadOptions(
             encoding=encoding,
             format=format,
@@ -52,32 +62,47 @@ class NerReader(DatasetReader):
             tag_column=tag_column,
             labels=labels,
             language=language,
+            outside=outside,
         )
 
     def _read(self, file_path: Union[str, Path]) -> Iterator[Instance]:
-        corpus = read_dataset(str(file_path), self.options, self.sample)
+        corpus = read_dataset(str(file_path), self.options, self.sample, self.hold_out)
+        if nested := sum(len(s.nested) for d in corpus.documents for s in d.sentences):
+            logger.warning(
+                f"warning: {file_path}: {nested:,} entities overlap a longer one. "
+                "A word has only one tag, so the model leaves them out"
+            )
         for instance in self.documents_to_instances(corpus.documents, corpus.tokeniser):
-            metadata = instance["metadata"]
-            tags = TagsField(metadata["sentence"], instance["tokens"], self.scheme)
-            instance.add_field("tags", tags)
+            self.set_labels(instance, instance["metadata"]["sentence"])
             yield instance
+
+    def set_labels(
+        self, instance: Instance, sentence: Sentence, vocab: Optional[Vocabulary] = None
+    ) -> None:
+        """Labels an instance with the sentence's entities. An indexed one needs its `vocab`."""
+        instance["metadata"].metadata["sentence"] = sentence
+        instance.add_field("tags", TagsField(sentence, instance["tokens"], self.scheme), vocab)
 
     def documents_to_instances(
         self, documents: Sequence[Document], tokeniser: Optional[Tokeniser] = None
     ) -> Iterator[Instance]:
-        """Unlabelled instances, in order. Documents with a `tokeniser` are a corpus to learn."""
+        """Instances without tags, in order.
+
+        A labelled corpus comes with its `tokeniser`, and only then are its features cached on disk.
+        """
         passages = [
             Passage((_safe(s.words) for s in document.sentences), lasting=tokeniser is not None)
             for document in documents
         ]
         group = [passage.handle for passage in passages]
         settings = tokeniser and tokeniser.to_json()
-        for document, passage in zip(documents, passages, strict=True):
+        for position, (document, passage) in enumerate(zip(documents, passages, strict=True)):
             passage.group = group
             for number, sentence in enumerate(document.sentences):
                 metadata = {
                     "words": sentence.words,
                     "sentence": sentence,
+                    "document": position,
                     "tokeniser": settings,
                     "passage": passage,  # so that it lives as long as any batch that refers to it
                 }
@@ -100,8 +125,15 @@ class _SentenceField(MetadataField):
             counter[_TOKENISER_NAMESPACE][self.metadata["tokeniser"]] += 1
 
 
+def store_tokeniser(vocab: Vocabulary, instance: Instance) -> None:
+    """Makes the instance's tokeniser the only one in a vocabulary that extends an earlier one."""
+    vocab.get_token_to_index_vocabulary(_TOKENISER_NAMESPACE).clear()
+    vocab.get_index_to_token_vocabulary(_TOKENISER_NAMESPACE).clear()
+    vocab.add_token_to_namespace(instance["metadata"]["tokeniser"], _TOKENISER_NAMESPACE)
+
+
 def stored_tokeniser(vocab: Vocabulary) -> Tokeniser:
-    """That of the corpus that a model last trained on."""
+    """The tokeniser of the corpus that a model was last trained on."""
     if _TOKENISER_NAMESPACE not in vocab.get_namespaces():
         return Tokeniser()
     stored = vocab.get_index_to_token_vocabulary(_TOKENISER_NAMESPACE)

@@ -16,11 +16,11 @@ from astral_allennlp.text.document import Sentence, Span
 
 NAMESPACE = "labels"
 #: The chain's work grows with the square of the number of tags.
-MOST_TYPES = 250
+MAX_TYPES = 250
 
 
 class TagsField(SequenceLabelField):
-    """A sentence's gold tags, of which stock models can make use too.
+    """A sentence's gold tags, in a field that stock models can use too.
 
     A type brings every one of its tags into the vocabulary, seen or not. A type that training
     never saw is indexed as `O`; the metric works from the spans, so it still counts as missed.
@@ -53,10 +53,10 @@ class TagSet:
         tags = cls(tuple(by_id[i] for i in range(len(by_id))))
         if not tags.types:
             raise AstralError("The training data has no entities, so there is nothing to learn.")
-        if len(tags.types) > MOST_TYPES:
+        if len(tags.types) > MAX_TYPES:
             raise AstralError(
                 f"The training data has {len(tags.types)} entity types, and the limit is "
-                f"{MOST_TYPES}. See whether `astral check` finds the right tag column."
+                f"{MAX_TYPES}. See whether `astral check` finds the right tag column."
             )
         if set(tags.names) != {OUTSIDE, *(f"{p}-{t}" for t in tags.types for p in "BIES")}:
             raise AstralError("Our taggers need the `astral_ner` reader, with its BIOES `scheme`.")
@@ -66,7 +66,7 @@ class TagSet:
     def types(self) -> list[str]:
         return sorted({name[2:] for name in self.names if name != OUTSIDE})
 
-    def firsts(self) -> Tensor:
+    def first_tags(self) -> Tensor:
         """True for the tags that begin an entity."""
         return torch.tensor([name[0] in "BS" for name in self.names])
 
@@ -78,9 +78,10 @@ class TagSet:
         return opens, torch.where(closes.unsqueeze(1), opens, ~opens & same_type), closes
 
     def is_partial(self, sentence: Sentence) -> bool:
-        """Whether the sentence has `?` tags, or was labelled for only some of these types."""
+        """Whether the sentence leaves a tag open, or was labelled for only some of the types."""
         known = sentence.known_types
-        return bool(sentence.unknown) or (known is not None and not known.issuperset(self.types))
+        lacks_types = known is not None and not known.issuperset(self.types)
+        return lacks_types or bool(sentence.unknown or sentence.open_tags)
 
     def allowed(self, sentences: Sequence[Sentence], length: int) -> Tensor:
         """The tags that agree with partly labelled sentences. Shape: (batch, length, tags)"""

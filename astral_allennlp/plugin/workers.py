@@ -9,7 +9,7 @@ Value = TypeVar("Value")
 
 
 def from_every_worker(value: Value) -> list[Value]:
-    """Each worker's `value`, by rank. It waits for them all. A lone process gets its own."""
+    """Waits for every worker, and gives their values by rank. Without workers, just `[value]`."""
     if not is_distributed():
         return [value]
     values: list[Any] = [None] * dist.get_world_size()

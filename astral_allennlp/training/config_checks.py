@@ -1,16 +1,18 @@
-"""Mends for how configs are read."""
+"""Patches to how AllenNLP reads a config, which it offers no hook for."""
 
 import inspect
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from astral_allennlp.archive.location import find_model
 from astral_allennlp.compat.patching import around, patches
 from astral_allennlp.errors import AstralError, did_you_mean
 
 _PATHS = {"ASTRAL_DATA", "ASTRAL_ENCODER", "ASTRAL_START", "ASTRAL_VECTORS"}
-#: Families whose `**kwargs` only ever go to a base class.
+#: Their subclasses pass `**kwargs` only to a base class, so every valid option is in a signature.
 _STRICT = {"DatasetReader", "Model", "TokenIndexer", "Trainer"}
 
 
@@ -19,14 +21,14 @@ def allow_optional_variables(params: Any) -> None:
     """`std.extVar` has no default, so the `ASTRAL_*` variables that are set come as one object.
 
     A config reads it with `std.parseJson(std.extVar('astral_environment'))`. Paths are made
-    absolute, because the archive keeps them and may be opened from any folder.
+    absolute, so that a run can be recovered, and its encoder found, from any folder.
     """
 
     @around(params, "_environment_variables")
     def variables(original: Callable[[], dict[str, str]]) -> dict[str, str]:
         environment = original()
         ours = {
-            name: _settle(value) if name in _PATHS else value
+            name: _absolute(name, value) if name in _PATHS else value
             for name, value in environment.items()
             if name.startswith("ASTRAL_") and value
         }
@@ -49,9 +51,9 @@ def explain_broken_configs(params: Any) -> None:
 
 @patches("allennlp.common.from_params")
 def refuse_unknown_options(from_params: Any) -> None:
-    """A class that takes `**kwargs` is handed any option at all.
+    """AllenNLP passes any option at all, even a mistyped one, to a class that takes `**kwargs`.
 
-    Most then raise a `TypeError`, and the trainer ignores it: `num_epoch`, for one.
+    Most classes then raise a `TypeError`, but the trainer silently ignores `num_epoch`.
     """
 
     @around(from_params, "create_kwargs")
@@ -76,7 +78,7 @@ def refuse_unknown_options(from_params: Any) -> None:
 
 @patches("allennlp.common.params")
 def suggest_the_nearest_name(params: Any) -> None:
-    """A mistyped `type` is answered with every registered name, and advice on imports."""
+    """A mistyped `type` gets a list of every registered name, and misleading advice on imports."""
 
     @around(params.Params, "pop_choice")
     def pop_choice(
@@ -96,7 +98,7 @@ def suggest_the_nearest_name(params: Any) -> None:
 
 @patches("allennlp.common.from_params")
 def explain_values_of_the_wrong_type(from_params: Any) -> None:
-    """A word where a number belongs is a `TypeError` that does not show the word."""
+    """A string where a number belongs raises a `TypeError` that does not show the string."""
 
     @around(from_params, "construct_arg")
     def construct_arg(
@@ -123,9 +125,12 @@ def pass_the_batch_size_to_the_sampler(module: Any) -> None:
         original(*args, **kwargs)
 
 
-def _settle(value: str) -> str:
-    """A path made absolute, and a finished run's folder as its archive. An id is left alone."""
+def _absolute(variable: str, value: str) -> str:
+    """The absolute path that a variable names. A Hugging Face id or a URL is left alone."""
     path = Path(value).expanduser()
-    if (path / "model.tar.gz").is_file() and (path / "vocabulary").is_dir():
-        path /= "model.tar.gz"
-    return str(path.resolve()) if path.exists() else value
+    if variable == "ASTRAL_START":
+        with suppress(AstralError):
+            path = find_model(value)
+    with suppress(OSError):
+        return str(path.resolve(strict=True))
+    return value

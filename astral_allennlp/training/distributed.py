@@ -1,4 +1,4 @@
-"""Mends for training in several processes."""
+"""Patches that end the workers of a distributed run. The rest is in `trainer.py`."""
 
 import multiprocessing
 import os
@@ -16,7 +16,10 @@ _MISTAKE = re.compile(r"^[\w.]+\.(?:AstralError|ConfigurationError): (.*)", re.M
 
 @patches("allennlp.commands.train")
 def end_the_workers_with_their_parent(train: Any) -> None:
-    """A parent that gets SIGTERM waits while they train on. A worker's mistake is a traceback."""
+    """A stock parent that gets SIGTERM waits while its workers train on.
+
+    It also shows a user's mistake, if a worker finds it, as a traceback.
+    """
 
     @around(train, "train_model")
     def train_model(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -29,15 +32,15 @@ def end_the_workers_with_their_parent(train: Any) -> None:
             raise
         finally:
             for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()  # one may be waiting for another, where it hears no signal
+                worker.kill()  # one that is waiting for another worker handles no signal
                 worker.join()
 
 
 @patches("allennlp.commands.train")
 def end_a_worker_whose_parent_was_killed(train: Any) -> None:
-    """torch tells it with SIGINT, which a job in a script's background ignores."""
+    """torch sends the worker SIGINT, but a job in the background of a script ignores that."""
 
-    def follow(parent: multiprocessing.process.BaseProcess) -> None:
+    def exit_after(parent: multiprocessing.process.BaseProcess) -> None:
         parent.join()
         os._exit(1)
 
@@ -45,36 +48,5 @@ def end_a_worker_whose_parent_was_killed(train: Any) -> None:
     def train_worker(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         workers = signature(original).bind(*args, **kwargs).arguments.get("world_size", 1)
         if workers > 1 and (parent := multiprocessing.parent_process()):
-            threading.Thread(target=follow, args=[parent], daemon=True).start()
+            threading.Thread(target=exit_after, args=[parent], daemon=True).start()
         return original(*args, **kwargs)
-
-
-@patches("allennlp.training.gradient_descent_trainer")
-def validate_every_batch(module: Any) -> None:
-    """Every worker stops validating when the first runs out of batches.
-
-    That is needless for a model that says `validates_alone`: its metrics meet only when reset.
-    """
-
-    @around(module.GradientDescentTrainer, "_validation_loss")
-    def validate(original: Callable[..., Any], self: Any, epoch: int) -> Any:
-        if not (self._distributed and getattr(self.model, "validates_alone", False)):
-            return original(self, epoch)
-        wrapped, self._ddp_wrapped_model, self._distributed = self._ddp_wrapped_model, None, False
-        try:
-            return original(self, epoch)
-        finally:
-            self._ddp_wrapped_model, self._distributed = wrapped, True
-
-
-@patches("allennlp.training.gradient_descent_trainer")
-def let_modules_join_their_state(module: Any) -> None:
-    """Only gradients are shared, so a module with other state gets `join_workers` each epoch."""
-
-    @around(module.GradientDescentTrainer, "_train_epoch")
-    def train_epoch(original: Callable[..., Any], self: Any, epoch: int) -> Any:
-        metrics = original(self, epoch)
-        for part in self.model.modules() if self._distributed else ():
-            if hasattr(part, "join_workers"):
-                part.join_workers()
-        return metrics

@@ -1,38 +1,41 @@
-"""A run as the user meets it: its data paths, a line an epoch, then the scores."""
+"""A run as the user meets it: its data, a line for each epoch, then the scores and the manifest."""
 
 import json
 import logging
 import time
 from dataclasses import astuple
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
+from allennlp.common.file_utils import cached_path
 from allennlp.common.util import dump_metrics
+from allennlp.data import DataLoader
 from allennlp.training import TrainerCallback
 from allennlp.training.util import evaluate
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 from torch.cuda import device_count
 
+from astral_allennlp.archive.location import ARCHIVE_NAME
+from astral_allennlp.archive.manifest import Manifest, SplitSummary, read_manifest
 from astral_allennlp.core.precision import flushing_subnormals
-from astral_allennlp.corpus.schemes import GROUPS
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.datasets import DataPaths
+from astral_allennlp.plugin.models.base import ChainTagger
+from astral_allennlp.plugin.reader import NerReader, store_tokeniser
 from astral_allennlp.plugin.workers import from_every_worker
+from astral_allennlp.training import run_folder
+from astral_allennlp.training.old_types import keep_old_types
+from astral_allennlp.training.run_manifest import summarise, write_manifest
+from astral_allennlp.training.score_table import score_table
 
 logger = logging.getLogger(__name__)
-
-_MEASURES = {"precision": "P", "recall": "R", "f1-measure": "F1"}
-_SPLITS = {"best_validation_": "dev", "test_": "test"}
 
 
 @TrainerCallback.register("astral_progress")
 class EpochLine(TrainerCallback):
-    """Registered as `astral_progress`."""
+    """Registered as `astral_progress`: logs each epoch's loss, F1 and time on one line."""
 
     def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
         self._last = time.monotonic()
@@ -51,29 +54,42 @@ class EpochLine(TrainerCallback):
 
 @TrainModel.register("astral_run", constructor="from_partial_objects")
 class Run(TrainModel):
-    """Registered as `astral_run`: the stock run, ending in a table rather than a page of JSON."""
+    """Registered as `astral_run`: the stock run, which ends with a table of scores and a manifest.
+
+    If the model starts from an earlier one, the run also keeps that one's types and language.
+    """
+
+    #: The manifest of the model that the run starts from.
+    _start: Optional[Manifest] = None
+    #: By split. None if the data came through another reader than ours.
+    _data: Optional[dict[str, SplitSummary]] = None
 
     @classmethod
     def from_params(cls, params: Params, *args: Any, **extras: Any) -> "Run":
-        keys = ("train_data_path", "validation_data_path", "test_data_path")
-        paths = DataPaths(*map(params.params.get, keys))
-        if isinstance(paths.train, str):
-            sample = params.params.get("dataset_reader", {}).get("sample")
-            params.params.update(zip(keys, astuple(paths.settled(sample)), strict=True))
-        trainer = params.params.get("trainer", {})
-        if isinstance(epochs := trainer.get("num_epochs"), int) and epochs < 1:
-            raise AstralError(f"num_epochs must be at least 1, not {epochs}")
-        if isinstance(device := trainer.get("cuda_device"), int) and device >= device_count():
-            raise AstralError(f"cuda_device is {device}, but there is no such GPU; -1 is the CPU")
+        config, folder = params.params, Path(extras["serialization_dir"])
+        _check_trainer(config.get("trainer", {}))
+        _resolve_data_paths(config)
+        run_folder.stamp_version(folder)
+        start = _open_start(config)
+        reader = config.get("dataset_reader", {})
+        if reader.get("type") == "astral_ner":
+            if run_folder.is_from_first_release(folder):
+                reader["hold_out"], start = "shuffled", None
+            if start and not reader.get("language"):
+                reader["language"] = start.tokeniser.language
         try:
             with flushing_subnormals():  # torch's threads start here, and keep the mode
-                return super().from_params(params, *args, **extras)
+                run = super().from_params(params, *args, **extras)
         except ValueError as error:  # how torch refuses a dropout of 30, or a negative rate
             raise AstralError(f"The config has a value out of range: {error}") from error
+        run._start = start
+        return run
 
     @flushing_subnormals()
     def run(self) -> dict[str, Any]:
         """Test is scored here and not in `finish`, because every worker holds a share of it."""
+        if isinstance(reader := getattr(self._loaders.get("train"), "reader", None), NerReader):
+            self._prepare_data(reader)
         metrics, test = super().run(), self.evaluation_data_loader
         if self.evaluate_on_test and test is not None and any(from_every_worker(len(test))):
             scores = evaluate(self.model, test, self.trainer.cuda_device, self.batch_weight_key)
@@ -81,29 +97,61 @@ class Run(TrainModel):
         return metrics
 
     def finish(self, metrics: dict[str, Any]) -> None:
+        folder = Path(self.serialization_dir)
         # A run that is recovered after its last epoch has only the best epoch's dev scores.
-        last = Path(self.serialization_dir, f"metrics_epoch_{self.trainer._num_epochs - 1}.json")
+        last = folder / f"metrics_epoch_{self.trainer._num_epochs - 1}.json"
         if "training_loss" not in metrics and last.exists():
             metrics = json.loads(last.read_bytes()) | metrics
-        dump_metrics(str(Path(self.serialization_dir, "metrics.json")), metrics)
-        if any(f"{key}recall-overall" in metrics for key in _SPLITS):
-            Console(highlight=False).print(score_table(metrics))
-        logger.info("Writing the model to %s", Path(self.serialization_dir, "model.tar.gz"))
+        dump_metrics(str(folder / "metrics.json"), metrics)
+        if self._data is not None:
+            write_manifest(folder, self.model, self._data, metrics)
+        if table := score_table(metrics):
+            Console(highlight=False).print(table)
+        logger.info("Writing the model to %s", folder / ARCHIVE_NAME)
+
+    @property
+    def _loaders(self) -> dict[str, DataLoader]:
+        loaders = {
+            "train": getattr(self.trainer, "data_loader", None),
+            "dev": getattr(self.trainer, "_validation_data_loader", None),
+            "test": self.evaluation_data_loader,
+        }
+        return {split: loader for split, loader in loaders.items() if loader is not None}
+
+    def _prepare_data(self, reader: NerReader) -> None:
+        folder, loaders = Path(self.serialization_dir), self._loaders
+        summaries = {split: summarise(each.iter_instances()) for split, each in loaders.items()}
+        self._data = {split: summary for split, summary in summaries.items() if summary.sentences}
+        if self._start and isinstance(self.model, ChainTagger):
+            keep_old_types(self.model, reader, loaders, frozenset(self._start.labels))
+        if self.trainer._primary:
+            if self._start:
+                store_tokeniser(self.model.vocab, next(iter(loaders["train"].iter_instances())))
+                self.model.vocab.save_to_files(folder / "vocabulary")
+            # Written now as well, for the archive that a stopped run leaves.
+            write_manifest(folder, self.model, self._data, metrics={})
 
 
-def score_table(metrics: dict[str, Any]) -> Table:
-    splits = {key: name for key, name in _SPLITS.items() if f"{key}recall-overall" in metrics}
-    found = {key.partition("recall-")[2] for key in metrics if key.startswith(tuple(splits))} - {""}
-    summaries = [row for row in (*GROUPS.values(), "overall", "per-word", "unseen") if row in found]
-    table = Table(title=f"Scores at epoch {metrics['best_epoch'] + 1}", box=box.SIMPLE_HEAD)
-    table.add_column("")
-    for split in splits.values():
-        for measure in _MEASURES.values():
-            table.add_column(f"{split} {measure}", justify="right")
-    for rows in (sorted(found.difference(summaries)), summaries):
-        for row in rows:
-            values = (metrics.get(f"{key}{name}-{row}") for key in splits for name in _MEASURES)
-            cells = ("" if value is None else f"{100 * value:.2f}" for value in values)
-            table.add_row(Text(row), *cells, style="bold" if row == "overall" else None)
-        table.add_section()
-    return table
+def _check_trainer(trainer: dict[str, Any]) -> None:
+    if isinstance(epochs := trainer.get("num_epochs"), int) and epochs < 1:
+        raise AstralError(f"num_epochs must be at least 1, not {epochs}")
+    if isinstance(device := trainer.get("cuda_device"), int) and device >= device_count():
+        raise AstralError(f"cuda_device is {device}, but there is no such GPU; -1 is the CPU")
+
+
+def _resolve_data_paths(config: dict[str, Any]) -> None:
+    keys = ("train_data_path", "validation_data_path", "test_data_path")
+    if isinstance(train := config.get(keys[0]), str):
+        paths = DataPaths(train, *map(config.get, keys[1:]))
+        sample = config.get("dataset_reader", {}).get("sample")
+        config.update(zip(keys, astuple(paths.settled(sample)), strict=True))
+
+
+def _open_start(config: dict[str, Any]) -> Optional[Manifest]:
+    """The manifest of the model that the config starts from, if it names one."""
+    if not (start := config.get("model", {}).get("pretrained_file")):
+        return None
+    path = Path(cached_path(start))
+    if path.is_dir() and config.get("vocabulary", {}).get("directory") == start:
+        config["vocabulary"]["directory"] = str(path / "vocabulary")  # a run with no archive yet
+    return read_manifest(path)

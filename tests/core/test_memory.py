@@ -78,3 +78,18 @@ def test_a_memory_of_any_size_loads_into_a_new_one():
 def test_a_words_key_never_changes():
     # Archives hold these. `printf Lima | b2sum -l 64` gives the digest.
     assert word_key("Lima") == 0x9D215C6A04819D7F >> 1 | 1
+
+
+@pytest.mark.parametrize("pooling", ["mean", "min", "max"])
+def test_kept_contents_outlast_a_restart_and_count_once_when_workers_join(pooling):
+    keys, vectors = torch.tensor([1, 3, 1, 5, 3, 7]), torch.arange(12.0).view(6, 2).cos()
+    whole, *workers = (WordMemory(2, pooling, 10) for _ in range(3))
+    whole.absorb(keys, vectors)
+    for worker, share in zip(workers, (slice(2, 4), slice(4, 6)), strict=True):
+        worker.absorb(keys[:2], vectors[:2])
+        worker.keep_contents()
+        worker.absorb(keys, -vectors)
+        worker.restart()
+        worker.absorb(keys[share], vectors[share])
+    workers[0].join([worker.state_dict() for worker in workers])
+    torch.testing.assert_close(workers[0].state_dict(), whole.state_dict())

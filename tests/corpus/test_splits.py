@@ -2,8 +2,15 @@ import random
 
 import pytest
 
-from astral_allennlp.corpus.splits import Splits, find_splits, split_documents
+from astral_allennlp.corpus.splits import (
+    Splits,
+    find_splits,
+    hold_out_by_content,
+    hold_out_shuffled,
+    split_documents,
+)
 from astral_allennlp.errors import AstralError
+from astral_allennlp.text.document import Document
 
 
 def fill(folder, names):
@@ -85,3 +92,56 @@ def test_too_few_documents_go_to_the_largest_parts():
 def test_shares_must_sum_to_one(shares):
     with pytest.raises(AstralError, match="sum to 1"):
         split_documents(range(9), shares, 0)
+
+
+def letters(count, length, name="letter"):
+    return [
+        Document.from_words([name, str(d), "line", str(s)] for s in range(length))
+        for d in range(count)
+    ]
+
+
+def lines(documents):
+    return {sentence.words for document in documents for sentence in document.sentences}
+
+
+def test_about_a_tenth_of_the_documents_is_held_out_whole_in_any_order():
+    documents = letters(1000, 3)
+    train, dev = hold_out_by_content(documents, 0.1)
+    assert 70 < len(dev) == 1000 - len(train) < 130  # three standard deviations
+    assert hold_out_by_content(documents[::-1], 0.1) == (train[::-1], dev[::-1])
+
+
+@pytest.mark.parametrize("length", [1, 12])
+def test_as_a_file_grows_from_two_documents_nothing_trained_on_is_held_out(length):
+    spoiled = 0
+    for name in map(str, range(40)):
+        documents, trained, leaked = letters(40, length, name), set(), set()
+        for count in (2, 3, 4, 6, 10, 20, 40):
+            train, dev = map(lines, hold_out_by_content(documents[:count], 0.1))
+            assert train and dev and not train & dev and train | dev == lines(documents[:count])
+            leaked |= dev & trained
+            trained |= train
+        # The exception is a document that the hash chose while it was over a third of the file.
+        assert leaked <= lines(documents[:6])
+        spoiled += bool(leaked)
+    assert spoiled <= 12  # the hash chooses one of the first two documents in 19% of files
+
+
+def test_sentences_added_to_a_single_document_do_not_move_the_others():
+    (short,), (long,) = letters(1, 50), letters(1, 200)
+    trained, _ = hold_out_by_content([short], 0.1)
+    _, dev = hold_out_by_content([long], 0.1)
+    assert 8 < len(lines(dev)) < 34 and not lines(dev) & lines(trained)
+
+
+def test_splitting_a_word_to_fit_a_label_does_not_move_its_document():
+    whole = [Document.from_words([[f"Berliners{n}"]]) for n in range(100)]
+    split = [Document.from_words([["Berlin", f"ers{n}"]]) for n in range(100)]
+    before, after = (hold_out_by_content(each, 0.1)[1] for each in (whole, split))
+    assert [d.text for d in before] == [d.text.replace(" ", "") for d in after]
+
+
+def test_the_first_releases_split_is_still_drawn_for_its_runs():
+    _, dev = hold_out_shuffled(letters(30, 1), 0.1)
+    assert [document.words[1] for document in dev] == ["8", "21", "29"]

@@ -66,3 +66,18 @@ def test_a_type_that_the_file_does_not_label_is_neither_right_nor_wrong():
     metric([decode(["B-X", "B-Y", "B-Z"])], [gold])
     scores = metric.get_metric(reset=True)
     assert scores["precision-overall"] == 1 / 2 and "precision-Y" not in scores
+
+
+def test_the_interval_resamples_whole_documents_if_there_are_enough():
+    right, wrong = decode(["B-X"]), decode(["B-Y"])
+    gold, predicted = [read_tags("a", ["B-X"], "BIO")] * 400, [right] * 200 + [wrong] * 200
+
+    def width(documents):
+        metric = SpanF1()
+        metric(predicted, gold, documents)
+        scores = metric.get_metric(reset=True)
+        return scores["f1-interval-high"] - scores["f1-interval-low"]
+
+    # F1 is here the share of right units, whose 95% interval is 2 × 1.96 × √(0.25 / units) wide.
+    assert width([n // 4 for n in range(400)]) == pytest.approx(1.96 / 10, rel=0.15)
+    assert width([0] * 400) == pytest.approx(1.96 / 20, rel=0.15)

@@ -1,10 +1,13 @@
 import logging
+from unittest import mock
 
 import pytest
 from allennlp.data import Vocabulary
 
+from astral_allennlp.corpus.reading import Corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.reader import NerReader, stored_tokeniser
+from astral_allennlp.text.document import Document, Sentence, Span
 from astral_allennlp.text.tokeniser import Tokeniser
 
 SENTENCES = [f"Ana/B-PER saw {n}" for n in range(20)]
@@ -27,7 +30,7 @@ def test_with_no_dev_file_a_tenth_is_held_out_and_said_to_be(corpus, caplog, nam
     caplog.set_level(logging.INFO)
     data = corpus(train=["-DOCSTART-"] * one_document + SENTENCES) / name
     train, dev = words(f"{data}::train"), words(f"{data}::dev")
-    assert (len(train), len(dev), len({*train, *dev})) == (18, 2, 20)
+    assert 0 < len(dev) < 7 and len(train + dev) == len({*train, *dev}) == 20
     assert "there is no dev file, so 10% of train.conll is held out" in caplog.text
 
 
@@ -52,3 +55,12 @@ def test_the_vocabulary_carries_the_tokeniser_and_survives_any_word(tmp_path):
     loaded = Vocabulary.from_files(tmp_path / "vocabulary")
     assert loaded.get_index_to_token_vocabulary() == vocab.get_index_to_token_vocabulary()
     assert stored_tokeniser(loaded) == Tokeniser(keep_hyphens=True)
+
+
+def test_nested_entities_are_counted_as_they_are_left_out(caplog):
+    sentence = Sentence(("Bank", "of", "Peru")).with_spans([Span(0, 3, "ORG"), Span(2, 3, "LOC")])
+    corpus = Corpus((Document.from_sentences([sentence]),))
+    with mock.patch("astral_allennlp.plugin.reader.read_dataset", return_value=corpus):
+        (instance,) = NerReader().read("nested")
+    assert instance["tags"].labels == ["B-ORG", "I-ORG", "E-ORG"]
+    assert "1 entities overlap a longer one" in caplog.text

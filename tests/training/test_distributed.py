@@ -1,6 +1,7 @@
 """Real runs in two processes, over loopback."""
 
 import json
+import multiprocessing
 import os
 import signal
 import socket
@@ -13,6 +14,8 @@ from pathlib import Path
 
 import pytest
 import torch
+
+from astral_allennlp.archive.manifest import read_manifest
 
 ROOT = Path(__file__).parents[2]
 # One step of plain descent on the whole corpus, so the weights show the gradient.
@@ -29,10 +32,16 @@ DEV = "Ana B-PER\n\nBo B-PER\n\nLima B-LOC\n\nBo B-PER\nwon O\n\nnear O\nOslo B-
 
 
 @pytest.fixture
-def start(tmp_path, tiny_encoder):
+def data(tmp_path):
+    (folder := tmp_path / "data").mkdir()
     for split, rows in {"train": TRAIN, "dev": DEV, "test": DEV}.items():
-        (tmp_path / f"{split}.conll").write_text(rows)
-    variables = {"ASTRAL_DATA": tmp_path, "ASTRAL_ENCODER": tiny_encoder, "OMP_NUM_THREADS": "1"}
+        (folder / f"{split}.conll").write_text(rows)
+    return folder
+
+
+@pytest.fixture
+def start(data, tiny_encoder):
+    variables = {"ASTRAL_DATA": data, "ASTRAL_ENCODER": tiny_encoder, "OMP_NUM_THREADS": "1"}
     processes = []
 
     def run(config, folder, overrides, *flags):
@@ -55,29 +64,37 @@ def write_config(folder, model):
     return config
 
 
-@pytest.mark.parametrize(
-    ("model", "nodes"), [("{}", 1), ("{type: 'astral_margin_tagger', cost: 'integrated'}", 2)]
-)
-def test_two_workers_end_with_one_process_s_weights_memory_and_scores(
-    start, train, tmp_path, model, nodes
-):
-    config = write_config(tmp_path, model)
+def test_two_workers_go_on_from_a_model_as_one_process_does(train, data, tiny_archive, tmp_path):
+    config, variables = write_config(tmp_path, "{}"), {"ASTRAL_DATA": data}
+    runs = [
+        train(config, ONE_STEP | layout, ASTRAL_START=tiny_archive, **variables)
+        for layout in ({"distributed": {"cuda_devices": [-1, -1]}}, {})
+    ]
+    assert_same_results(*runs)
+
+
+def test_two_nodes_train_a_margin_tagger_as_one_process_does(start, train, data, tmp_path):
+    config = write_config(tmp_path, "{type: 'astral_margin_tagger', cost: 'integrated'}")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    layout = {"cuda_devices": [-1] * (2 // nodes), "num_nodes": nodes, "primary_port": port}
+    layout = {"cuda_devices": [-1], "num_nodes": 2, "primary_port": port}
     overrides = {**ONE_STEP, "distributed": layout}
-    parents = [
-        start(config, tmp_path / f"node{n}", overrides, f"--node-rank={n}") for n in range(nodes)
-    ]
-    assert [parent.wait(240) for parent in parents] == [0] * nodes
-    runs = tmp_path / "node0", train(config, ONE_STEP, ASTRAL_DATA=tmp_path)
+    parents = [start(config, tmp_path / f"node{n}", overrides, f"--node-rank={n}") for n in (0, 1)]
+    assert [parent.wait(240) for parent in parents] == [0, 0]
+    assert_same_results(tmp_path / "node0", train(config, ONE_STEP, ASTRAL_DATA=data))
 
+
+def assert_same_results(*runs):
+    """The weights, the pooled memory, the scores and the manifest."""
     ours, theirs = (in_order(torch.load(run / "best.th")) for run in runs)
     torch.testing.assert_close(ours, theirs)
     ours, theirs = (scores(run) for run in runs)
     assert ours == theirs
     assert any(ours.values())
+    ours, theirs = (read_manifest(run / "model.tar.gz") for run in runs)
+    assert ours == theirs
+    assert ours.data["train"].sentences == 4
 
 
 def in_order(weights):
@@ -93,8 +110,7 @@ def scores(run):
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="it finds workers through /proc")
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
-def test_no_worker_outlives_its_parent(start, tmp_path, stop, status):
+def test_no_worker_outlives_a_parent_that_is_killed(start, tmp_path):
     overrides = {"trainer.num_epochs": 10_000, "distributed": {"cuda_devices": [-1, -1]}}
     parent = start(write_config(tmp_path, "{}"), tmp_path / "run", overrides)
     while not (tmp_path / "run/out_worker1.log").exists():
@@ -107,10 +123,7 @@ def test_no_worker_outlives_its_parent(start, tmp_path, stop, status):
                 commands[stat] = stat.with_name("cmdline").read_text()
     workers = [stat for stat, command in commands.items() if "spawn_main" in command]
     assert len(workers) == 2
-    parent.send_signal(stop)
-    assert parent.wait(30) == status
-    if stop == signal.SIGTERM:  # the parent lives to end them first
-        assert not any(stat.exists() for stat in workers)
+    parent.kill()
     deadline = time.monotonic() + 30
     while (left := list(filter(is_running, workers))) and time.monotonic() < deadline:
         time.sleep(0.1)
@@ -125,10 +138,24 @@ def is_running(stat):
     return False
 
 
-def test_a_workers_mistake_gives_one_message_even_in_recovering_no_run(start, tmp_path, capfd):
-    overrides = {"model.dropout": 30, "distributed": {"cuda_devices": [-1, -1]}}
-    parent = start(write_config(tmp_path, "{}"), tmp_path / "run", overrides, "--recover")
-    assert parent.wait(240) == 1
-    errors = capfd.readouterr().err
-    assert "error: The config has a value out of range" in errors
-    assert "Traceback" not in errors
+@pytest.mark.parametrize("failure", ["SIGTERM", "mistake"])
+def test_a_parent_that_fails_ends_its_workers_with_one_message(
+    allennlp, data, tmp_path, monkeypatch, failure
+):
+    from allennlp.common.util import SigTermReceived
+
+    worker = multiprocessing.get_context("spawn").Process(target=time.sleep, args=[60])
+
+    def spawn(*args, **kwargs):
+        worker.start()
+        if failure == "SIGTERM":
+            raise SigTermReceived
+        traceback = "Traceback (most recent call last):\nastral_allennlp.errors.AstralError: No."
+        raise torch.multiprocessing.ProcessRaisedException(traceback, 0, worker.pid)
+
+    monkeypatch.setattr(torch.multiprocessing, "spawn", spawn)
+    overrides = json.dumps({"distributed": {"cuda_devices": [-1, -1]}})
+    command = "train", write_config(tmp_path, "{}"), "-s", tmp_path / "run", "-o", overrides
+    with pytest.raises(SystemExit, match="^143$" if failure == "SIGTERM" else "^error: No.$"):
+        allennlp(*command, "--recover", ASTRAL_DATA=data)  # though there is no run to recover
+    assert worker.exitcode == -signal.SIGKILL

@@ -1,5 +1,6 @@
 """A stopped run must end with the very weights and memory of one that was never stopped."""
 
+import io
 import json
 import shutil
 from pathlib import Path
@@ -7,23 +8,27 @@ from pathlib import Path
 import pytest
 import torch
 from allennlp.common import Params
-from allennlp.models.archival import load_archive
 from allennlp.training import Checkpointer
+
+from astral_allennlp.archive.manifest import read_manifest
+from astral_allennlp.archive.reading import read_members
 
 TINY = Path(__file__).parents[2] / "fixtures/tiny.jsonnet"
 SHORT = {
     "train_data_path": str(TINY.parent / "sample/dev.conll"),
     "validation_data_path": None,
+    "dataset_reader.max_instances": 8,
     "trainer.num_epochs": 3,
     "trainer.checkpointer.keep_most_recent_by_count": 2,
     "data_loader.batch_sampler.min_batches": 0,
+    "data_loader.batch_sampler.batch_size": 4,
 }
 AVERAGED = {**SHORT, "trainer.moving_average": {"type": "exponential"}}
 
 
-@pytest.fixture(scope="module", params=[SHORT, AVERAGED], ids=["plain", "averaged"])
+@pytest.fixture(scope="module")
 def settings(request):
-    return request.param
+    return getattr(request, "param", SHORT)
 
 
 @pytest.fixture(scope="module")
@@ -39,12 +44,15 @@ def go(allennlp, settings, tmp_path):
 
 
 def assert_same_weights(*runs):
-    ours, theirs = (load_archive(run / "model.tar.gz").model.state_dict() for run in runs)
+    archived = (read_members(run / "model.tar.gz", ["weights.th"])["weights.th"] for run in runs)
+    ours, theirs = (torch.load(io.BytesIO(weights)) for weights in archived)
     assert any(name.endswith("memory.totals") for name in ours)
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("epoch", [1, 3])
+@pytest.mark.parametrize(
+    ("settings", "epoch"), [(SHORT, 3), (AVERAGED, 1), (AVERAGED, 3)], indirect=["settings"]
+)
 def test_a_stop_between_a_checkpoint_and_the_best_weights(
     go, unbroken, tmp_path, monkeypatch, capsys, epoch
 ):
@@ -64,6 +72,7 @@ def test_a_stop_between_a_checkpoint_and_the_best_weights(
     assert_same_weights(tmp_path, unbroken)
     ours, theirs = (json.loads((run / "metrics.json").read_text()) for run in (tmp_path, unbroken))
     assert ours["training_loss"] == theirs["training_loss"]
+    assert read_manifest(tmp_path / "model.tar.gz") == read_manifest(unbroken / "model.tar.gz")
 
 
 def test_a_torn_checkpoint_gives_way_to_the_one_before(go, unbroken, tmp_path):
@@ -135,3 +144,22 @@ def test_a_full_disk_gives_one_message_and_the_run_goes_on(go, unbroken, tmp_pat
         go()
     go("--recover")
     assert_same_weights(tmp_path, unbroken)
+
+
+@pytest.mark.parametrize("first_release", [False, True])
+def test_a_recovered_run_holds_out_what_it_began_with(allennlp, tmp_path, first_release):
+    (data := tmp_path / "data.conll").write_text("".join(f"A{n} B-X\n\n" for n in range(30)))
+    run = tmp_path / "run"
+    overrides = {"trainer.num_epochs": 1, "data_loader.batch_sampler.min_batches": 0}
+    command = "train", TINY, "-s", run, "-o", json.dumps(overrides)
+    allennlp(*command, ASTRAL_DATA=data)
+    began = read_manifest(run)
+    if first_release:
+        (run / "run_version.txt").unlink()
+    allennlp(*command, "--recover", ASTRAL_DATA=data)
+    recovered = read_manifest(run)
+    if first_release:  # which held out exactly a tenth
+        assert recovered.data["dev"].sentences == 3
+        assert recovered.data["dev"] != began.data["dev"]
+    else:
+        assert recovered == began

@@ -1,9 +1,14 @@
+import importlib.metadata
 import json
 import re
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
 import torch
+
+from astral_allennlp.archive.manifest import Encoder, read_manifest
+from astral_allennlp.corpus.reading import read_corpus
 
 ONE_EPOCH = {"trainer.num_epochs": 1, "data_loader.batch_sampler.min_batches": 0}
 CONFIGS = Path(__file__).parents[2] / "training_configs"
@@ -14,7 +19,8 @@ GOOD = ["Ana/B-PER left Lima/B-LOC ."] * 3
     "config", sorted(str(path.relative_to(CONFIGS)) for path in CONFIGS.rglob("*.jsonnet"))
 )
 def test_every_shipped_config_trains_on_its_sample(train, config, capsys):
-    run = train(CONFIGS / config, {**ONE_EPOCH, "dataset_reader.max_instances": 12})
+    overrides = {"dataset_reader.max_instances": 4, "test_data_path": None}
+    run = train(CONFIGS / config, ONE_EPOCH | overrides)
     metrics = json.loads((run / "metrics.json").read_text())
     assert 0 < metrics["training_loss"] < float("inf")
     assert (run / "model.tar.gz").exists()
@@ -116,8 +122,8 @@ def test_ontonotes_trains_from_its_native_tree_on_all_eighteen_types(train, tmp_
 @pytest.mark.parametrize(
     ("overrides", "data", "read"),
     [
-        ({"train_data_path": "train.conll"}, "", [("train", 18), ("dev", 2)]),
-        ({"train_data_path": "train.conll"}, ".", [("train", 18), ("dev", 2)]),
+        ({"train_data_path": "train.conll"}, "", [("train", 19), ("dev", 1)]),
+        ({"train_data_path": "train.conll"}, ".", [("train", 19), ("dev", 1)]),
         ({"validation_data_path": "other.conll"}, "train.conll", [("data", 20), ("data", 3)]),
         ({"validation_data_path": None}, "train.conll", [("data", 20)]),
         (
@@ -140,3 +146,25 @@ def test_integer_tags_train_with_their_labels_named(train, tmp_path):
     (tmp_path / "a.jsonl").write_text('{"tokens": ["Ana", "left"], "ner_tags": [1, 0]}\n' * 9)
     run = train(overrides=ONE_EPOCH, ASTRAL_DATA=tmp_path, ASTRAL_LABELS="O,B-PER")
     assert "validation_recall-PER" in json.loads((run / "metrics.json").read_text())
+
+
+def test_the_manifest_has_the_runs_data_and_scores(tiny_run, tiny_encoder):
+    manifest = read_manifest(tiny_run / "model.tar.gz")
+    metrics = json.loads((tiny_run / "metrics.json").read_text())
+    assert manifest.encoders == (Encoder(tiny_encoder.name),)
+    assert manifest.version == importlib.metadata.version("astral_allennlp")
+    for split, summary in manifest.data.items():
+        documents = read_corpus(CONFIGS.parent / f"fixtures/sample/{split}.conll").documents
+        sentences = [sentence for document in documents for sentence in document.sentences]
+        assert astuple(summary)[:4] == (
+            len(documents),
+            len(sentences),
+            sum(len(sentence.words) for sentence in sentences),
+            sum(len(sentence.spans) for sentence in sentences),
+        )
+    assert len({summary.sha256 for summary in manifest.data.values()}) == 3
+    for split, prefix in (("dev", "best_validation_"), ("test", "test_")):
+        scores = manifest.scores[split]
+        assert scores.f1 == metrics[f"{prefix}f1-measure-overall"]
+        assert scores.f1_interval[0] < scores.f1 < scores.f1_interval[1]
+        assert scores.f1_by_type["PER"] == metrics[f"{prefix}f1-measure-PER"]

@@ -3,12 +3,14 @@ local environment = import 'environment.libsonnet';
 
 (import 'run.libsonnet') {
   default_encoder:: 'FacebookAI/roberta-base',
+  // A Hugging Face id or a folder, to use in place of the config's own.
+  encoder:: environment.get('ASTRAL_ENCODER'),
   // What is pooled: {indexer, embedder}, and a contextualiser if the embedder sees no context.
   contextual:: {
     indexer: { type: 'astral_transformer' },
     embedder: {
       type: 'astral_transformer',
-      model_name: environment.get('ASTRAL_ENCODER', $.default_encoder),
+      model_name: if $.encoder == null then $.default_encoder else $.encoder,
       precision: $.precision,
       restore_case: $.restore_case,
       // An exported archive has the encoder inside it.

@@ -3,9 +3,10 @@ local environment = import 'environment.libsonnet';
 
 (import 'run.libsonnet') {
   sample:: 'sample_zh',
-  // A file from `astral pretrain`, or else the data folder's unlabelled text.
+  // A file from `astral pretrain`, or else the unlabelled text in the first data folder.
   // An earlier model brings its own.
-  vectors:: if $.start == null then environment.get('ASTRAL_VECTORS', $.data + '::unlabelled'),
+  local folder = if std.isArray($.data) then $.data[0] else $.data,
+  vectors:: if $.start == null then environment.get('ASTRAL_VECTORS', folder + '::unlabelled'),
   embedding_dim:: 100,
   pretrained_scale:: 0.5,
   unit_dropout:: 0.3,

@@ -6,18 +6,17 @@ import typer
 
 from astral_allennlp.errors import AstralError
 
-_PACKAGE = Path(__file__).parents[2]
 _FOLDERS = ("training_configs", "fixtures")
 
 
 def init(folder: Annotated[Path, typer.Argument(help="Where to put them.")]) -> None:
     """Write the training configs and the sample corpora into a folder."""
-    # A wheel carries a copy; an editable install has the checkout.
-    source = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
+    from astral_allennlp.training.recipe import STARTER_FOLDER
+
     copies = {
-        folder / path.relative_to(source): path
+        folder / path.relative_to(STARTER_FOLDER): path
         for name in _FOLDERS
-        for path in sorted((source / name).rglob("*"))
+        for path in sorted((STARTER_FOLDER / name).rglob("*"))
         if path.is_file() and path.parent.name != "archives"  # those are for our tests
     }
     for target, path in copies.items():
@@ -29,5 +28,6 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to put them.")]) -> 
             shutil.copyfile(path, target)
     typer.echo(
         f"Wrote training_configs/ and fixtures/ into {folder}. From there, try:\n"
+        "  astral train fixtures/sample -o runs/sample\n"
         "  allennlp train training_configs/conll.jsonnet --include-package astral_allennlp"
     )

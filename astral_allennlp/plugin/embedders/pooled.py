@@ -56,8 +56,9 @@ class PooledIndexer(PassageIndexer):
 class PooledEmbedder(TokenEmbedder):
     """Registered as `astral_pooled`: a word's vector joined to a pool of its other occurrences.
 
-    In training the pool covers the epoch so far. Otherwise it covers the saved memory and the
-    word's own document, and nothing is written, so no text affects another's result.
+    In training the pool covers the epoch so far, and the memory of any model that the run started
+    from. Otherwise it covers the saved memory and the word's own document. Nothing is written
+    then, so no text affects another's result.
 
     `indexer` is the inner `embedder`'s, for reading the rest of a document. An embedder that sees
     no context, and so has nothing to pool, can be given a `contextualiser`. `pooling` may be
@@ -98,13 +99,13 @@ class PooledEmbedder(TokenEmbedder):
 
     def train(self, mode: bool = True) -> "PooledEmbedder":
         # The trainer calls this even for the epochs that `--recover` skips, so the memory is
-        # wiped only once a batch really comes.
+        # restarted only when a training batch arrives.
         self._new_epoch = mode
         self._pools.clear()
         return super().train(mode)
 
     def join_workers(self) -> None:
-        """Each has seen only its share of the epoch."""
+        """Merges the memories of a distributed run's workers, each of which saw only its share."""
         if self.memory is not None and not self._new_epoch:
             self.memory.join(from_every_worker(self.memory.state_dict()))
 
@@ -122,11 +123,11 @@ class PooledEmbedder(TokenEmbedder):
             pooled[mask] = self._pool_epoch(self.memory, keys[mask], words)
         else:
             pooled[mask] = self._pool_documents(self.memory, passages, sentences, keys, words)
-        # In a product of its own, since the pool needs no gradient.
+        # The pool has a matrix product of its own, so that no gradient is computed for it.
         return projected + nn.functional.linear(self._drop(pooled), weight[:, own.size(2) :])
 
     def _drop(self, vectors: Tensor) -> Tensor:
-        """With one mask for a whole sentence."""
+        """Dropout that hides the same dimensions in every word of a sentence."""
         return self.dropout(vectors.mT).mT
 
     def _embed(self, tensors: Dict[str, Tensor], mask: Tensor) -> Tensor:
@@ -135,7 +136,7 @@ class PooledEmbedder(TokenEmbedder):
 
     def _pool_epoch(self, memory: WordMemory, keys: Tensor, words: Tensor) -> Tensor:
         if self._new_epoch:
-            memory.clear()
+            memory.restart()
             self._new_epoch = False
         pools = memory.absorb(keys, words)
         if not self.forgetting:
@@ -151,7 +152,7 @@ class PooledEmbedder(TokenEmbedder):
         if new := [passage for passage in dict.fromkeys(whole) if passage not in self._pools]:
             self._pool_passages(memory, new)
         alone: Sequence[Tensor] = ()
-        if len(whole) < len(places):  # a sentence that is its own document is all at hand
+        if len(whole) < len(places):  # a one-sentence document is wholly in this batch
             pooled = memory.pool(keys[keys != 0], words, keys.nonzero()[:, 0])
             alone = pooled.split([place.end - place.start for place in places])
         return torch.cat(
@@ -163,6 +164,7 @@ class PooledEmbedder(TokenEmbedder):
 
     @torch.no_grad()
     def _pool_passages(self, memory: WordMemory, passages: List[Passage]) -> None:
+        """Embeds every sentence of the passages, and keeps each word's pool for later batches."""
         sentences = [p.tokens(n) for p in passages for n in range(len(p.sentences))]
         keys: Dict[int, Tensor] = {}
         vectors: Dict[int, Tensor] = {}

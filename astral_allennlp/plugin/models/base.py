@@ -23,19 +23,24 @@ from astral_allennlp.plugin.adversaries import Adversary
 from astral_allennlp.plugin.metric import SpanF1
 from astral_allennlp.plugin.models.stored import FormatStamp, start_from
 from astral_allennlp.plugin.tags import TagSet
-from astral_allennlp.text.document import Sentence
+from astral_allennlp.text.document import Sentence, Span
 
 logger = logging.getLogger(__name__)
 
 
 class ChainTagger(Model):
-    """Embeds, encodes and decodes. A subclass adds the loss.
+    """The network that all our taggers share. A subclass adds the loss.
 
-    E = `text_field_embedder`, E′ = `pre_encoder`(E), H = `encoder`(E′), H′ = `post_encoder`(H).
-    `dropout` is variational, on E and H. An `adversary` adds a second loss with E′ and H′
-    perturbed. `training_precision` is that of the network's products while it trains; tagging is
-    always float32. `pretrained_file` is an earlier archive to start from. `entity_bias` is added
-    to a tagging's score for each of its entities, outside the loss: it trades precision for recall.
+    In ASTRAL's notation, E is the output of `text_field_embedder`, E′ = `pre_encoder`(E),
+    H = `encoder`(E′) and H′ = `post_encoder`(H). A linear layer turns H′ into a chain's emissions.
+
+    Args:
+        dropout: Variational dropout, on E and H.
+        adversary: Adds a second loss, with E′ and H′ perturbed.
+        training_precision: That of matrix products in training. Tagging is always in float32.
+        pretrained_file: An archive whose weights the model starts from.
+        entity_bias: Added to a tagging's score for each of its entities, but not in the loss.
+            A positive one trades precision for recall.
     """
 
     default_predictor = "astral_ner"
@@ -69,20 +74,23 @@ class ChainTagger(Model):
             dims = getattr(self, below).get_output_dim(), getattr(self, above).get_input_dim()
             check_dimensions_match(*dims, f"{below}'s output", f"{above}'s input")
         self.dropout = InputVariationalDropout(dropout)
-        self.adversary, self.training_precision = adversary, training_precision
+        self.training_precision = training_precision
 
         self.emissions = nn.Linear(self.post_encoder.get_output_dim(), len(self.tags.names))
         for name, legal in zip(("start", "pairs", "end"), self.tags.legal_moves(), strict=True):
             self.register_parameter(f"{name}_scores", nn.Parameter(torch.zeros(legal.shape)))
             self.register_buffer(f"illegal_{name}", ~legal, persistent=False)
-        self.register_buffer("tag_bias", entity_bias * self.tags.firsts(), persistent=False)
+        self.register_buffer("tag_bias", entity_bias * self.tags.first_tags(), persistent=False)
 
         self.f1, self.adversarial_gap = SpanF1(), Average()
-        self._known_types = set(self.tags.types)
+        self._warned_types: set[str] = set()
         if initializer:
             initializer(self)
+        # The adversary joins last, so that its warm-up is not taken from the earlier model.
+        self.adversary: Optional[Adversary] = None
         if pretrained_file:
             start_from(pretrained_file, self)
+        self.adversary = adversary
 
     def loss(self, chain: Chain, tags: Tensor, sentences: Sequence[Sentence]) -> Tensor:
         """Each sentence's loss, given its gold `tags` (batch, length). Shape: (batch,)"""
@@ -115,14 +123,14 @@ class ChainTagger(Model):
         paths = zip(chain.viterbi().tolist(), chain.lengths.tolist(), strict=True)
         found = [self.tags.spans(path[:length]) for path, length in paths]
         if tags is not None:
-            self._score(found, sentences)
+            self._score(found, sentences, metadata)
         if not self.training:
             output["tags"] = list(map(encode, found, chain.lengths.tolist()))
         return output
 
     def get_metrics(self, reset: bool = False) -> Dict[str, float]:
         if not reset:  # for the progress bar, which has room for little
-            return {"f1-measure-overall": self.f1.get_metric()["f1-measure-overall"]}
+            return {"f1-measure-overall": self.f1.overall.f1}
         metrics = self.f1.get_metric(reset)
         if self.adversary and self.training:
             metrics["adversarial-gap"] = self.adversarial_gap.get_metric(reset)
@@ -177,7 +185,8 @@ class ChainTagger(Model):
         return Chain(self.emissions(encoded) + self.tag_bias, self.transitions(), mask.sum(1))
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any) -> None:
-        # Weights load whichever adversary, if any, they were trained against.
+        # An adversary with a warm-up stores its count of batches among the weights. They must
+        # load even if this model has another adversary than they were trained with, or none.
         if not (self.adversary and self.adversary.warm_up):
             state_dict.pop(f"{prefix}adversary.batches", None)
         else:
@@ -186,17 +195,20 @@ class ChainTagger(Model):
 
     def _autocast(self) -> torch.autocast:
         device = self.start_scores.device
-        narrow = choose_dtype(self.training_precision, device) == torch.bfloat16
-        return torch.autocast(device.type, torch.bfloat16, enabled=narrow and self.training)
+        is_bfloat16 = choose_dtype(self.training_precision, device) == torch.bfloat16
+        return torch.autocast(device.type, torch.bfloat16, enabled=is_bfloat16 and self.training)
 
-    def _score(self, found: Sequence[Sequence[Any]], sentences: Sequence[Sentence]) -> None:
+    def _score(
+        self,
+        found: Sequence[Sequence[Span]],
+        sentences: Sequence[Sentence],
+        metadata: List[Dict[str, Any]],
+    ) -> None:
         if self.training:
             self.f1.learn(sentences)
-        self.f1(found, sentences)
-        for label in sorted(
-            {span.label for s in sentences for span in s.spans} - self._known_types
-        ):
-            logger.warning(
-                "warning: the type %s is not in the training data, so it scores 0", label
-            )
-            self._known_types.add(label)
+        documents = None if self.training else [fields.get("document", 0) for fields in metadata]
+        self.f1(found, sentences, documents)
+        labels = {span.label for sentence in sentences for span in sentence.spans}
+        for label in sorted(labels.difference(self.tags.types, self._warned_types)):
+            logger.warning(f"warning: the type {label} is not in the training data, so it scores 0")
+            self._warned_types.add(label)

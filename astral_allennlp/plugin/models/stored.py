@@ -11,6 +11,7 @@ from allennlp.models.archival import extracted_archive, get_weights_path
 from allennlp.nn.util import read_state_dict
 from torch import nn
 
+from astral_allennlp.core.memory import WordMemory
 from astral_allennlp.core.unit_vectors import FrozenVectors
 from astral_allennlp.errors import AstralError
 
@@ -45,31 +46,33 @@ def start_from(archive: str, model: nn.Module) -> None:
     path = cached_path(archive)
     with nullcontext(path) if Path(path).is_dir() else extracted_archive(path) as folder:
         earlier = read_state_dict(get_weights_path(folder))
-    weights = model.state_dict()
-    # An adversary's progress belongs to a run, and not to its network.
-    earlier = {name: old for name, old in earlier.items() if not name.startswith("adversary.")}
-    earlier |= {name: new for name, new in weights.items() if name.startswith("adversary.")}
-    if differing := sorted(earlier.keys() ^ weights.keys()):
-        raise _mismatch(archive, f"only one of them has {differing[0]}")
     for name, parameter in model.named_parameters():
-        old = earlier[name]
-        # Only a vocabulary can grow, and it lies along the first axis, or both of the transitions'.
+        if (old := earlier.get(name)) is None:
+            raise _mismatch(archive, f"only one of them has {name}")
+        # Only a vocabulary can grow. It is a tensor's first axis, or both axes of the transitions.
         fixed = slice(2 if name == "pairs_scores" else 1, None)
         if old.shape[fixed] != parameter.shape[fixed] or old.shape[:1] > parameter.shape[:1]:
             raise _mismatch(archive, f"{name} is {list(old.shape)}, not {list(parameter.shape)}")
         earlier[name] = parameter.detach().clone()
         earlier[name][tuple(map(slice, old.shape))] = old
-    for name, part in model.named_modules():
-        if isinstance(part, FrozenVectors) and not torch.equal(part.rows, earlier[f"{name}.rows"]):
+    vectors = {n: m.rows for n, m in model.named_modules() if isinstance(m, FrozenVectors)}
+    loaded = model.load_state_dict(earlier, strict=False)
+    if differing := sorted(loaded.missing_keys + loaded.unexpected_keys):
+        raise _mismatch(archive, f"only one of them has {differing[0]}")
+    for name, rows in vectors.items():
+        if rows.any() and not torch.equal(rows, earlier[f"{name}.rows"]):
             logger.warning(
                 f"{archive} learned to read its own pretrained vectors, so this run keeps those. "
                 f"The other ones that the config names are not used ({name})."
             )
-    model.load_state_dict(earlier)
+    for module in model.modules():
+        if isinstance(module, WordMemory):
+            module.keep_contents()
 
 
 def _mismatch(archive: str, how: str) -> AstralError:
     return AstralError(
         f"{archive} holds another network than this config describes: {how}. "
-        "Use the config and the encoder that it was trained with."
+        "Use the config and the encoder that it was trained with. "
+        "`astral train --start` does so by itself if it is given no --config."
     )

@@ -7,7 +7,12 @@ from allennlp.models.archival import load_archive
 from astral_allennlp.errors import AstralError
 
 ENCODER = "model.text_field_embedder.token_embedders.pooled.embedder.model_name"
-FROZEN = {"trainer.num_epochs": 1, "trainer.optimizer.lr": 0}
+FROZEN = {
+    "trainer.num_epochs": 1,
+    "trainer.optimizer.lr": 0,
+    "dataset_reader.max_instances": 8,
+    "data_loader.batch_sampler.min_batches": 0,
+}
 NEW_TYPE = ["Ana/B-PER takes aspirin/B-DRUG ."] * 4
 
 
@@ -46,7 +51,7 @@ def test_a_run_can_start_from_an_archive_and_add_types(train, tiny_archive, arch
 @pytest.mark.parametrize("config", ["conll", "lite"])
 def test_starting_from_another_network_is_refused(train, tiny_archive, config):
     with pytest.raises(SystemExit, match="holds another network than this config describes"):
-        train(f"training_configs/{config}.jsonnet", ASTRAL_START=tiny_archive)
+        train(f"training_configs/{config}.jsonnet", FROZEN, ASTRAL_START=tiny_archive)
 
 
 def test_an_adversarys_warm_up_is_no_part_of_the_network(train, tiny_archive):

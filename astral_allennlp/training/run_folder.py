@@ -1,0 +1,58 @@
+"""What a run's folder holds, and what that says about how far the run has got."""
+
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from astral_allennlp.archive.config import CONFIG_NAME
+
+#: `astral train` writes these before AllenNLP starts: the config, and any records from memory.
+RECIPE_NAME, RECORDS_NAME = "train.jsonnet", "records"
+#: Runs of the first release have no such file, and count as version 1.
+_VERSION_NAME, _VERSION = "run_version.txt", 2
+#: What else a run writes before its first checkpoint.
+_PRELIMINARY = re.compile(
+    rf"(config|meta|astral)\.json|\..*\.part|out(_worker\d+)?\.log|vocabulary|encoders|{_VERSION_NAME}"
+)
+
+
+def is_run(folder: Path) -> bool:
+    """Whether training made this folder. Nothing is ever deleted from any other."""
+    config = folder / CONFIG_NAME
+    if config.is_file():
+        return b'"trainer"' in config.read_bytes()
+    # It may have been stopped before the config was written, or while it was.
+    temporary = [*folder.glob(f".{CONFIG_NAME}.part"), *folder.glob(f".*.part/{CONFIG_NAME}")]
+    return bool(temporary) or ((folder / RECIPE_NAME).is_file() and not outputs(folder))
+
+
+def outputs(folder: Path) -> list[Path]:
+    """Everything in the folder but what `astral train` put there for AllenNLP to read."""
+    has_recipe = (folder / RECIPE_NAME).is_file()
+    inputs = (RECIPE_NAME, RECORDS_NAME) if has_recipe else ()
+    return [path for path in folder.glob("*") if path.name not in inputs]
+
+
+def has_begun(folder: Path) -> bool:
+    """Whether the folder holds anything that starting again would lose, such as a checkpoint."""
+    return not all(_PRELIMINARY.fullmatch(path.name) for path in outputs(folder))
+
+
+def delete(paths: Iterable[Path]) -> None:
+    for path in list(paths):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def stamp_version(folder: Path) -> None:
+    """Marks a run as begun by this release, unless it already has a checkpoint."""
+    if not any(folder.glob("model_state_*.th")):
+        (folder / _VERSION_NAME).write_text(f"{_VERSION}\n")
+
+
+def is_from_first_release(folder: Path) -> bool:
+    """Such a run must go on with the data that it began with, which is now divided differently."""
+    return not (folder / _VERSION_NAME).exists() and any(folder.glob("model_state_*.th"))
