@@ -11,6 +11,7 @@ from allennlp.data.token_indexers import SingleIdTokenIndexer
 from astral_allennlp.corpus.reading import ReadOptions
 from astral_allennlp.corpus.schemes import scheme_named
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import atomic_write
 from astral_allennlp.plugin.datasets import HOLD_OUT_METHODS, read_dataset
 from astral_allennlp.plugin.passage import Passage
 from astral_allennlp.plugin.tags import TagsField
@@ -125,11 +126,10 @@ class _SentenceField(MetadataField):
             counter[_TOKENISER_NAMESPACE][self.metadata["tokeniser"]] += 1
 
 
-def store_tokeniser(vocab: Vocabulary, instance: Instance) -> None:
+def store_tokeniser(instance: Instance, vocabulary_folder: Path) -> None:
     """Makes the instance's tokeniser the only one in a vocabulary that extends an earlier one."""
-    vocab.get_token_to_index_vocabulary(_TOKENISER_NAMESPACE).clear()
-    vocab.get_index_to_token_vocabulary(_TOKENISER_NAMESPACE).clear()
-    vocab.add_token_to_namespace(instance["metadata"]["tokeniser"], _TOKENISER_NAMESPACE)
+    with atomic_write(vocabulary_folder / f"{_TOKENISER_NAMESPACE}.txt") as temporary:
+        temporary.write_text(instance["metadata"]["tokeniser"] + "\n", encoding="utf-8")
 
 
 def stored_tokeniser(vocab: Vocabulary) -> Tokeniser:

@@ -126,8 +126,7 @@ class Run(TrainModel):
             keep_old_types(self.model, reader, loaders, frozenset(self._start.labels))
         if self.trainer._primary:
             if self._start:
-                store_tokeniser(self.model.vocab, next(iter(loaders["train"].iter_instances())))
-                self.model.vocab.save_to_files(folder / "vocabulary")
+                store_tokeniser(next(loaders["train"].iter_instances()), folder / "vocabulary")
             # Written now as well, for the archive that a stopped run leaves.
             write_manifest(folder, self.model, self._data, metrics={})
 

@@ -19,8 +19,12 @@ from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
 
+# Registering over these names with `exist_ok` would log two lines before every `allennlp` command.
+del Checkpointer._registry[Checkpointer]["default"]
+del Trainer._registry[Trainer]["gradient_descent"]
 
-@Checkpointer.register("default", exist_ok=True)
+
+@Checkpointer.register("default")
 class AtomicCheckpointer(Checkpointer):
     """Registered as `default`: never leaves half of a checkpoint, and never loads one."""
 
@@ -51,7 +55,7 @@ class AtomicCheckpointer(Checkpointer):
         return Path(model_state), Path(self._training_state_path(epochs, batches))
 
 
-@Trainer.register("gradient_descent", constructor="from_partial_objects", exist_ok=True)
+@Trainer.register("gradient_descent", constructor="from_partial_objects")
 class RecoverableTrainer(GradientDescentTrainer):
     """Registered as `gradient_descent`: a recovered run ends with the weights of an unbroken one.
 
