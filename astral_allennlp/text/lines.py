@@ -79,12 +79,12 @@ class Line:
         """How many words are in the name that it begins with: 0 if it begins with none."""
         if self.words[0] in SENTENCE_OPENERS:
             return 0
-        return len(_OPENING_NAME.match(self.content)[0].split())  # type: ignore[index]
+        return len(_OPENING_NAME.match(self.content)[0].split())
 
     @property
     def closing_name(self) -> int:
         """How many words are in the name that it ends with, if no punctuation follows that."""
-        return len(_CLOSING_NAME.match(self.content)[0].split())  # type: ignore[index]
+        return len(_CLOSING_NAME.match(self.content)[0].split())
 
     @property
     def has_stop(self) -> bool:

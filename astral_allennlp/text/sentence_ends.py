@@ -64,7 +64,7 @@ def _ends_sentence(end: regex.Match[str], following: str, is_own_word: bool) -> 
     `is_own_word` is false where the language's rules left the mark on an abbreviation.
     """
     text, mark = end.string, end["mark"]
-    word = _WORD_BEFORE.match(text, 0, end.start())[0]  # type: ignore[index]
+    word = _WORD_BEFORE.match(text, 0, end.start())[0]
     if following in (",", ";", ")"):
         return False
     if word + mark in abbreviations.EXCLAIMED_NAMES:
