@@ -14,7 +14,10 @@ from astral_allennlp.text.tokeniser import Tokeniser
 
 
 def read_annotated(
-    source: Source, texts: Sequence[AnnotatedText], usual: Convention = CHARACTERS
+    source: Source,
+    texts: Sequence[AnnotatedText],
+    usual: Convention = CHARACTERS,
+    predicted: bool = False,
 ) -> Contents:
     """Splits each text into words and sentences. `usual` is how the format counts offsets."""
     tokeniser = Tokeniser(source.options.language or Tokeniser.language)
@@ -29,8 +32,14 @@ def read_annotated(
         document = align(source, each.line, each.text, spans, words, sentence_starts)
         if each.partial:
             document = replace(document, sentences=tuple(map(_partial, document.sentences)))
-        documents.append(replace(document, fields=each.fields))
+        documents.append(replace(document, fields=each.fields, predicted=predicted))
     return Contents(documents, tokeniser=tokeniser)
+
+
+def have_scores(texts: Sequence[AnnotatedText]) -> bool:
+    """Whether every span has a score, as a model's output does and a person's labels do not."""
+    scores = [span.score for text in texts for span in text.spans]
+    return bool(scores) and None not in scores
 
 
 def _partial(sentence: Sentence) -> Sentence:

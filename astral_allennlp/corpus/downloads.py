@@ -82,7 +82,7 @@ def public_corpus(name: str) -> PublicCorpus:
 
 
 def fetch(corpus: PublicCorpus, folder: Path, mirror: str | None = None) -> Iterator[Path]:
-    """Each file in turn, once it is in `folder` and its checksum is right."""
+    """Downloads the files into `folder`, and yields each once its checksum is verified."""
     import pooch
 
     for name, checksum in corpus.files.items():
@@ -91,12 +91,12 @@ def fetch(corpus: PublicCorpus, folder: Path, mirror: str | None = None) -> Iter
             raise AstralError(f"{folder / name} exists and differs from the original; move it away")
     pooch.get_logger().setLevel("WARNING")
     for name, checksum in corpus.files.items():
-        address = f"{(mirror or corpus.address).rstrip('/')}/{name}"
+        url = f"{(mirror or corpus.address).rstrip('/')}/{name}"
         try:
-            pooch.retrieve(address, checksum, name, folder, progressbar=sys.stderr.isatty())
+            pooch.retrieve(url, checksum, name, folder, progressbar=sys.stderr.isatty())
         except OSError as error:
-            raise AstralError(f"could not fetch {address}: {error}") from error
+            raise AstralError(f"could not fetch {url}: {error}") from error
         except ValueError as error:
             cause = "its checksum is wrong, so it was not kept" if "hash" in str(error) else error
-            raise AstralError(f"could not fetch {address}: {cause}") from error
+            raise AstralError(f"could not fetch {url}: {cause}") from error
         yield folder / name

@@ -3,6 +3,7 @@
 A format's module has `read`, and `matches` if its content can be recognised. Both take the
 `Source`. For a format of records they also take the records, or one record, of a JSON, Parquet or
 CSV file. Its `write` takes documents and a tag scheme, and gives records, pieces of text or bytes.
+A new format also needs a sample in `fixtures/formats` and a row in `docs/formats.md`.
 """
 
 from collections.abc import Callable, Sequence
@@ -41,7 +42,7 @@ class Format:
     _: KW_ONLY
     #: Whether it gives meaning to the keys of records, as opposed to parsing the file itself.
     of_records: bool = False
-    #: Whether it can hold entities that overlap.
+    #: Whether overlapping entities are read from it.
     nests: bool = False
     write: Callable[[Sequence[Document], str], Any] | None = None
     #: The suffixes of an output file that choose it.

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import regex
 
@@ -209,9 +210,9 @@ def _is_whole_words(text: str, start: int, end: int) -> bool:
 
 
 def _same_words(covered: str, quoted: str) -> bool:
-    """Tools rewrite the spaces and line breaks of a span's text, and some its letter case."""
-    plain = ("".join(each.replace("\\n", " ").casefold().split()) for each in (covered, quoted))
-    return len(set(plain)) == 1
+    """Tools rewrite the spaces, accents and letter case of the text that they quote."""
+    plain = (normalize("NFC", each).replace("\\n", " ").casefold() for each in (covered, quoted))
+    return covered == quoted or len({"".join(each.split()) for each in plain}) == 1
 
 
 def _refuse_token_offsets(source: Source, texts: Sequence[AnnotatedText], misfit: _Reading) -> None:
@@ -220,7 +221,7 @@ def _refuse_token_offsets(source: Source, texts: Sequence[AnnotatedText], misfit
     widths = [span.end - span.start for _, span in spans]
     # Character spans that leave out a word's ending, as in Korean, still start where it does.
     starts_well = all(
-        _is_whole_words(text, span.start, len(text)) and not text[span.start].isspace()
+        not _INSIDE_WORD.match(text, span.start) and not text[span.start].isspace()
         for text, span in spans
         if 0 <= span.start < len(text)
     )
@@ -267,19 +268,20 @@ def _verified(source: Source, annotated: AnnotatedText, convention: Convention) 
                 f"the span {given.start}-{given.end} ({quote(given.label)}) does not lie in its "
                 f"text of {len(text)} characters, with offsets read as {convention.name}",
             )
-        elif (start := _find_nearest(text, quoted, (span or given).start)) is None:
+        elif (found := _find_nearest(text, quoted, (span or given).start)) is None:
             source.warn(line, "spans whose own text was not found were left out", quote(quoted))
         else:
             source.warn(line, "spans were moved to where their own text is", quote(quoted))
-            yield replace(given, start=start, end=start + len(quoted))
+            yield replace(given, start=found[0], end=found[1])
 
 
-def _find_nearest(text: str, quoted: str, position: int) -> int | None:
-    """Where `quoted` starts nearest to `position`, as whole words if it ever does."""
-    starts = []
-    start, limit = max(position - _MAX_DRIFT, 0), position + _MAX_DRIFT + len(quoted)
-    while (start := text.find(quoted, start, max(limit, 0))) >= 0:
-        starts.append(start)
-        start += len(quoted)
-    whole = [start for start in starts if _is_whole_words(text, start, start + len(quoted))]
-    return min(whole or starts, key=lambda start: abs(start - position), default=None)
+def _find_nearest(text: str, quoted: str, position: int) -> tuple[int, int] | None:
+    """Where `quoted` lies nearest to `position`, as whole words if it ever does."""
+    places = []
+    for spelling in dict.fromkeys([quoted, normalize("NFC", quoted), normalize("NFD", quoted)]):
+        start, limit = max(position - _MAX_DRIFT, 0), max(position + _MAX_DRIFT + len(spelling), 0)
+        while (start := text.find(spelling, start, limit)) >= 0:
+            places.append((start, start + len(spelling)))
+            start += len(spelling)
+    whole = [place for place in places if _is_whole_words(text, *place)]
+    return min(whole or places, key=lambda place: abs(place[0] - position), default=None)

@@ -21,6 +21,7 @@ from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.source import Notice, Source, quote
 from astral_allennlp.corpus.splits import is_data
 from astral_allennlp.errors import AstralError
+from astral_allennlp.garbage_collection import without_collection
 from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
 
@@ -51,6 +52,7 @@ class Corpus:
     tokeniser: Tokeniser = Tokeniser()
 
 
+@without_collection()
 def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -> Corpus:
     """Reads labelled text. Every document has a sentence, and every sentence a word.
 

@@ -38,6 +38,7 @@ _TEXT_FILES = {
     ),
     r"\A\s*<(\?xml|!DOCTYPE)|</[A-Za-z][\w:.-]*>": f"XML, or text with inline XML tags; {_CONVERT}",
     r"\[[^\[\]\n]{1,100}\]\([A-Za-z_]+\)": f"text with inline [name](type) marks; {_CONVERT}",
+    r"\S/O \S+/[A-Z]": f"text with inline word/TAG marks; {_CONVERT}",
 }
 _RECORD_KEYS = {
     "rasa_nlu_data": "Rasa's training data",
@@ -60,7 +61,7 @@ def refuse_other_text(source: Source) -> None:
     """For text that could not be read as columns: raises unless it does have a tag on each line."""
     lines = [line[:1000] for line in source.first_lines if not line.startswith("# ")]
     rows = [re.split(r'[\s,;|"]+', line.strip(' \t"')) for line in lines]
-    tagged = sum(any(is_clear_tag(prefix_first(cell)) for cell in row) for row in rows)
+    tagged = sum(map(_has_tag, rows))
     numbered = sum(row[-1].isdigit() and len(row) <= _MAX_COLUMNS for row in rows)
     is_labelled = 4 * tagged >= len(rows) or numbered > 0.8 * len(rows)
     if is_labelled or source.options.tag_column or source.options.outside:
@@ -77,12 +78,18 @@ def refuse_other_text(source: Source) -> None:
     raise _refusal(source, 1, f"{cause}{advice}. {_UNLABELLED}")
 
 
+def _has_tag(row: list[str]) -> bool:
+    typed = (cell for cell in row if cell != "O" or len(row) <= _MAX_COLUMNS)
+    return any(is_clear_tag(prefix_first(cell)) for cell in typed)
+
+
 def refuse_other_records(source: Source, records: Sequence[Record]) -> None:
     """Raises if the records are those of a tool whose format is not read."""
     for record in records[:100]:
         entities = record.get("entities")
         first = entities[0] if isinstance(entities, list) and entities else None
-        if isinstance(first, dict) and {"entity", "value"} <= first.keys():
+        has_entity_key = isinstance(first, dict) and "entity" in first
+        if has_entity_key and (Record(0, first or {}).key("value") or record.key("intent")):
             raise _refusal(source, None, f"this is Rasa's training data; {_CONVERT}")
 
 

@@ -1,4 +1,4 @@
-"""Between spans and tags, in every common tag scheme."""
+"""Converts between spans and tags, in every common tag scheme."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -33,7 +33,7 @@ def scheme_named(name: str) -> str:
 
 
 def encode(spans: Iterable[Span], length: int, scheme: str = "BIO") -> list[str]:
-    """One tag a word. IO cannot part neighbours of one type; the other schemes lose nothing."""
+    """One tag for each word. Only IO loses anything: it merges adjacent entities of one type."""
     scheme = scheme_named(scheme)
     first, middle, last, single = tuple(SCHEMES[scheme])
     tags = [OUTSIDE] * length
@@ -75,7 +75,7 @@ def recognise(sentences: Iterable[Sequence[str]]) -> str:
             return scheme
     if "B" not in prefixes:
         return "IO" if openers["I"] else "BIO"
-    # IOB1 opens with B only between neighbours; one slip in twenty does not make a file BIO.
+    # IOB1 uses B only between adjacent entities. Up to one stray B in twenty is still IOB1.
     return "IOB1" if openers["I"] > 20 * openers["B"] else "BIO"
 
 
@@ -90,7 +90,7 @@ def ill_formed(tags: Sequence[str], sentence: Sentence, scheme: str) -> list[int
 
 
 def read_tags(words: Sequence[str], tags: Sequence[str], scheme: str) -> Sentence:
-    """A sentence that keeps all that its tags say, and leaves open what a `?` hides."""
+    """A sentence from its tags. An entity beside a `?` may run into it: see `open_tags`."""
     spans = decode(tags)
     unknown = frozenset(i for i, tag in enumerate(tags) if tag == UNKNOWN)
     open_tags = []
@@ -114,7 +114,7 @@ def write_tags(sentence: Sentence, scheme: str = "BIO") -> list[str]:
     scheme = scheme_named(scheme)
     tags = encode(sentence.spans, len(sentence.words), scheme)
     for position, choices in sentence.open_tags:
-        # Of several roles, the one that commits to the fewest edges.
+        # Of the roles that are possible, write the one that claims the fewest entity boundaries.
         role = min((tag[0] for tag in choices), key="IEBS".index)
         if scheme != "IOB1":
             tags[position] = SCHEMES[scheme]["BIES".index(role)] + tags[position][1:]

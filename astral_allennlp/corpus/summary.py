@@ -1,4 +1,4 @@
-"""What `astral check` says of a corpus, and of how its splits relate."""
+"""The counts and warnings that `astral check` reports, for a corpus and between its splits."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,8 +7,10 @@ from itertools import combinations
 from typing import Any
 
 from astral_allennlp.corpus.reading import Corpus
-from astral_allennlp.corpus.source import quote
+from astral_allennlp.corpus.source import Notice, quote
 from astral_allennlp.text.document import Document, Sentence
+
+_FILES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,21 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
             for notice in corpus.warnings
         ],
     }
+
+
+def abridge(notices: Iterable[Notice]) -> list[Notice | str]:
+    """The warnings to print. Of those that many files of a folder share, only the first few."""
+    by_message: dict[str, list[Notice]] = {}
+    for notice in notices:
+        by_message.setdefault(notice.message, []).append(notice)
+    shown: list[Notice | str] = []
+    for own in by_message.values():
+        shown += own[:_FILES_SHOWN]
+        if rest := own[_FILES_SHOWN:]:
+            files = counted(len(rest), "more file", "more files")
+            cases = counted(sum(notice.count for notice in rest), "case", "cases")
+            shown.append(f"the same in {files} ({cases}), which `astral check --json` lists")
+    return shown
 
 
 def compare_splits(splits: Mapping[str, Iterable[Document]]) -> Iterator[str]:

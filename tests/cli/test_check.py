@@ -78,3 +78,11 @@ def test_nested_entities_are_counted_apart(astral, tmp_path):
     found = json.loads(astral("check", "a", "--json").stdout)
     assert (found["entities"], found["nested_entities"], found["types"]) == (1, 1, {"ORG": 1})
     assert "1 entity, 1 more nested" in astral("check", "a").stdout
+
+
+def test_a_warning_that_many_files_share_is_printed_for_the_first_few(astral, tmp_path):
+    for name in "abcde":
+        (tmp_path / name).write_text(TRAIN)
+    lines = astral("check", ".").stdout.splitlines()
+    assert sum("break the BIO scheme" in line for line in lines) == 3
+    assert lines[-1].startswith("warning: the same in 2 more files (4 cases)")

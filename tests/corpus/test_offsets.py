@@ -103,3 +103,8 @@ def test_a_span_moves_to_the_nearest_whole_word_that_is_its_own_text(read, warne
 def test_an_unknown_convention_is_refused(read):
     with pytest.raises(AstralError, match="no convention of offsets 'words'; choose from"):
         read("hi O", offsets="words")
+
+
+def test_a_span_is_found_though_its_accents_are_stored_in_another_way(read, entities):
+    spans = [{"start": 0, "end": 4, "label": "LOC", "text": "Per\u00fa"}]
+    assert entities(read([{"text": "Peru\u0301 won", "spans": spans}])) == ["LOC:Peru\u0301"]

@@ -32,6 +32,8 @@ OTHER_FILES = [
     ('version: "3.1"\nnlu:\n- intent: go\n  examples: |\n    - to [Lima](city)\n', "Rasa"),
     (json.dumps({"rasa_nlu_data": {"common_examples": [RASA]}}), "Rasa"),
     ([RASA, RASA], "Rasa"),
+    ("Ana/PERSON left/O Lima/LOCATION\n", "inline word/TAG"),
+    ("He said O dear, it is five O clock\nand left.\n", "unlabelled text"),
     ("I flew to [Lima](city) today\n", "inline"),
     ([{"title": "a", "vertexSet": [[{"name": "Ana"}]], "sents": [["Ana"]]}] * 2, "DocRED"),
     ("Ana left Lima in 1996\nand I came back, alone.\n", "unlabelled text.*astral tag"),

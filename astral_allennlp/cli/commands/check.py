@@ -1,5 +1,5 @@
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +8,7 @@ import typer
 
 from astral_allennlp.cli import corpus_options
 from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.corpus.source import Notice
 from astral_allennlp.text.spacy_import import without_torch
 
 _LINES_SHOWN = 20
@@ -26,32 +27,34 @@ def check(
     """Count what a corpus holds, and show how it was read and what had to be repaired."""
     from astral_allennlp.corpus.reading import read_corpus
     from astral_allennlp.corpus.splits import find_splits, split_candidates
-    from astral_allennlp.corpus.summary import Counts, compare_splits, summarise
+    from astral_allennlp.corpus.summary import Counts, abridge, compare_splits, summarise
 
     splits = find_splits(path) if path.is_dir() and split_candidates(path)["train"] else None
     paths = splits.by_name if splits else {"all": path}
     corpora = {name: read_corpus(each, options) for name, each in paths.items()}
     parts = {name: {"path": str(paths[name]), **summarise(c)} for name, c in corpora.items()}
     documents = {name: corpus.documents for name, corpus in corpora.items()}
-    between: list[str] = []
+    across_splits: list[str] = []
     if splits:
-        between += compare_splits(documents)
-        between += [f"{each} is in no split, so it was not read" for each in splits.unused]
+        across_splits += compare_splits(documents)
+        across_splits += [f"{each} is in no split, so it was not read" for each in splits.unused]
 
     if not as_json:
         for name, part in parts.items():
-            _show(part, str(Counts.of(documents[name])))
-        for warning in between:
+            _show(part, str(Counts.of(documents[name])), abridge(corpora[name].warnings))
+        for warning in across_splits:
             typer.echo(f"warning: {warning}")
     elif splits:
         total = Counts.of(document for own in documents.values() for document in own)
-        warnings = [warning for part in parts.values() for warning in part["warnings"]] + between
+        warnings = [
+            warning for part in parts.values() for warning in part["warnings"]
+        ] + across_splits
         typer.echo(json.dumps({**asdict(total), "warnings": warnings, "splits": parts}, indent=2))
     else:
         typer.echo(json.dumps(parts["all"], indent=2))
 
 
-def _show(summary: Mapping[str, Any], counts: str) -> None:
+def _show(summary: Mapping[str, Any], counts: str, warnings: Sequence[Notice | str]) -> None:
     chosen = [summary["format"]]
     if summary["scheme"]:
         chosen.append(f"{summary['scheme']} tags")
@@ -63,10 +66,11 @@ def _show(summary: Mapping[str, Any], counts: str) -> None:
     for label, count in summary["types"].items():
         lines.append(f"  {count:>9,}  {label if label.isprintable() else repr(label)}")
     lines += [f"note: {note}" for note in summary["notes"]]
-    for number, warning in enumerate(summary["warnings"]):
+    for warning in warnings:
         lines.append(f"warning: {warning}")
-        for repair in summary["repairs"][number : number + 1]:
-            lines += _where(sorted(set(repair["lines"])), repair["by_record"])
+        if isinstance(warning, Notice):
+            lines += _where(sorted(set(warning.lines)), warning.by_record)
+    lines += [] if summary["entities"] else ["warning: there are no entities"]
     typer.echo("\n".join(lines))
 
 

@@ -27,13 +27,13 @@ def convert(
 ) -> None:
     """Write a corpus in another format, and say what that format cannot hold."""
     from astral_allennlp.corpus.reading import read_corpus
-    from astral_allennlp.corpus.summary import Counts
+    from astral_allennlp.corpus.summary import Counts, abridge
     from astral_allennlp.corpus.writing import output_format, write_corpus
 
     to = output_format(target, to)
     refuse_to_overwrite(target, [source], or_inside=True)
     corpus = read_corpus(source, options)
-    corpus_options.warn(corpus.warnings)
+    corpus_options.warn(abridge(corpus.warnings))
     losses = write_corpus(corpus.documents, target, to, scheme, options.language)
     corpus_options.warn(f"{target} does not keep {loss}" for loss in losses)
     typer.echo(f"{target}: {Counts.of(corpus.documents)}, as {to}")

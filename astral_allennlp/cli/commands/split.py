@@ -30,13 +30,13 @@ def split(
     """Divide a corpus into train, dev and test files of its own format, keeping documents whole."""
     from astral_allennlp.corpus.reading import read_corpus
     from astral_allennlp.corpus.splits import split_documents
-    from astral_allennlp.corpus.summary import Counts, compare_splits
+    from astral_allennlp.corpus.summary import Counts, abridge, compare_splits
     from astral_allennlp.corpus.writing import SUFFIXES, output_format, write_corpus
 
     if not dev + test < 1:
         raise AstralError("--dev and --test leave nothing for train; they must sum to less than 1")
     corpus = read_corpus(source, options)
-    corpus_options.warn(corpus.warnings)
+    corpus_options.warn(abridge(corpus.warnings))
     to = output_format(folder, to or TABLE[corpus.format].nearest or corpus.format)
 
     shares = {"train": 1 - dev - test, "dev": dev, "test": test}

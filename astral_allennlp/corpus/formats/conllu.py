@@ -18,7 +18,7 @@ _ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 _ENTITY_KEY = re.compile(r"[\t|](ner|ne|name|ner_tag|entity)=([^|\t\n]*)", re.IGNORECASE)
 _DECLARED_ATTRIBUTES = re.compile(r"^# *global\.Entity *= *(\S+)", re.MULTILINE)
 # An opening bracket with its attributes, which may close at once, or a closing one with its id.
-_BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)")
+_BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)?")
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.annotated import read_annotated
+from astral_allennlp.corpus.annotated import have_scores, read_annotated
 from astral_allennlp.corpus.character_spans import character_spans
 from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.offsets import CHARACTERS, UTF16
@@ -26,7 +26,7 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
     # doccano counts offsets in the browser, in UTF-16. Python scripts count characters.
     is_export = any(map(_has_doccano_spans, records, keys))
     texts = read_texts(source, records, keys)
-    return read_annotated(source, texts, UTF16 if is_export else CHARACTERS)
+    return read_annotated(source, texts, UTF16 if is_export else CHARACTERS, have_scores(texts))
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.corpus.source import Source, quote
 from astral_allennlp.corpus.tagged import TaggedSentence, normalise_tag, read_tagged
 
-_HEADER = re.compile(r"\W*TOKEN\W+NE-(COARSE|FINE)", re.IGNORECASE)
+_HEADER = re.compile(r"(?=.*\bTOKEN\b)(?!#).*\bNE[-_ ](COARSE|FINE)", re.IGNORECASE)
 _NEW_DOCUMENT = re.compile(r"#\s*(\w+:)?document_id\b")
 
 
@@ -22,14 +22,16 @@ def read(source: Source) -> Contents:
     rows = read_rows(source, find_separator(source))
     header = next((row for row in rows if _HEADER.match(row.text)), None)
     if header is None:
-        raise source.error(None, "there is no header that begins with TOKEN and NE-COARSE-LIT")
-    names = [name.upper() for name in header.cells]
-    given = given_column(source, source.options.tag_column, names, len(names))
-    tag_column = 1 if given is None else given
-    if tag_column >= len(names):
+        raise source.error(None, "there is no header that has TOKEN and NE-COARSE-LIT")
+    names = [re.sub("[_ ]", "-", name.upper()) for name in header.cells]
+    layers = sorted(name for name in names if name.startswith(("NE-COARSE", "NE-FINE")))
+    if "TOKEN" not in names or not layers:
         raise source.error(header.line, "the header's columns are not separated as the rows' are")
+    given = given_column(source, source.options.tag_column, header.cells, len(names))
+    word_column = names.index("TOKEN")
+    tag_column = names.index(layers[0]) if given is None else given  # NE-COARSE-LIT sorts first
     if given is None:
-        source.note(f"{names[1]} was read; the `tag_column` option (--tag-column) names another")
+        source.note(f"{layers[0]} was read; the `tag_column` option (--tag-column) names another")
     nested = names.index("NE-NESTED") if "NE-NESTED" in names and given is None else None
 
     documents: list[list[TaggedSentence]] = [[]]
@@ -41,8 +43,8 @@ def read(source: Source) -> Contents:
             is_open = False
         elif row.line < header.line and not row.text.startswith("#"):
             source.warn(row.line, "lines above the header were skipped", quote(row.text))
-        elif not _is_comment(row):
-            if len(row.cells) <= max(tag_column, nested or 0):
+        elif not _is_comment(row, tag_column):
+            if len(row.cells) <= max(word_column, tag_column, nested or 0):
                 raise source.error(row.line, f"a column is missing from {quote(row.text)}")
             # `_` means that the column was not annotated, or that a test set's labels are masked.
             tag = UNKNOWN if row.cells[tag_column] == "_" else row.cells[tag_column]
@@ -50,16 +52,16 @@ def read(source: Source) -> Contents:
             if not is_open or has_ended and not tag.startswith("I-"):
                 documents[-1].append(TaggedSentence())
             # Nested entities have fine types, such as loc.adm.town, and the outer ones coarse.
-            inner = [row.cells[nested].partition(".")[0]] if nested else []
-            documents[-1][-1].add(row.cells[0], tag, row.line, inner)
-            is_open, has_ended = True, any("EndOfSentence" in cell for cell in row.cells[1:])
+            inner = [row.cells[nested].partition(".")[0]] if nested is not None else []
+            documents[-1][-1].add(row.cells[word_column], tag, row.line, inner)
+            is_open, has_ended = True, "endofsentence" in row.text.lower()
     if len(documents) == 1:
         documents = [[sentence] for sentence in documents[0]]
     contents = read_tagged(source, [document for document in documents if document])
-    return replace(contents, word_column=1, tag_column=tag_column + 1)
+    return replace(contents, word_column=word_column + 1, tag_column=tag_column + 1)
 
 
-def _is_comment(row: Row) -> bool:
-    """A row that starts with `#` is a token if a tag follows."""
-    second = row.cells[1] if len(row.cells) > 1 else ""
-    return row.text.startswith("#") and not (normalise_tag(second) or second == "_")
+def _is_comment(row: Row, tag_column: int) -> bool:
+    """A row that starts with `#` is a token if it has a tag."""
+    tag = row.cells[tag_column] if len(row.cells) > tag_column else ""
+    return row.text.startswith("#") and not (normalise_tag(tag) or tag == "_")

@@ -44,11 +44,10 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
             input_hash = record.get("_input_hash")
             identity = number if input_hash is None else (str(input_hash), text.text)
             by_input.setdefault(identity, []).append(text)
-    contents = read_annotated(source, [_merged(source, texts) for texts in by_input.values()])
-    if has_suggestions and source.options.tag_column:
-        documents = [replace(document, predicted=True) for document in contents.documents]
-        return replace(contents, documents=documents)
-    return contents
+    texts = [_merged(source, answers) for answers in by_input.values()]
+    return read_annotated(
+        source, texts, predicted=has_suggestions and bool(source.options.tag_column)
+    )
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:

@@ -1,12 +1,11 @@
-"""A sentence a row: its words in one cell and its tags in another, parted by spaces or as lists."""
+"""A sentence on each row, with its words in one cell and its tags in another."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.formats import tokens
-from astral_allennlp.corpus.record_files.cells import is_tagged_sentence, split_tags, split_words
+from astral_allennlp.corpus.record_files.cells import find_words, split_tags, split_words
 from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.record_files.span_lists import are_spans
 from astral_allennlp.corpus.source import Source
@@ -42,9 +41,8 @@ def _keys(source: Source, record: Record) -> tuple[str, str] | None:
         return list(dict.fromkeys(filter(None, map(record.key, names))))
 
     word_keys = candidates(source.options.word_column, tokens.WORD_KEYS)
-    tag_keys = candidates(source.options.tag_column, tokens.TAG_KEYS)
-    for tag_key, word_key in product(tag_keys, word_keys):
-        words, tags = record.values[word_key], record.values[tag_key]
-        if word_key != tag_key and is_tagged_sentence(source, words, tags):
+    for tag_key in candidates(source.options.tag_column, tokens.TAG_KEYS):
+        others = {key: record.values[key] for key in word_keys if key != tag_key}
+        if word_key := find_words(source, record.values[tag_key], others):
             return word_key, tag_key
     return None

@@ -6,7 +6,7 @@ Any other list of spans beside a text is read here too, under whatever key it is
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.annotated import read_annotated
+from astral_allennlp.corpus.annotated import have_scores, read_annotated
 from astral_allennlp.corpus.character_spans import character_spans
 from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.record_files.record import Record
@@ -32,7 +32,8 @@ def matches(source: Source, record: Record) -> bool:
 def read(source: Source, records: Sequence[Record]) -> Contents:
     found = (key for record in records for key, value in record.values.items() if are_spans(value))
     keys = find_span_keys(source, records, *_SPAN_KEYS, next(found, ""))
-    return read_annotated(source, read_texts(source, records, keys))
+    texts = read_texts(source, records, keys)
+    return read_annotated(source, texts, predicted=have_scores(texts))
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:

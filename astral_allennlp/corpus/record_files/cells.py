@@ -4,12 +4,14 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 from astral_allennlp.corpus.source import Source
 from astral_allennlp.corpus.tagged import is_clear_tag, may_be_outside, normalise_tag
 from astral_allennlp.text.tokeniser import are_characters
+
+Key = TypeVar("Key")
 
 _STRING = r"'[^'\\]*(?:\\.[^'\\]*)*'" + r'|"[^"\\]*(?:\\.[^"\\]*)*"'
 # A string, a number, or a NumPy scalar that holds one, with the separator after it.
@@ -71,23 +73,25 @@ def split_words(value: Any, tags: Sequence[Any]) -> list[Any]:
     return next((words for words in ways if words and len(words) == len(tags)), ways[0] or ways[1])
 
 
-def is_tagged_sentence(source: Source, words_value: Any, tags_value: Any) -> bool:
-    """Whether the two values hold the words of a sentence and their tags."""
+def find_words(source: Source, tags_value: Any, candidates: Mapping[Key, Any]) -> Key | None:
+    """If the value is a sentence's tags: the first of the candidates that holds its words."""
     tags = [str(tag) for tag in split_tags(tags_value)]
     is_list = isinstance(tags_value, list) or is_bracketed(str(tags_value))
     if len(tags) < (1 if is_list else 2):
-        return False
-    are_clear = all(map(normalise_tag, tags)) and any(map(is_clear_tag, tags))
+        return None
+    are_tags = all(normalise_tag(tag) or may_be_outside(source, tag) for tag in tags)
+    are_clear = are_tags and any(map(is_clear_tag, tags))
     # Numbers, and bare types beside an outside tag, could also be ordinary text.
     are_possible = all(map(str.isdigit, tags)) or any(
         tag == source.options.outside or tag.isupper() and may_be_outside(source, tag)
         for tag in tags
     )
-    if not are_clear and not are_possible:
-        return False
-    words = split_words(words_value, tags)
-    if not all(isinstance(word, str) for word in words):
-        return False
-    if all(word.isdigit() or is_clear_tag(word) for word in words):
-        return False
-    return len(words) == len(tags) or are_clear and len(words) > 1
+    for key, value in candidates.items() if are_clear or are_possible else ():
+        words = split_words(value, tags)
+        are_strings = all(isinstance(word, str) for word in words)
+        if not are_strings or all(word.isdigit() or is_clear_tag(word) for word in words):
+            continue
+        # Clear tags count even if some are missing, so that the error can say that they are.
+        if len(words) == len(tags) or are_clear and len(words) > 1:
+            return key
+    return None

@@ -85,7 +85,7 @@ def _values(source: Source) -> Iterator[tuple[int, Any]]:
     while (position := _skip_gap(text, position)) < len(text):
         line += text.count("\n", counted, position)
         counted = position
-        if not in_array and re.match(r'\[\s*[^"\s]', text[position : position + 1000]):
+        if not in_array and _opens_records(text[position : position + 1000]):
             in_array, position = True, position + 1
         elif in_array and text[position] in ",]":
             in_array, position = text[position] == ",", position + 1
@@ -101,6 +101,12 @@ def _values(source: Source) -> Iterator[tuple[int, Any]]:
             yield line, value
     if in_array:
         raise source.error(line, "the JSON array is never closed; the file may be cut short")
+
+
+def _opens_records(start: str) -> bool:
+    """Whether an array of records starts here, and not a spaCy pair or a Stanza sentence."""
+    is_sentence = re.match(r'\[\s*\{[^{}]*"ner"\s*:\s*"[^"\s,]+"', start)
+    return bool(re.match(r'\[\s*[^"\s]', start)) and not is_sentence
 
 
 def _explain(error: json.JSONDecodeError, line: int, start: int) -> tuple[int, str]:

@@ -153,10 +153,8 @@ def _label_column(source: Source, row: list[str]) -> int | None:
     if len(row) < 2 or any(map(is_one_tag, row[1:])):
         return None
     for column, cell in enumerate(row):
-        others = (other for i, other in enumerate(row) if i != column)
-        if are_spans(cells.parse_list(cell)) or any(
-            cells.is_tagged_sentence(source, other, cell) for other in others
-        ):
+        others = {i: other for i, other in enumerate(row) if i != column}
+        if are_spans(cells.parse_list(cell)) or cells.find_words(source, cell, others) is not None:
             return column
     return None
 

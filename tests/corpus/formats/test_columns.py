@@ -363,3 +363,9 @@ def test_the_language_before_each_word_of_wikiann_is_removed(read, shown):
 def test_label_studios_conll_has_spaces_in_its_types_and_a_document_a_task(read, shown):
     corpus = read("-DOCSTART- -X- O\nAna -X- _ B-First name\nleft -X- _ O\n\nhi -X- _ O\n")
     assert (shown(corpus), len(corpus.documents)) == (["[First name Ana] left", "hi"], 2)
+
+
+def test_a_second_column_of_tags_is_never_taken_for_the_words(read, shown):
+    assert shown(read("O B-PER Ana\nO O left\nO B-LOC Lima\n")) == ["[PER Ana] left [LOC Lima]"]
+    with pytest.raises(AstralError, match="no column holds the words"):
+        read("O B-PER\nO O\nO B-LOC\n")

@@ -25,5 +25,10 @@ def test_sentences_documents_and_nested_entities_are_read(read, shown, entities,
     assert len(corpus.documents) == 2
 
 
+def test_the_columns_may_be_in_any_order(read, entities):
+    content = "MISC,NE-NESTED,NE-COARSE-LIT,Token\nEndOfSentence,O,B-pers,Ana\n_,O,B-loc,Lima\n"
+    assert (entities(read(content)), len(read(content).documents)) == (["pers:Ana", "loc:Lima"], 2)
+
+
 def test_another_column_can_be_named(read, entities):
     assert entities(read(HIPE, tag_column="ne-fine-lit")) == ["pers.ind:Ana", "org.adm:St Gall FC"]

@@ -53,6 +53,11 @@ def test_a_flat_export_gives_each_annotated_task_once(read, shown, warned, conte
     assert (warned(corpus, "never annotated"), warned(corpus, "the newest")) == (1, 1)
 
 
+def test_a_tasks_rows_are_one_task_though_their_other_answers_differ(read, entities):
+    rows = [row | {"mood": mood} for row, mood in zip(FLAT, ["good", "bad"], strict=False)]
+    assert entities(read(rows)) == ["PER:Ana", "LOC:Lima"]
+
+
 def test_a_taxonomy_labels_a_region_that_has_no_other_label(read, entities):
     def taxonomy(region, *path):
         return result(

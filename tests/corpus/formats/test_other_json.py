@@ -85,3 +85,7 @@ def test_stanzas_multi_word_token_is_read_once(read, shown):
 def test_a_faulty_record_is_refused(read, record, message):
     with pytest.raises(AstralError, match=f"data:1: {message}"):
         read(json.dumps([record]))
+
+
+def test_stanzas_sentences_may_stand_on_a_line_each(read, shown):
+    assert shown(read([TOKENS, TOKENS[:2]])) == ["[PER Ana] left [LOC New York]", "[PER Ana] left"]

@@ -89,3 +89,8 @@ def test_suggestions_are_never_gold_but_are_read_as_advised(read, tmp_path, form
 def test_a_format_that_cannot_mark_suggestions_says_so(read, tmp_path):
     losses = write_corpus(read([PREDICTION]).documents, tmp_path / "a", "doccano")
     assert [loss[:26] for loss in losses] == ["the entities' scores", "that the entities are only"]
+
+
+def test_scored_spans_in_a_table_are_predictions_too(read):
+    cell = json.dumps([ANA]).replace('"', '""')
+    assert read(f'text,entities\nAna left,"{cell}"\n').documents[0].predicted

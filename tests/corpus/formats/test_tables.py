@@ -16,6 +16,7 @@ SAME = {
     "no header": CLEAN.partition("\n")[2].replace(",", "\t"),
     "other names": "etiquetas,frase\nB-PER O B-LOC,Ana left Lima\n,\nO,hi\n",
     "commas": ',sentence,word_labels\n0,Ana left Lima,"B-PER,O,B-LOC"\n1,hi,O\n',
+    "0 for O": CLEAN.replace("O B", "0 B").replace(",O", ",0"),
     "bare types": CLEAN.replace("B-", ""),
     "pandas": """words,tags\n"['Ana', 'left', 'Lima']","['B-PER', 'O', 'B-LOC']"\n['hi'],['O']""",
     "NumPy": """tokens,tags\n"['Ana' 'left'\n 'Lima']",['B-PER' 'O' 'B-LOC']\n['hi'],['O']""",

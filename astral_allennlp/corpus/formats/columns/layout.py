@@ -62,6 +62,8 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> Layout:
         raise source.error(
             rows[0].line, f"column {word + 1}, which should hold the words, is empty"
         )
+    if _is_tags(columns[word]) and source.options.word_column is None and not names:
+        raise source.error(rows[0].line, "no column holds the words; there are only tags")
     if len(whole) > 2 and _is_index(columns[word]):
         source.warn(rows[0].line, f"column {word + 1} was read as the words, but it holds numbers")
 
@@ -173,7 +175,12 @@ def _count_cells(column: list[str]) -> Counter[str]:
 
 
 def _may_be_words(column: list[str]) -> bool:
-    return any(column) and not _is_index(column) and not _is_id(column, leading=True)
+    is_numbering = _is_index(column) or _is_id(column, leading=True)
+    return any(column) and not is_numbering and not _is_tags(column)
+
+
+def _is_tags(column: list[str]) -> bool:
+    return len(column) > 2 and all(map(is_clear_tag, column))
 
 
 def _is_index(column: list[str]) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from astral_allennlp.corpus.annotated import read_annotated
@@ -45,11 +44,8 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
     usual_target = (
         "text" if "text" in targets else max(targets, key=targets.__getitem__, default="")
     )
-    contents = read_annotated(source, [_read(source, task, keys, usual_target) for task in tasks])
-    if source.options.tag_column == SUGGESTIONS_KEY:
-        documents = [replace(document, predicted=True) for document in contents.documents]
-        return replace(contents, documents=documents)
-    return contents
+    texts = [_read(source, task, keys, usual_target) for task in tasks]
+    return read_annotated(source, texts, predicted=source.options.tag_column == SUGGESTIONS_KEY)
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:

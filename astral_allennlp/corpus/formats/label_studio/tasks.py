@@ -14,7 +14,10 @@ DATA_PREFIX = "data."
 SUGGESTIONS_KEY = "predictions"
 
 # What a flat export adds to each task's own data.
-_BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_BOOKKEEPING = {
+    *("id", "annotator", "annotation_id", "created_at", "updated_at"),
+    *("lead_time", "was_cancelled", "agreement"),
+}
 _UNANNOTATED = "tasks that were skipped or never annotated were left out"
 _SEVERAL = "of several annotations, the ground truth or the newest was read"
 
@@ -37,25 +40,25 @@ class Task:
 
 def read_tasks(source: Source, records: Sequence[Record]) -> list[Task]:
     """The tasks that someone has annotated, each once."""
-    has_annotation_ids = any("annotation_id" in record.values for record in records)
+    rows = [record for record in records if not isinstance(record.get("data"), dict)]
+    given = source.options.tag_column
+    if rows and given and not any(row.key(given) for row in rows):
+        raise source.error(None, f"no record has the key {quote(given)}, given as `tag_column`")
+    has_annotation_ids = any("annotation_id" in row.values for row in rows)
+    tasks = []
     # A flat export has a row for each annotation, so a task may have several.
-    rows: dict[object, list[Record]] = {}
+    rows_by_task: dict[object, list[Record]] = {}
     for number, record in enumerate(records):
-        is_flat = not isinstance(record.get("data"), dict)
-        if is_flat and has_annotation_ids and not _is_annotated(record):
+        if isinstance(record.get("data"), dict):
+            tasks.append(_full_task(source, record))
+        elif has_annotation_ids and not _is_annotated(record):
             source.warn(record.line, _UNANNOTATED)
-        elif is_flat and record.key("id"):
-            rows.setdefault((str(record.get("id")), *_flat_texts(record).items()), []).append(
-                record
-            )
         else:
-            rows[number] = [record]
-    tasks = (
-        _full_task(source, own[0])
-        if isinstance(own[0].get("data"), dict)
-        else _flat_task(source, own)
-        for own in rows.values()
-    )
+            # The text is compared too, since exports of two projects may have been joined.
+            text = max(_flat_texts(record).values(), key=len, default="")
+            identity = (str(record.get("id")), text) if record.key("id") else number
+            rows_by_task.setdefault(identity, []).append(record)
+    tasks += [_flat_task(source, own) for own in rows_by_task.values()]
     return [task for task in tasks if task]
 
 
@@ -110,7 +113,8 @@ def _full_task(source: Source, record: Record) -> Task | None:
     annotation = _best(source, [Record(record.line, each) for each in done])
     found = []
     for result in _objects(source, record, annotation.get("result")):
-        if _is_region(value := result.get("value")):
+        value: Any = result.get("value")
+        if _is_region(value):
             value = {"score": result.get("score"), **value}
             found.append(Region(value, str(result.get("to_name") or "")))
     regions = _labelled(source, record.line, found)
