@@ -100,7 +100,7 @@ def test_types_thresholds_rules_and_redaction_apply_over_http(answer):
     assert "Lindgren" not in json.dumps(redacted)
 
 
-@pytest.mark.parametrize(("line_breaks", "found"), [("join", True)])
+@pytest.mark.parametrize(("line_breaks", "found"), [("join", True), ("split", False)])
 def test_line_breaks_decide_whether_a_name_may_span_two_lines(answer, line_breaks, found):
     text = "Amara\nLindgren joined Northgate Robotics in Copenhagen."
     entities = answer(text, "--line-breaks", line_breaks)["entities"]

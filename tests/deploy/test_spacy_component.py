@@ -62,7 +62,7 @@ def test_threshold_leaves_out_the_doubtful(nlp, texts):
     assert confident == [entity for entity in everything if entity[2] >= middle] != everything
 
 
-@pytest.mark.parametrize(("line_breaks", "found"), [("join", True)])
+@pytest.mark.parametrize(("line_breaks", "found"), [("join", True), ("split", False)])
 def test_line_breaks_decide_whether_a_name_may_span_two_lines(texts, line_breaks, found):
     doc = pipeline(LITE, line_breaks=line_breaks)(texts[0].replace(" ", "\n", 1))
     assert ("Amara\nLindgren" in [entity.text for entity in doc.ents]) is found
