@@ -1,4 +1,4 @@
-"""Lays a prediction's entities over the gold text, or says where the two files part."""
+"""Maps predicted entities onto the gold file's text, or says where the two files diverge."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -9,24 +9,26 @@ from astral_allennlp.analysis.transcript import Transcript
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Span
 
-# Tools that correct spelling change a few words in a row. This many is another text.
-_LONGEST_CHANGE = 10
+# A tool that corrects spelling may change a few words in a row. If this many in a row differ, the
+# files hold different texts.
+_MAX_CHANGED_IN_A_ROW = 10
 
 
 @dataclass(frozen=True)
 class Prediction:
     source: str
-    #: Over the gold transcript's text. Sorted, and never overlapping.
+    #: Their offsets index the gold transcript's text. They are sorted, and never overlap.
     entities: Sequence[Span]
     warnings: Sequence[str] = ()
 
 
 def align(gold: Transcript, predicted: Transcript) -> Prediction:
+    """Matches words by position, or by character if the files are only tokenised differently."""
     if gold.words != predicted.words and _letters(gold) == _letters(predicted):
         prediction = _by_character(gold, predicted)
     else:
         prediction = _by_position(gold, predicted)
-    return _without_unjudged(gold, prediction)
+    return _without_unknown_words(gold, prediction)
 
 
 def _letters(transcript: Transcript) -> str:
@@ -34,7 +36,7 @@ def _letters(transcript: Transcript) -> str:
 
 
 def _letter_offsets(transcript: Transcript) -> list[int]:
-    """Where the characters are that no tokeniser adds or drops."""
+    """The offsets of the visible characters, which are the same however a text is tokenised."""
     return [
         offset
         for offset, character in enumerate(transcript.text)
@@ -43,18 +45,22 @@ def _letter_offsets(transcript: Transcript) -> list[int]:
 
 
 def _by_character(gold: Transcript, predicted: Transcript) -> Prediction:
-    ours, theirs = _letter_offsets(gold), _letter_offsets(predicted)
+    gold_offsets, predicted_offsets = _letter_offsets(gold), _letter_offsets(predicted)
 
     def letters(offsets: list[int], entity: Span) -> tuple[int, int]:
         return bisect_left(offsets, entity.start), bisect_left(offsets, entity.end)
 
-    # A gold entity may have a blank word at its edge, which a match need not repeat.
-    gold_bounds = {letters(ours, entity): (entity.start, entity.end) for entity in gold.entities}
+    # A gold entity may begin or end with a blank word. A prediction of the same visible characters
+    # is correct, so it takes the gold entity's bounds.
+    gold_bounds = {
+        letters(gold_offsets, entity): (entity.start, entity.end) for entity in gold.entities
+    }
     entities = []
     for entity in predicted.entities:
-        first, last = letters(theirs, entity)
+        first, last = letters(predicted_offsets, entity)
         if first < last:
-            start, end = gold_bounds.get((first, last), (ours[first], ours[last - 1] + 1))
+            visible = gold_offsets[first], gold_offsets[last - 1] + 1
+            start, end = gold_bounds.get((first, last), visible)
             entities.append(replace(entity, start=start, end=end))
     warnings = [
         f"{predicted.source} cuts the text into other words than {gold.source} "
@@ -68,9 +74,9 @@ def _by_character(gold: Transcript, predicted: Transcript) -> Prediction:
 
 def _by_position(gold: Transcript, predicted: Transcript) -> Prediction:
     pairs = list(zip(gold.words, predicted.words, strict=False))
-    parting = _parting(gold.words, predicted.words)
-    if parting is not None:
-        raise AstralError(_mismatch(gold, predicted, parting))
+    divergence = _first_divergence(gold.words, predicted.words)
+    if divergence is not None:
+        raise AstralError(_describe_mismatch(gold, predicted, divergence))
     entities = []
     for entity in predicted.entities:
         words = predicted.words_of(entity)
@@ -86,15 +92,15 @@ def _by_position(gold: Transcript, predicted: Transcript) -> Prediction:
     return Prediction(predicted.source, entities, warnings)
 
 
-def _parting(ours: Sequence[str], theirs: Sequence[str]) -> int | None:
-    """The word at which two files fall out of step, or None if they only respell some words."""
+def _first_divergence(ours: Sequence[str], theirs: Sequence[str]) -> int | None:
+    """The word at which two files fall out of step, or None if they only respell a few words."""
     differs = [a.casefold() != b.casefold() for a, b in zip(ours, theirs, strict=False)]
     uneven = len(ours) != len(theirs)
     start = 0
     for different, run in groupby(differs):
         end = start + len(list(run))
         if different and (
-            end - start >= min(_LONGEST_CHANGE, max(len(differs), 2))
+            end - start >= min(_MAX_CHANGED_IN_A_ROW, max(len(differs), 2))
             or _is_shifted(ours[start:end], theirs[start:end])
             or (uneven and end == len(differs))
         ):
@@ -111,9 +117,10 @@ def _is_shifted(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     )
 
 
-def _mismatch(gold: Transcript, predicted: Transcript, parting: int) -> str:
-    ours = theirs = parting
-    # Files that are tokenised differently part in their words long before they do in their text.
+def _describe_mismatch(gold: Transcript, predicted: Transcript, divergence: int) -> str:
+    gold_word = predicted_word = divergence
+    # If the files are also tokenised differently, their words diverge long before their text does.
+    # The place where the text diverges is then the one to report.
     letters = zip(_letters(gold), _letters(predicted), strict=False)
     gold_offsets, predicted_offsets = _letter_offsets(gold), _letter_offsets(predicted)
     shared = next(
@@ -121,10 +128,11 @@ def _mismatch(gold: Transcript, predicted: Transcript, parting: int) -> str:
         min(len(gold_offsets), len(predicted_offsets)),
     )
     by_letter = _word_of(gold, gold_offsets, shared), _word_of(predicted, predicted_offsets, shared)
-    if min(by_letter) > parting:
-        ours, theirs = by_letter
+    if min(by_letter) > divergence:
+        gold_word, predicted_word = by_letter
     return (
-        f"the files don't line up: {_describe(predicted, theirs)}, but {_describe(gold, ours)}. "
+        f"the files don't line up: {_describe(predicted, predicted_word)}, "
+        f"but {_describe(gold, gold_word)}. "
         f"They hold {len(predicted.words):,} and {len(gold.words):,} words; "
         "both must hold the same text in the same order."
     )
@@ -144,7 +152,7 @@ def _quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:60] + "…")
 
 
-def _without_unjudged(gold: Transcript, prediction: Prediction) -> Prediction:
+def _without_unknown_words(gold: Transcript, prediction: Prediction) -> Prediction:
     """Leaves out entities that are neither right nor wrong, because their gold tag is `?`."""
     if not gold.unknown:
         return prediction

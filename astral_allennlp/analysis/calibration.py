@@ -1,4 +1,4 @@
-"""Whether entities with a score of 0.9 are right nine times in ten."""
+"""Measures calibration: whether entities with a score of 0.9 are right nine times in ten."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,20 +25,20 @@ class Calibration:
     entities: int
     mean_score: float
     precision: float
-    #: Those that hold an entity.
+    #: Only the bins that hold an entity.
     bins: Sequence[Bin]
 
 
 def probability(entity: Span) -> float | None:
     """The entity's score, if it can be read as a probability."""
-    # Sums of floats overshoot 1 by a little.
+    # Rounding errors can put a probability slightly above 1.
     if entity.score is None or not 0 <= entity.score <= 1.001:
         return None
     return min(entity.score, 1.0)
 
 
 def calibration_error(gold: Sequence[Span], predicted: Sequence[Span]) -> Calibration | None:
-    """None unless every predicted entity has a probability."""
+    """The expected calibration error, or None unless every predicted entity has a probability."""
     truth = set(gold)
     binned: dict[int, list[tuple[float, bool]]] = {}
     for entity in predicted:

@@ -20,9 +20,9 @@ class Comparison:
     bootstrap: Bootstrap
     f1_a: float
     f1_b: float
-    #: Of the difference.
+    #: The 95% interval of the difference.
     interval: Interval
-    #: Two-sided.
+    #: The two-sided p-value of the difference.
     p_value: float
 
     @property
@@ -62,8 +62,8 @@ def compare_predictions(
     units_a, units_b = (bootstrap.count(gold.entities, each.entities) for each in (a, b))
     f1_a, f1_b = (Counts.of(gold.entities, each.entities).f1 for each in (a, b))
     differences = bootstrap_f1_differences(units_a, units_b, bootstrap.resamples, bootstrap.seed)
-    # The smallest level at which the percentile interval leaves out 0. Adding one to both counts
-    # keeps it from claiming more than the number of resamples can show.
+    # The p-value is the smallest level at which the percentile interval leaves out 0. Adding one to
+    # both counts keeps it from being smaller than this number of resamples can show.
     tail = int(min((differences <= 0).sum(), (differences >= 0).sum()))
     p_value = min(1.0, 2 * (tail + 1) / (bootstrap.resamples + 1))
     return Comparison(bootstrap, f1_a, f1_b, percentile_interval(differences), p_value)

@@ -1,4 +1,4 @@
-"""The gold labels that models most confidently contradict, where a labelling slip is likeliest."""
+"""Finds the gold labels that models most confidently contradict, which are often mislabelled."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,14 +13,15 @@ class Dispute:
     mistake: Mistake
     #: Positions of the models that give this same answer.
     models: tuple[int, ...]
-    #: The mean, over those that have scores, of the answer's least sure entity.
+    #: The lowest score among the answer's entities, averaged over the models that give scores.
     confidence: float | None
 
 
 def find_disputes(mistakes_by_model: Sequence[Sequence[Mistake]]) -> list[Dispute]:
-    """Those that most models share come first, then the most confident.
+    """The mistakes that the most models share come first, then the most confident.
 
-    A missed entity has no score to rank it by, and a lone answer without scores is no evidence.
+    Two kinds are left out: a missed entity, which has no score to rank it by, and an answer that
+    only one model gives and without a score, which is no evidence against the gold label.
     """
     answers: dict[Mistake, dict[int, Mistake]] = {}
     for model, mistakes in enumerate(mistakes_by_model):

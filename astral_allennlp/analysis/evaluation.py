@@ -1,4 +1,4 @@
-"""Everything that is measured of one prediction file."""
+"""All the measurements of one prediction file."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -21,7 +21,8 @@ class Evaluation:
     types: Mapping[str, Score]
     groups: Mapping[str, Score]
     per_word: Score
-    #: "seen" and "unseen", given a training file. Only their recall has a meaning.
+    #: Given a training file, the scores on gold entities that are "seen" and "unseen" in it. Only
+    #: their recall means anything.
     novelty: Mapping[str, Score]
     mistakes: Sequence[Mistake]
     calibration: Calibration | None

@@ -34,23 +34,21 @@ def read_inputs(
 ) -> Inputs:
     """The training file is read as the gold file is."""
     truth, warnings = _read(gold, gold_options)
-    warnings += _nesting_warnings(truth, "gold")
     aligned = []
     for path in predictions:
         try:
-            predicted, repairs = _read(path, prediction_options)
-            warnings += map(_with_prediction_advice, repairs)
+            predicted, its_warnings = _read(path, prediction_options)
+            warnings += map(_with_prediction_advice, its_warnings)
             aligned.append(align(truth, predicted))
         except AstralError as error:
             # A record that the reader left out is a likely cause of files that don't line up.
             message = _with_prediction_advice(str(error))
             raise AstralError("\nwarning: ".join([message, *warnings])) from error
         warnings += [*aligned[-1].warnings, *_type_warnings(truth, predicted)]
-        warnings += _nesting_warnings(predicted, "predicted")
     if train and train.is_dir() and any(split_candidates(train).values()):
-        train = find_splits(train).train  # or dev and test would count as seen
-    training, repairs = _read(train, gold_options) if train else (None, [])
-    return Inputs(truth, aligned, training, list(dict.fromkeys(warnings + repairs)))
+        train = find_splits(train).train  # otherwise dev and test would count as seen
+    training, its_warnings = _read(train, gold_options) if train else (None, [])
+    return Inputs(truth, aligned, training, list(dict.fromkeys(warnings + its_warnings)))
 
 
 def _read(path: Path, options: ReadOptions) -> tuple[Transcript, list[str]]:
@@ -58,24 +56,16 @@ def _read(path: Path, options: ReadOptions) -> tuple[Transcript, list[str]]:
     word_per_line = corpus.format in _WORD_PER_LINE
     transcript = Transcript.from_documents(str(path), corpus.documents, word_per_line)
     if path.is_dir():
-        # The numbers would not say which of the folder's files they are in.
+        # A line number would not say which of the folder's files it is in.
         transcript = replace(transcript, lines=[None] * len(transcript.words))
     return transcript, [str(warning) for warning in corpus.warnings]
 
 
 def _with_prediction_advice(message: str) -> str:
-    """The reader's advice names the options for the gold file."""
+    """The reader's advice names the gold file's options, so add those for predictions."""
     if not re.search("`(word_column|tag_column|format)`", message):
         return message
     return f"{message}. For predictions, use --pred-format, --pred-word-column or --pred-tag-column"
-
-
-def _nesting_warnings(transcript: Transcript, kind: str) -> Iterator[str]:
-    if transcript.nested:
-        yield (
-            f"{transcript.source}: only the outermost of overlapping entities are scored. "
-            f"Nested {kind} entities that were not scored: {transcript.nested:,}."
-        )
 
 
 def _type_warnings(gold: Transcript, predicted: Transcript) -> Iterator[str]:

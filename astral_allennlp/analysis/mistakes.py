@@ -21,7 +21,7 @@ class Kind(str, Enum):
 
 
 class Unpaired(Enum):
-    """What the other side has, for an entity that nothing matches in extent."""
+    """What the other file has in the place of an entity whose boundaries it does not match."""
 
     OVERLAP = "overlap"
     NOTHING = "nothing"
@@ -68,7 +68,7 @@ class Mistake:
 
 
 def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mistake]:
-    """In reading order. Each entity that is not matched exactly is in one of them."""
+    """The mistakes in reading order. Every entity without an exact match is in one of them."""
     missed = set(gold) - set(predicted)
     wrong = set(predicted) - set(gold)
     return [
@@ -76,19 +76,19 @@ def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mista
             gold=tuple(entity for entity in group if entity in missed),
             predicted=tuple(entity for entity in group if entity in wrong),
         )
-        for group in _overlapping(sorted(missed | wrong))
+        for group in _overlapping_groups(sorted(missed | wrong))
     ]
 
 
 def confusion(gold: Sequence[Span], mistakes: Sequence[Mistake]) -> Counter[Cell]:
-    """A type's row sums to its gold entities, and its column to its predicted ones."""
+    """The confusion matrix. A type's row sums to its gold count, its column to its found count."""
     missed = {entity for mistake in mistakes for entity in mistake.gold}
     cells: Counter[Cell] = Counter(cell for mistake in mistakes for cell in mistake.cells)
     cells.update((entity.label, entity.label) for entity in gold if entity not in missed)
     return cells
 
 
-def _overlapping(entities: Sequence[Span]) -> Iterator[list[Span]]:
+def _overlapping_groups(entities: Sequence[Span]) -> Iterator[list[Span]]:
     group: list[Span] = []
     end = 0
     for entity in entities:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from astral_allennlp.text.document import Document, Span
 
-# Stands for an empty word, so that every entity covers at least one character.
+# A zero-width space stands for an empty word, so that every entity covers a character.
 _EMPTY = "\u200b"
 
 
@@ -23,12 +23,10 @@ class Transcript:
     #: Where each sentence and each document starts in `text`. Those without words are left out.
     sentence_starts: Sequence[int]
     document_starts: Sequence[int]
-    #: Their offsets count characters of `text`. They are sorted, and never overlap.
+    #: The outermost entities, sorted. Their offsets count characters of `text`.
     entities: Sequence[Span]
-    #: Positions of the words tagged `?`, and of entities whose edge is hidden by such a word.
+    #: Positions of the words tagged `?`, and of the words of any entity that may run on into one.
     unknown: frozenset[int]
-    #: How many entities of the file are not in `entities`, because they overlap a longer one.
-    nested: int
 
     @classmethod
     def from_documents(
@@ -43,7 +41,6 @@ class Transcript:
         document_starts: list[int] = []
         entities: list[Span] = []
         unknown: set[int] = set()
-        nested = 0
         for document in documents:
             previous_end = None
             for sentence in document.sentences:
@@ -61,7 +58,6 @@ class Transcript:
                     if index == 0:
                         sentence_starts.append(starts[-1])
                     previous_end = end
-                nested += len(sentence.nested)
                 doubtful = sentence.doubtful
                 unknown.update(first + index for index in doubtful)
                 entities += [
@@ -85,7 +81,6 @@ class Transcript:
             document_starts=document_starts,
             entities=entities,
             unknown=frozenset(unknown),
-            nested=nested,
         )
 
     def word_at(self, offset: int) -> int:

@@ -43,4 +43,5 @@ class EntityGroup(SpanGroup):
         if self._tokens != len(self.doc) and len(offsets) == len(self):
             self._tokens = len(self.doc)
             for index, (start, end, label) in enumerate(offsets):
-                self[index] = covering_span(self.doc, start, end, label)
+                span = covering_span(self.doc, start, end, label)
+                self[index] = span  # type: ignore[index]  # spaCy's stub omits __setitem__

@@ -135,3 +135,15 @@ for arguments in ["score"], ["compare", gold], ["report", "-o", page]:
 assert {"spacy", "torch", "allennlp"} & set(sys.modules) == {"spacy"}
 """
     subprocess.run([sys.executable, "-c", program, gold, tmp_path / "page.html"], check=True)
+
+
+def test_only_the_outermost_entities_are_scored_and_the_rest_are_counted(score):
+    def record(*entities):
+        return json.dumps({"text": "Bank of Peru", "entities": entities})
+
+    bank, peru = [0, 12, "ORG"], [8, 12, "LOC"]
+    result = score(record(bank, peru, [0, 4, "MISC"]), record(bank, peru), "--json")
+    assert (result["gold"], result["predicted"], result["correct"]) == (1, 1, 1)
+    of_gold, of_prediction = result["warnings"]
+    assert of_gold.startswith("gold:1: overlapping") and "2 cases" in of_gold
+    assert of_prediction.startswith("pred:1: overlapping") and "1 case" in of_prediction

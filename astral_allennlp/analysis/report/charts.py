@@ -1,4 +1,7 @@
-"""The report's line charts, as SVG. Names stay out of them: the page writes the legends."""
+"""The report's line charts, as SVG.
+
+They hold no names of models. The page writes the legends, where its template escapes them.
+"""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -6,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from astral_allennlp.analysis.calibration import Calibration
-from astral_allennlp.analysis.density import STRETCH
+from astral_allennlp.analysis.density import WINDOW_WORDS
 from astral_allennlp.analysis.runs import Run
 from astral_allennlp.errors import import_extra
 
@@ -89,7 +92,7 @@ def calibration_chart(calibrations: Iterable[tuple[str, Calibration]]) -> Chart 
 
 def density_chart(curves: Iterable[tuple[str, Sequence[float]]]) -> Chart | None:
     lines = [_Line(colour, _scaled(enumerate(curve), 1, 100), sizes=0) for colour, curve in curves]
-    x_label = f"Entity words in {STRETCH} words, at least"
+    x_label = f"Entity words in {WINDOW_WORDS} words, at least"
     return _draw("Entity density", x_label, "Share of the text (%)", lines, width=5.4)
 
 

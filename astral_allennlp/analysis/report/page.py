@@ -8,7 +8,7 @@ from itertools import combinations, cycle, islice
 from pathlib import Path
 
 from astral_allennlp.analysis.comparison import Comparison, compare_predictions
-from astral_allennlp.analysis.density import STRETCH, density_curve
+from astral_allennlp.analysis.density import WINDOW_WORDS, density_curve
 from astral_allennlp.analysis.evaluation import Evaluation
 from astral_allennlp.analysis.mistakes import Cell, Kind, Unpaired, confusion
 from astral_allennlp.analysis.names import short_names
@@ -109,7 +109,7 @@ def render_page(
         calibration_chart=calibration_chart(
             (m.colour, m.evaluation.calibration) for m in models if m.evaluation.calibration
         ),
-        stretch=STRETCH,
+        window_words=WINDOW_WORDS,
         density_chart=density_chart(
             (colour, density_curve(text, entities)) for colour, _, text, entities in densities
         ),

@@ -1,4 +1,4 @@
-"""The text, entities and mistakes from which the report's script draws its lists."""
+"""The data from which the report's script draws its lists: the text, entities and mistakes."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from astral_allennlp.text.document import Span
 
 
 def cell_key(cell: Cell, labels: Sequence[str]) -> str:
-    """Names a cell of the confusion matrix in a way that no label can imitate."""
+    """Names a cell of the confusion matrix by its labels' positions, which cannot clash."""
     return "/".join(
         side.value if isinstance(side, Unpaired) else str(labels.index(side)) for side in cell
     )

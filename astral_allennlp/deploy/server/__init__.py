@@ -1,1 +1,1 @@
-"""`astral serve`."""
+"""The HTTP server that `astral serve` runs."""

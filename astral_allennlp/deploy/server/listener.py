@@ -19,7 +19,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise AstralError(
             f"cannot listen on port {port} of {host}: {error}. Choose another --port or --host."
         ) from error
-    # Connections inherit it. Without it, each answer's body waits 40 ms behind its headers.
+    # Connections inherit this option. Without it, each body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
