@@ -145,7 +145,9 @@ def _layout_with(source: Source, separator: str) -> _Layout | None:
     if not holds_spans and (4 * len(labelled) < len(rows) - first or word_rows > len(labelled)):
         return None
     above = [row for row in rows[:first] if _is_name(source, row.cells[column : column + 1])]
-    return _Layout(len(labelled), separator, above[-1] if above else None)
+    # A title fills fewer cells than the header, and a one-word sentence comes after it.
+    header = max(above, key=lambda row: sum(map(bool, row.cells)), default=None)
+    return _Layout(len(labelled), separator, header)
 
 
 def _label_column(source: Source, row: list[str]) -> int | None:

@@ -107,3 +107,7 @@ def test_parquet_without_names_asks_for_them(read, shown):
     with pytest.raises(AstralError, match="data, record 1: the tags are numbers"):
         read(parquet(NUMBERS))
     assert shown(read(parquet(NUMBERS), labels="O,B-PER,B-LOC")) == EXPECTED
+
+
+def test_a_first_sentence_of_one_word_is_not_taken_for_the_header(read, shown):
+    assert shown(read("text,tags\nLima,LOC\nAna left,PER O\n")) == ["[LOC Lima]", "[PER Ana] left"]
