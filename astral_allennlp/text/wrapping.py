@@ -51,7 +51,7 @@ def find_wrapped(lines: Sequence[Line]) -> list[bool]:
             in_prose = any(readings[max(index - 1, 0) : index + 2])
             readings[index] = above.width <= _MAX_WRAP_WIDTH and (
                 (is_full and _looks_wrapped(above, below, stops[index], in_prose))
-                or _cuts_a_name(above, below, is_full)
+                or _cuts_a_name(lines[index : index + 3], is_full, in_prose)
             )
     return list(map(bool, readings))
 
@@ -114,14 +114,17 @@ def _looks_wrapped(above: Line, below: Line, stops: bool, in_prose: bool) -> boo
     return above.is_prose or (is_wide and (below.is_prose or above.has_stop))
 
 
-def _cuts_a_name(above: Line, below: Line, is_full: bool) -> bool:
-    """Whether a line ends in half a name, although the paragraph's shape shows no wrapping."""
+def _cuts_a_name(lines: Sequence[Line], is_full: bool, in_prose: bool) -> bool:
+    """Whether the first of these lines ends in half a name, although they are short or ragged."""
+    above, below = lines[:2]
     halves = above.closing_name, below.opening_name
     if min(halves) != 1:
         return False
+    is_clause = above.is_clause or (in_prose and above.is_prose)
     if halves != (1, 1):
-        return below.has_stop and (above.is_clause or (is_full and below.is_clause))
+        stops = below.has_stop or (below.is_prose and lines[-1].has_stop)
+        return stops and (is_clause or (is_full and below.is_clause))
     # A long run of names with commas between them wraps too, but a table's rows are alike.
     commas = above.content.count(", ")
     is_enumeration = is_full and commas > 1 and commas != below.content.count(", ")
-    return above.is_clause or (is_enumeration and above.width >= _WIDE_LINE)
+    return is_clause or (is_enumeration and above.width >= _WIDE_LINE)

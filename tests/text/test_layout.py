@@ -32,6 +32,7 @@ WRAPPED = [
     "THE SOFTWARE IS PROVIDED BY NORTHGATE\nROBOTICS WITHOUT ANY WARRANTY.",
     "Omar Haddad, Lena Fischer, Ana Paz, Tomas\nNovak, Bo Chen",
     "> I met the new director of the firm, Omar\n> Haddad, in Oslo.",
+    "We met some people from the European Central\nBank and then Lena\nFischer in Oslo.",
     "- Bo Chen met the head of Northgate\n  Robotics in Oslo.",
     "Die Kanzlerin traf gestern in Berlin Omar\nHaddad.",
     "昨天下午我们在会议室里见到了来自北\n京大学的几位教授，并讨论了合作。",
