@@ -26,6 +26,29 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
+def default_encoder():
+    """Skips only if the hub cannot be reached. Any failure of ours to load the encoder fails."""
+    import httpx
+    from huggingface_hub import hf_hub_download
+
+    name = "FacebookAI/roberta-base"
+    try:
+        for file in "config.json", "model.safetensors":
+            hf_hub_download(name, file)
+    except (OSError, httpx.HTTPError) as error:
+        pytest.skip(f"{name} cannot be fetched from the model hub: {type(error).__name__}")
+    return name
+
+
+@pytest.fixture(scope="session")
+def english(default_encoder):
+    """The shipped model."""
+    import astral_allennlp
+
+    return astral_allennlp.load("en")
+
+
+@pytest.fixture(scope="session")
 def build_encoder(tmp_path_factory):
     """Saves a RoBERTa with random weights and a byte-level vocabulary learned from the sample."""
     import torch

@@ -1,8 +1,14 @@
-"""Runs every `console` and `python` example in the README and the docs, a page at a time."""
+"""Runs the examples in the README and the docs, and checks what they print.
 
+Each page starts in a folder with nothing but what `astral init` writes. The lines under a `$` in a
+`console` block must be in that command's output, in order: there, a number stands for any number,
+since the runs here are short, and `…` stands for anything. A `pycon` block is a doctest, a `python`
+block has only to run, and an `sh` block is too slow to run.
+"""
+
+import doctest
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,55 +19,96 @@ from astral_allennlp.cli.commands.init import init
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-#: A prompt's line, with any lines that a backslash or a here-document adds.
-COMMAND = re.compile(r"^\$ (.*<<'?EOF'?\n(?:.*\n)*?EOF|(?:.*\\\n)*.*)", re.MULTILINE)
+BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+#: A prompt's line, with any lines that a backslash or a here-document adds; then its output.
+COMMAND = re.compile(
+    r"^\$ (.*<<'?(\w+)'?\n(?:.*\n)*?\2|(?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE
+)
+USES_ENGLISH = re.compile(r"""astral tag (?!.*--model)|\ben\b(?!["']\)\s*$)|load\("en""", re.MULTILINE)
+DIVIDER = "--- the next command ---"
+PRELUDE = """
+set -eo pipefail
+trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+astral() {
+  if [ "$1" = train ]; then set -- "$@" --set epochs=1 --set min_batches=0; fi
+  command astral "$@"
+}
+"""
 
 
-@pytest.fixture(scope="module")
-def workplace(tmp_path_factory, tiny_run, allennlp):
-    """What `astral init` writes, with short runs, a finished one, and its predictions."""
-    folder = tmp_path_factory.mktemp("docs")
-    init(folder)
-    for config in folder.glob("training_configs/*.jsonnet"):
-        config.write_text(f"({config.read_text()}\n) {{ epochs:: 1, min_batches:: 0 }}")
-    shutil.copytree(tiny_run, folder / "runs/sample")
-    astral = Path(sys.executable).with_name("astral")
-    subprocess.run([astral, "convert", "fixtures/sample/test.conll", "in.jsonl"], cwd=folder)
-    output = ["--output-file", folder / "predictions.jsonl", "--silent"]
-    allennlp("predict", tiny_run / "model.tar.gz", folder / "in.jsonl", *output)
-    return folder
+def shows(output, shown):
+    """Whether `output` has the lines that a page shows, in their order."""
+
+    def pattern(line):
+        parts = re.split(r"(\s*…\s*|\d[\d,.]*\d|\d|\s+)", line.strip())
+        return "".join(map(loosen, parts))
+
+    def loosen(part):
+        if "…" in part:
+            return ".*"
+        return r"[\d,.]+" if part[:1].isdigit() else r"\s+" if part.isspace() else re.escape(part)
+
+    lines = iter(output.splitlines())
+    wanted = (pattern(line) for line in shown.splitlines() if line.strip(" …"))
+    return all(any(re.search(each, line) for line in lines) for each in wanted)
+
+
+def test_shown_output_is_compared_but_for_its_numbers():
+    output = "dev F1   91.2\nWrote 1,204 records to a.csv\n"
+    assert shows(output, "dev F1 3\nWrote … a.csv")
+    assert not shows(output, "Wrote 2 rows to a.csv")
+    assert not shows(output, "Wrote\ndev")
 
 
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
-def test_the_examples_run(page, workplace, tiny_encoder, tmp_path):
-    shutil.copytree(workplace, tmp_path, dirs_exist_ok=True)
-    script, program = ["set -eo pipefail", "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT"], []
-    for language, block in BLOCK.findall(page.read_text()):
+def test_the_examples_run_and_print_what_they_show(page, request, tiny_encoder, tmp_path, monkeypatch):
+    blocks = BLOCK.findall(page.read_text())
+    if any(USES_ENGLISH.search(block) for _, block in blocks):
+        request.getfixturevalue("default_encoder")
+    init(tmp_path)
+    for config in tmp_path.glob("training_configs/*.jsonnet"):
+        config.write_text(f"({config.read_text()}\n) {{ epochs:: 1, min_batches:: 0 }}")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("ASTRAL_ENCODER", str(tiny_encoder))
+
+    run_commands("".join(block for language, block in blocks if language == "console"))
+    names = {}
+    for language, block in blocks:
         if language == "python":
-            program.append(block)
-        else:
-            script += COMMAND.findall(re.sub(r"FacebookAI/\S+", str(tiny_encoder), block))
-    (tmp_path / "examples.py").write_text("\n".join(program))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+            exec(block, names)
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(block, names, page.name, None, None)
+            runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+            assert not runner.run(example, clear_globs=False).failed
+            names = example.globs
+
+
+def run_commands(console):
+    commands = COMMAND.findall(console)
+    script = PRELUDE + "".join(f"{command}\necho '{DIVIDER}'\n" for command, _, _ in commands)
     done = subprocess.run(
-        ["bash", "-xc", "\n".join([*script, "python examples.py"])],
-        cwd=tmp_path,
-        env={**os.environ, "PATH": path, "ASTRAL_ENCODER": str(tiny_encoder)},
-        capture_output=True,
+        ["bash", "-c", script],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
         timeout=600,
     )
-    assert done.returncode == 0, done.stderr[-3000:]
+    assert done.returncode == 0, done.stdout[-3000:]
+    for (command, _, shown), output in zip(commands, done.stdout.split(DIVIDER), strict=False):
+        assert shows(output, shown), f"$ {command}\n{output}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in anchors, f"{target}#{anchor}"
