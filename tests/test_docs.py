@@ -24,16 +24,11 @@ BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.D
 COMMAND = re.compile(
     r"^\$ (.*<<'?(\w+)'?\n(?:.*\n)*?\2|(?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE
 )
-USES_ENGLISH = re.compile(r"""astral tag (?!.*--model)|\ben\b(?!["']\)\s*$)|load\("en""", re.MULTILINE)
+USES_ENGLISH = re.compile(
+    r"""astral tag (?!.*--model)|\ben\b(?!["']\)\s*$)|load\("en""", re.MULTILINE
+)
 DIVIDER = "--- the next command ---"
-PRELUDE = """
-set -eo pipefail
-trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
-astral() {
-  if [ "$1" = train ]; then set -- "$@" --set epochs=1 --set min_batches=0; fi
-  command astral "$@"
-}
-"""
+PRELUDE = "set -eo pipefail\ntrap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n"
 
 
 def shows(output, shown):
@@ -63,7 +58,9 @@ def test_shown_output_is_compared_but_for_its_numbers():
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
-def test_the_examples_run_and_print_what_they_show(page, request, tiny_encoder, tmp_path, monkeypatch):
+def test_the_examples_run_and_print_what_they_show(
+    page, request, tiny_encoder, tmp_path, monkeypatch
+):
     blocks = BLOCK.findall(page.read_text())
     if any(USES_ENGLISH.search(block) for _, block in blocks):
         request.getfixturevalue("default_encoder")
@@ -89,6 +86,7 @@ def test_the_examples_run_and_print_what_they_show(page, request, tiny_encoder, 
 def run_commands(console):
     commands = COMMAND.findall(console)
     script = PRELUDE + "".join(f"{command}\necho '{DIVIDER}'\n" for command, _, _ in commands)
+    script = script.replace("astral train ", "astral train --set epochs=1 --set min_batches=0 ")
     done = subprocess.run(
         ["bash", "-c", script],
         stdin=subprocess.DEVNULL,

@@ -11,8 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from astral_allennlp.errors import AstralError
-
 ROOT = Path(__file__).parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 PLUGIN = ["--include-package", "astral_allennlp"]
@@ -48,26 +46,20 @@ def test_the_wheel_alone_can_init_train_and_predict(wheel, tmp_path):
     def run(program, *arguments):
         subprocess.run([home / "bin" / program, *arguments], cwd=tmp_path, check=True)
 
-    run("astral", "init", ".")
-    quick = json.dumps({"trainer.num_epochs": 1, "data_loader.batch_sampler.min_batches": 0})
-    run("allennlp", "train", "training_configs/lite.jsonnet", "-o", quick, *PLUGIN)
-    (archive,) = tmp_path.glob("runs/lite-*/model.tar.gz")
-    texts = tmp_path / "fixtures/sample/unlabelled.jsonl"
+    run("astral", "init", "samples")
+    quick = ["--config", "lite", "--set", "epochs=1", "--set", "min_batches=0"]
+    run("astral", "train", "samples/fixtures/sample/dev.conll", "-o", "run", *quick)
+    assert str(ROOT) not in (tmp_path / "run/config.json").read_text()
+    archive = tmp_path / "run/model.tar.gz"
+    texts = tmp_path / "samples/fixtures/sample/unlabelled.jsonl"
     run("allennlp", "predict", archive, texts, "--output-file", "out", "--silent", *PLUGIN)
     tagged = map(json.loads, (tmp_path / "out").read_text().splitlines())
     assert [record["id"] for record in tagged] == [1, 2, 3, 4, 5]
 
 
-def test_the_default_encoder_learns_the_sample_and_tags_new_names(train):
-    import torch
+def test_the_default_encoder_learns_the_sample_and_tags_new_names(train, default_encoder):
     from allennlp.predictors import Predictor
 
-    from astral_allennlp.core.features.pretrained import Pretrained
-
-    try:
-        Pretrained.load("FacebookAI/roberta-base", torch.bfloat16)
-    except AstralError:
-        pytest.skip("FacebookAI/roberta-base cannot be fetched")
     run = train("training_configs/conll.jsonnet", {"trainer.num_epochs": 2}, ASTRAL_ENCODER="")
     assert json.loads((run / "metrics.json").read_text())["test_f1-measure-overall"] > 0.85
 

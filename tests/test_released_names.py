@@ -1,6 +1,8 @@
 """A program written against a release keeps working."""
 
 import inspect
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -29,3 +31,13 @@ def test_a_released_name_imports_and_takes_its_arguments_in_order(line):
 @pytest.mark.parametrize("old", MOVED)
 def test_an_old_path_is_the_very_module_that_moved(old):
     assert import_module(f"astral_allennlp.{old}") is import_module(f"astral_allennlp.{MOVED[old]}")
+
+
+def test_importing_the_plugin_folder_alone_registers_what_the_configs_name():
+    program = (
+        "from allennlp.commands.train import TrainModel\n"
+        "from allennlp.common.util import import_module_and_submodules\n"
+        "import_module_and_submodules('astral_allennlp.plugin')\n"
+        "TrainModel.by_name('astral_run')"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -47,9 +47,6 @@ class _AliasLoader:
 
 
 def find_moved(name: str) -> ModuleSpec | None:
-    path = name.removeprefix(_PACKAGE)
-    if path in MOVED:
+    if name.removeprefix(_PACKAGE) in MOVED:
         return ModuleSpec(name, _AliasLoader())  # type: ignore[arg-type]
-    if path == "plugin.training":  # a package that all its modules have left
-        return ModuleSpec(name, None, is_package=True)
     return None

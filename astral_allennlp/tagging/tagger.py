@@ -1,12 +1,13 @@
 """Where every text is tagged, whether it came from Python, a file, spaCy or the server.
 
-record → `Tagger.read` → Document → `Backend.predict` → `Tagger.finish` → TaggedText
+record → `read` → Document → `predict`, which calls the Backend → scored spans → `finish` → TaggedText
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING, Any
+
+from more_itertools import split_into
 
 from astral_allennlp.corpus.records import read_record
 from astral_allennlp.errors import AstralError
@@ -99,14 +100,20 @@ class Tagger:
     def try_to_tag(self, documents: Sequence[Document]) -> list[TaggedText | AstralError]:
         """Like `tag`, but a document on which a rule runs out of time fails no other."""
         outcomes: list[TaggedText | AstralError] = []
-        predictions = iter(self._predict(documents))
-        for document in documents:
-            its_predictions = list(islice(predictions, len(document.sentences)))
+        for document, predictions in zip(documents, self.predict(documents), strict=True):
             try:
-                outcomes.append(self.finish(document, its_predictions))
+                outcomes.append(self.finish(document, predictions))
             except AstralError as error:
                 outcomes.append(error)
         return outcomes
+
+    def predict(self, documents: Sequence[Document]) -> list[list[Prediction]]:
+        """Runs the network. For each document, it gives a prediction for each sentence."""
+        predictions: list[Prediction] = []
+        for batch in network_batches(documents):
+            with self.lock:
+                predictions += self.backend.predict(batch, **self.extras)
+        return list(split_into(predictions, [len(document.sentences) for document in documents]))
 
     def finish(self, document: Document, predictions: Sequence[Prediction]) -> TaggedText:
         """Applies thresholds, then rules, then the choice of types, to each sentence's spans."""
@@ -129,13 +136,6 @@ class Tagger:
             probabilities if options.probabilities else None,
             best_combinations(alternatives, options.n_best) if options.n_best else None,
         )
-
-    def _predict(self, documents: Sequence[Document]) -> list[Prediction]:
-        predictions = []
-        for batch in network_batches(documents):
-            with self.lock:
-                predictions += self.backend.predict(batch, **self.extras)
-        return predictions
 
     def _stream(self, texts: Iterable[Input], batch_size: int) -> Iterator[TaggedText]:
         def read(text: Input) -> Document:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from astral_allennlp.corpus.json_lines import dump_line
-from astral_allennlp.corpus.spreadsheet import FORMULA
+from astral_allennlp.corpus.spreadsheet import escape_formula
 from astral_allennlp.corpus.tables import plain_suffix
 from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
 from astral_allennlp.errors import AstralError
@@ -27,6 +28,8 @@ _BY_SUFFIX = {
     ".txt": "text",
 }
 RECORD_FORMATS = tuple(dict.fromkeys(_BY_SUFFIX.values()))
+#: It is no formula, and a column of amounts must stay one.
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
 def choose_format(output: Path | None, asked: str | None, on_terminal: bool) -> str:
@@ -138,12 +141,4 @@ def _column_names(records: Iterable[Record]) -> list[str]:
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None else dump_line(value).rstrip("\n")
-    return f"'{value}" if FORMULA.match(value) and not _is_number(value) else value
-
-
-def _is_number(cell: str) -> bool:
-    """`-5` is no formula, and a column of amounts must stay one."""
-    try:
-        return isinstance(json.loads(cell), int | float) and cell[-1].isdigit() and cell[0] == "-"
-    except (ValueError, RecursionError):
-        return False
+    return value if _NEGATIVE_NUMBER.fullmatch(value) else escape_formula(value)

@@ -56,7 +56,7 @@ class Service:
 
     def __init__(self, tagger: Tagger, limits: Limits) -> None:
         self.tagger, self.limits = tagger, limits
-        self.batcher = Batcher(self._predict)
+        self.batcher = Batcher(tagger.predict)
         self.queued = 0
         # Large bodies take turns in one thread, so that they cannot crowd out the small ones.
         self._small_requests = ThreadPoolExecutor(4)
@@ -106,12 +106,6 @@ class Service:
                 f"the body is over the limit of {self.limits.body:,} bytes; "
                 "send less at once, or raise the server's --max-body",
             )
-
-    def _predict(self, sections: Sequence[Document]) -> list[list[Prediction]]:
-        """For each section, a prediction for each of its sentences."""
-        with self.tagger.lock:
-            predictions = iter(self.tagger.backend.predict(sections, **self.tagger.extras))
-        return [list(islice(predictions, len(section.sentences))) for section in sections]
 
 
 class _Request:
