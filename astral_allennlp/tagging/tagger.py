@@ -1,6 +1,6 @@
 """Where every text is tagged, whether it came from Python, a file, spaCy or the server.
 
-record → `read` → Document → `predict`, which calls the Backend → scored spans → `finish` → TaggedText
+record → `read` → Document → `predict` (the Backend) → scored spans → `finish` → TaggedText
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,6 +18,7 @@ from astral_allennlp.tagging.batching import BATCH_SIZE, characters_in, network_
 from astral_allennlp.tagging.dataframes import with_entities
 from astral_allennlp.tagging.inputs import Input
 from astral_allennlp.tagging.locks import fork_safe_lock
+from astral_allennlp.tagging.markup import predict_plain
 from astral_allennlp.tagging.n_best import best_combinations
 from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.redaction import Redactor
@@ -112,7 +113,7 @@ class Tagger:
         predictions: list[Prediction] = []
         for batch in network_batches(documents):
             with self.lock:
-                predictions += self.backend.predict(batch, **self.extras)
+                predictions += predict_plain(self.backend, batch, **self.extras)
         return list(split_into(predictions, [len(document.sentences) for document in documents]))
 
     def finish(self, document: Document, predictions: Sequence[Prediction]) -> TaggedText:

@@ -57,6 +57,9 @@ class Sentence:
     #: The entity types that were looked for, or None for all. A word outside every span is none
     #: of these types, but may be part of an entity of any other.
     known_types: frozenset[str] | None = None
+    #: For raw text with markup in it, each word as a reader would see it: `&amp;` is `&`, and a
+    #: word that is only markup is "". Empty if the words need no such change.
+    plain_words: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def all_spans(self) -> tuple[Span, ...]:

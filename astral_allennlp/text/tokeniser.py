@@ -14,6 +14,7 @@ from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.layout import find_layout_breaks
 from astral_allennlp.text.lines import LINE_BREAK
+from astral_allennlp.text.markup import with_plain_words
 from astral_allennlp.text.sentence_ends import find_sentence_ends
 from astral_allennlp.text.words import UNSPACED, WordSplitter
 
@@ -56,7 +57,8 @@ class Tokeniser:
 
     def __call__(self, text: str) -> Document:
         offsets = self.find_words(text)
-        return cut_into_sentences(text, offsets, self.find_sentences(text, offsets))
+        document = cut_into_sentences(text, offsets, self.find_sentences(text, offsets))
+        return with_plain_words(document)
 
     def find_words(self, text: str) -> list[tuple[int, int]]:
         """Each word's (start, end). Every character but whitespace is in exactly one."""

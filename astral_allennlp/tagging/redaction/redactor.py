@@ -150,6 +150,6 @@ def _map_strings(change: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, Mapping):
         return {_map_strings(change, k): _map_strings(change, each) for k, each in value.items()}
     # A cell of a DataFrame holds a list as a NumPy array.
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
         return [_map_strings(change, each) for each in value]
     return value
