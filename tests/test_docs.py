@@ -9,6 +9,7 @@ block has only to run, and an `sh` block is too slow to run.
 import doctest
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from pathlib import Path
 import pytest
 
 from astral_allennlp.cli.commands.init import init
+from astral_allennlp.cli.main import build_app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -27,8 +29,8 @@ COMMAND = re.compile(
 USES_ENGLISH = re.compile(
     r"""astral tag (?!.*--model)|\ben\b(?!["']\)\s*$)|load\("en""", re.MULTILINE
 )
-DIVIDER = "--- the next command ---"
-PRELUDE = "set -eo pipefail\ntrap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n"
+#: Makes `astral train` as short as the copies of the configs are made below.
+SHORT_RUN = ["--set", "epochs=1", "--set", "min_batches=0"]
 
 
 def shows(output, shown):
@@ -55,11 +57,34 @@ def test_shown_output_is_compared_but_for_its_numbers():
     assert not shows(output, "Wrote\ndev")
 
 
+@pytest.fixture
+def run(allennlp, capfd, monkeypatch):
+    """Gives a command's output. Ours run in this process, which spares each one torch's import."""
+
+    def output_of(command):
+        capfd.readouterr()
+        is_plain = not re.search(r"[|<>$*]", re.sub(r"'[^']*'|\"[^\"]*\"", "", command))
+        words = shlex.split(command.replace("\\\n", " ")) if is_plain else ["bash"]
+        with monkeypatch.context() as patch:
+            while re.match(r"\w+=", words[0]):
+                patch.setenv(*words.pop(0).split("=", 1))
+            if words[0] == "astral":
+                short = SHORT_RUN if words[1] == "train" else []
+                assert not build_app()([*words[1:], *short], standalone_mode=False)
+            elif words[0] == "allennlp":
+                allennlp(*words[1:])
+            else:
+                subprocess.run(["bash", "-eo", "pipefail", "-c", command], check=True, timeout=600)
+        return "".join(capfd.readouterr())
+
+    return output_of
+
+
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
 def test_the_examples_run_and_print_what_they_show(
-    page, request, tiny_encoder, tmp_path, monkeypatch
+    page, run, request, tiny_encoder, tmp_path, monkeypatch
 ):
     blocks = BLOCK.findall(page.read_text())
     if any(USES_ENGLISH.search(block) for _, block in blocks):
@@ -71,33 +96,19 @@ def test_the_examples_run_and_print_what_they_show(
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("ASTRAL_ENCODER", str(tiny_encoder))
 
-    run_commands("".join(block for language, block in blocks if language == "console"))
     names = {}
     for language, block in blocks:
-        if language == "python":
+        if language == "console":
+            for command, _, shown in COMMAND.findall(block):
+                output = run(command)
+                assert shows(output, shown), f"$ {command}\n{output}"
+        elif language == "python":
             exec(block, names)
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(block, names, page.name, None, None)
             runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
             assert not runner.run(example, clear_globs=False).failed
             names = example.globs
-
-
-def run_commands(console):
-    commands = COMMAND.findall(console)
-    script = PRELUDE + "".join(f"{command}\necho '{DIVIDER}'\n" for command, _, _ in commands)
-    script = script.replace("astral train ", "astral train --set epochs=1 --set min_batches=0 ")
-    done = subprocess.run(
-        ["bash", "-c", script],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=600,
-    )
-    assert done.returncode == 0, done.stdout[-3000:]
-    for (command, _, shown), output in zip(commands, done.stdout.split(DIVIDER), strict=False):
-        assert shows(output, shown), f"$ {command}\n{output}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
