@@ -13,7 +13,7 @@ from astral_allennlp.corpus.splits import find_splits, split_candidates
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.spacy_import import without_torch
 
-_WORD_PER_LINE = {"columns", "csv", "ontonotes"}
+_WORD_PER_LINE = {"columns", "conllu", "csv", "hipe", "ontonotes"}
 
 
 @dataclass(frozen=True)
