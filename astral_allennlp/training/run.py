@@ -123,7 +123,7 @@ class Run(TrainModel):
         summaries = {split: summarise(each.iter_instances()) for split, each in loaders.items()}
         self._data = {split: summary for split, summary in summaries.items() if summary.sentences}
         if self._start and isinstance(self.model, ChainTagger):
-            keep_old_types(self.model, reader, loaders, frozenset(self._start.labels))
+            keep_old_types(self.model, reader, loaders, self._start)
         if self.trainer._primary:
             if self._start:
                 store_tokeniser(next(loaders["train"].iter_instances()), folder / "vocabulary")

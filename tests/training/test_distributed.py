@@ -65,7 +65,7 @@ def write_config(folder, model):
 
 
 def test_two_workers_go_on_from_a_model_as_one_process_does(train, data, tiny_archive, tmp_path):
-    config, variables = write_config(tmp_path, "{}"), {"ASTRAL_DATA": data}
+    config, variables = write_config(tmp_path, "{}"), {"ASTRAL_DATA": f"{data}=LOC,MISC,ORG,PER"}
     runs = [
         train(config, ONE_STEP | layout, ASTRAL_START=tiny_archive, **variables)
         for layout in ({"distributed": {"cuda_devices": [-1, -1]}}, {})

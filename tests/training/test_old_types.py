@@ -10,8 +10,7 @@ from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.schemes import possible_tags
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.text.document import Sentence, Span
-from astral_allennlp.training import old_types
-from astral_allennlp.training.old_types import fill_in
+from astral_allennlp.training.old_types import _parent_types, fill_in
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -24,10 +23,17 @@ def test_only_confident_answers_fill_in_and_the_sentences_own_labels_win():
     prediction = Prediction(
         (*spans, Span(5, 7, "PER", 0.99)), tuple({"PER": share} for share in person)
     )
-    filled = fill_in(sentence, prediction, frozenset({"PER", "LOC"}), confidence=0.9)
+    filled = fill_in(sentence, prediction, frozenset({"PER", "LOC"}), 0.9, ["CHEM", "LOC", "PER"])
     unsure = {"O", "B-PER", "I-PER", "E-PER", "S-PER"}
     expected = [{"S-PER"}, {"O"}, unsure, {"O"}, {"O"}, {"S-CHEM"}, unsure, unsure]
     assert possible_tags(filled, ["CHEM", "LOC", "PER"]) == expected
+
+
+def test_an_old_type_is_the_parent_of_a_new_one_that_it_mostly_covers():
+    labelled = [Sentence(("x",), (Span(0, 1, label),)) for label in ["CITY"] * 3 + ["CHEM"] * 3]
+    answers = [("LOC", 0.99), ("LOC", 0.99), ("PER", 0.99), ("ORG", 0.99), ("ORG", 0.5), ("PER", 1)]
+    predictions = [Prediction((Span(0, 1, *answer),)) for answer in answers]
+    assert _parent_types(labelled, predictions) == {"LOC"}
 
 
 @pytest.fixture(scope="module")
@@ -59,12 +65,11 @@ def memory(run):
 
 @pytest.mark.parametrize("declared", [False, True])
 def test_a_new_type_joins_the_old_ones_unless_the_data_says_that_there_are_none(
-    tiny_run, records, tmp_path, capsys, monkeypatch, declared
+    tiny_run, records, tmp_path, capsys, declared
 ):
-    monkeypatch.setattr(old_types, "CONFIDENCE", 0)  # the tiny model is seldom confident
     earlier = load(tiny_run)
     types = ["CHEM", *earlier.labels] if declared else None
-    settings = {"epochs": 1, "min_batches": 30, "learning_rate": 0.02, "adversary": None}
+    settings = {"epochs": 1, "min_batches": 60, "learning_rate": 0.02, "adversary": None}
     data = {"train": records, "dev": records[:2]}
     tagger = train(data, tmp_path, start=tiny_run, known_types=types, **settings)
     before, after = entities(earlier, records), entities(tagger, records)

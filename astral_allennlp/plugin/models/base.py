@@ -1,4 +1,5 @@
 import logging
+import random
 from collections.abc import Sequence
 from functools import partial
 from math import inf
@@ -11,7 +12,7 @@ from allennlp.models import Model
 from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.modules.seq2seq_encoders import PassThroughEncoder
 from allennlp.nn import InitializerApplicator
-from allennlp.nn.util import get_mask_from_sequence_lengths
+from allennlp.nn.util import get_mask_from_sequence_lengths, move_to_device
 from allennlp.training.metrics import Average
 from torch import Tensor, nn
 
@@ -26,6 +27,10 @@ from astral_allennlp.plugin.tags import TagSet
 from astral_allennlp.text.document import Sentence, Span
 
 logger = logging.getLogger(__name__)
+
+#: A key of a training sentence's metadata: the emissions (length, tags) that the model should stay
+#: near, which are those of the model that the run started from. NaN leaves a score free.
+TARGET_EMISSIONS = "target_emissions"
 
 
 class ChainTagger(Model):
@@ -80,8 +85,12 @@ class ChainTagger(Model):
         for name, legal in zip(("start", "pairs", "end"), self.tags.legal_moves(), strict=True):
             self.register_parameter(f"{name}_scores", nn.Parameter(torch.zeros(legal.shape)))
             self.register_buffer(f"illegal_{name}", ~legal, persistent=False)
-        self.register_buffer("tag_bias", entity_bias * self.tags.first_tags(), persistent=False)
+        self.register_buffer(
+            "tag_bias", float(entity_bias) * self.tags.first_tags(), persistent=False
+        )
 
+        #: Batches of other text. Each training step adds the loss of one of them.
+        self.rehearsal: List[Dict[str, Any]] = []
         self.f1, self.adversarial_gap = SpanF1(), Average()
         self._warned_types: set[str] = set()
         if initializer:
@@ -105,8 +114,12 @@ class ChainTagger(Model):
 
     def chain(self, tokens: TextFieldTensors, metadata: List[Dict[str, Any]]) -> Chain:
         """The scores of every tagging of a batch."""
+        return self._biased(self.unbiased_chain(tokens, metadata))
+
+    def unbiased_chain(self, tokens: TextFieldTensors, metadata: List[Dict[str, Any]]) -> Chain:
+        """The scores as the loss sees them, without `entity_bias`."""
         mask = self._mask(metadata)
-        return self._biased_chain(self._encode(self._embed(tokens, mask), mask), mask)
+        return self._chain(self._encode(self._embed(tokens, mask), mask), mask)
 
     def forward(
         self,
@@ -147,7 +160,7 @@ class ChainTagger(Model):
         embedded = self._embed(tokens, mask)
 
         def mean_loss(encoded: Tensor) -> Tensor:
-            return self.loss(self._chain(encoded, mask), tags, sentences).mean()
+            return self._mean_loss(self._chain(encoded, mask), tags, metadata)
 
         if self.adversary and self.training and torch.is_grad_enabled():
             encode = partial(self._encode, mask=mask)
@@ -158,12 +171,27 @@ class ChainTagger(Model):
         else:
             encoded = self._encode(embedded, mask)
             loss = mean_loss(encoded)
+        if self.rehearsal and self.training:
+            batch = move_to_device(random.choice(self.rehearsal), tags.device)
+            rehearsed = self.unbiased_chain(batch["tokens"], batch["metadata"])
+            loss = loss + self._mean_loss(rehearsed, batch["tags"], batch["metadata"])
         if not loss.isfinite():
             raise AstralError(
                 f"The loss is {loss.item()} on the batch that begins "
                 f"{' '.join(sentences[0].words)[:80]!r}. Try a lower learning rate or epsilon."
             )
-        return self._biased_chain(encoded.detach(), mask), loss
+        return self._biased(self._chain(encoded.detach(), mask)), loss
+
+    def _mean_loss(self, chain: Chain, tags: Tensor, metadata: List[Dict[str, Any]]) -> Tensor:
+        loss = self.loss(chain, tags, [fields["sentence"] for fields in metadata]).mean()
+        for row, fields in enumerate(metadata):
+            if (target := fields.get(TARGET_EMISSIONS)) is not None:
+                # Distillation: each word adds the mean squared change of its emissions.
+                held = ~target.isnan()
+                change = (chain.emissions[row, : len(target)] - target.nan_to_num()) * held
+                per_word = change.square().sum(1) / held.sum(1).clamp(min=1)
+                loss = loss + per_word.sum() / len(metadata)
+        return loss
 
     def _mask(self, metadata: List[Dict[str, Any]]) -> Tensor:
         lengths = [len(fields["words"]) for fields in metadata]
@@ -181,8 +209,8 @@ class ChainTagger(Model):
     def _chain(self, encoded: Tensor, mask: Tensor) -> Chain:
         return Chain(self.emissions(encoded), self.transitions(), mask.sum(1))
 
-    def _biased_chain(self, encoded: Tensor, mask: Tensor) -> Chain:
-        return Chain(self.emissions(encoded) + self.tag_bias, self.transitions(), mask.sum(1))
+    def _biased(self, chain: Chain) -> Chain:
+        return Chain(chain.emissions + self.tag_bias, chain.transitions, chain.lengths)
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any) -> None:
         # An adversary with a warm-up stores its count of batches among the weights. They must
