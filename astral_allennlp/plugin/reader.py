@@ -48,6 +48,7 @@ class NerReader(DatasetReader):
         labels: Union[str, List[str], None] = None,
         language: Optional[str] = None,
         outside: Optional[str] = None,
+        offsets: Optional[str] = None,
         hold_out: str = "content",
         **kwargs: Any,
     ) -> None:
@@ -64,6 +65,7 @@ class NerReader(DatasetReader):
             labels=labels,
             language=language,
             outside=outside,
+            offsets=offsets,
         )
 
     def _read(self, file_path: Union[str, Path]) -> Iterator[Instance]:

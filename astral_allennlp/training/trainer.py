@@ -6,7 +6,7 @@ is already under way.
 
 import random
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -79,7 +79,7 @@ class RecoverableTrainer(GradientDescentTrainer):
     def _seed_epoch(self, epoch: int) -> None:
         """A checkpoint holds no random state, so each epoch derives one from the run's seeds."""
         rank = torch.distributed.get_rank() if self._distributed else 0
-        seeders = random.seed, numpy.random.seed, torch.manual_seed
+        seeders: list[Callable[[int], object]] = [random.seed, numpy.random.seed, torch.manual_seed]
         for seed, draw in zip(seeders, self._first_draws, strict=True):
             seed(random.Random(f"{draw} {epoch} {rank}").getrandbits(32))
 
@@ -114,13 +114,13 @@ class RecoverableTrainer(GradientDescentTrainer):
     def _keeping_the_average_attached(self) -> Iterator[None]:
         """Once loaded, a moving average would follow the checkpoint's copies of the parameters,
         which never change. This gives it back the model's own, with the loaded averages."""
-        average = self._moving_average
+        average: Any = self._moving_average
         attached = dict(vars(average)) if average else {}
         yield
         if average:
             for name, shadow in average._shadows.items():
                 attached["_shadows"][name].copy_(shadow)
-            vars(average).update(attached)
+            average.__dict__.update(attached)
 
     def _rewrite_best_weights(self) -> None:
         """`best.th` is written after the checkpoint, so a stop between the two leaves it stale."""

@@ -3,6 +3,7 @@ import logging
 import random
 import signal
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pandas
@@ -15,7 +16,10 @@ from typer.testing import CliRunner
 import astral_allennlp
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.cli.main import build_app
+from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.reader import NerReader
+from astral_allennlp.training import recipe
 
 TINY = Path(__file__).parents[2] / "fixtures/tiny.jsonnet"
 NAMES = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"]
@@ -141,3 +145,10 @@ def test_a_folder_that_is_no_run_is_never_touched(astral, flag):
     with pytest.raises(AstralError, match="is not a run's folder"):
         astral("data.jsonl", flag)
     assert [path.name for path in Path("run").iterdir()] == ["config.json"]
+
+
+def test_every_reading_option_is_a_setting_that_reaches_the_reader():
+    options = {field.name: f"my {field.name}" for field in fields(ReadOptions)}
+    config = recipe.evaluate(recipe.compose_recipe("lite", "data", None, options))
+    reader = NerReader(**{name: config["dataset_reader"][name] for name in options})
+    assert reader.options == ReadOptions(**options)
