@@ -51,7 +51,7 @@ class BuildWithHost(build_py):
                 shutil.copytree(ROOT / folder, starter, ignore=left_out, dirs_exist_ok=True)
         unpack_host(site / HOST_FOLDER)
         # The folder goes last on the path, so an AllenNLP installed the usual way wins.
-        # Importing our package sets the hook that mends AllenNLP, and imports nothing else.
+        # Importing our package sets the hook that patches AllenNLP, and imports nothing else.
         (site / "astral_allennlp.pth").write_text(f"{HOST_FOLDER}\nimport astral_allennlp\n")
 
 

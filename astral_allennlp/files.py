@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,6 +57,16 @@ def atomic_write(path: AnyPath) -> Iterator[Path]:
             raise
         # It would otherwise name the temporary file, or no file at all.
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def walk(folder: Path, keep: Callable[[Path], bool]) -> Iterator[Path]:
+    """The files under a folder in sorted order, less any file or folder that `keep` rejects."""
+    for path in sorted(filter(keep, folder.iterdir())):
+        if not path.is_dir():
+            yield path
+        # Following a link to a folder above this one would loop for ever.
+        elif not folder.resolve().is_relative_to(path.resolve()):
+            yield from walk(path, keep)
 
 
 def refuse_to_overwrite(

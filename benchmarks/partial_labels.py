@@ -21,12 +21,12 @@ from astral_allennlp.corpus.splits import find_splits
 BASIC = Path(__file__).parent.parent / "training_configs/ablations/basic.jsonnet"
 
 
-def write_hidden(source: Path, target: Path, share: float, stand_in: str) -> None:
+def write_hidden(source: Path, target: Path, share: float, replacement: str) -> None:
     coin = random.Random(0)
     with target.open("w", encoding="utf-8") as lines:
         for document in read_corpus(source).documents:
             tags = [
-                [stand_in if coin.random() < share else tag for tag in write_tags(sentence)]
+                [replacement if coin.random() < share else tag for tag in write_tags(sentence)]
                 for sentence in document.sentences
             ]
             words = [sentence.words for sentence in document.sentences]
@@ -45,9 +45,9 @@ def main(
     arms = {"none hidden": (0.0, OUTSIDE), "hidden as ?": (share, UNKNOWN)}
     arms["hidden as O"] = share, OUTSIDE
     rows = []
-    for number, (name, (hidden, stand_in)) in enumerate(arms.items()):
+    for number, (name, (hidden, replacement)) in enumerate(arms.items()):
         train = out / f"train-{number}-{hidden}.jsonl"
-        write_hidden(find_splits(data).train, train, hidden, stand_in)
+        write_hidden(find_splits(data).train, train, hidden, replacement)
         recipe = f"{BASIC}{{epochs: {epochs}, train_data_path: {json.dumps(str(train))}}}"
         results = [run(recipe, seed, out) for seed in range(1, seeds + 1)]
         rows.append([name, seeds, score(results, DEV_F1), score(results, TEST_F1)])

@@ -61,7 +61,8 @@ def _file_names(value: Any) -> Any:
         return {key: _file_names(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_file_names, value))
-    return file_name(value) if isinstance(value, str) else value
+    # One data path may join several datasets.
+    return " + ".join(map(file_name, value.split(" + "))) if isinstance(value, str) else value
 
 
 def _refuse_remote_code(section: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from typing import IO, Any
 from astral_allennlp.errors import AstralError
 
 #: In characters.
-LONGEST_LINE = 50_000_000
+MAX_LINE_LENGTH = 50_000_000
 # Python writes these two words for floats, though JSON has neither. 1e999 reads back as infinite.
 _IN_JSON = {"Infinity": "1e999", "NaN": "null"}
 _STRING_OR_NOT_FINITE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN')
@@ -51,9 +51,9 @@ def open_lines(path: str, encoding: str | None = None) -> Iterator[Iterator[tupl
 def _numbered(path: str, text: IO[str]) -> Iterator[tuple[int, str]]:
     for number in count(1):
         try:
-            line = rest = text.readline(LONGEST_LINE + 1)
-            while len(rest) > LONGEST_LINE and not rest.endswith("\n"):
-                rest = text.readline(LONGEST_LINE + 1)
+            line = rest = text.readline(MAX_LINE_LENGTH + 1)
+            while len(rest) > MAX_LINE_LENGTH and not rest.endswith("\n"):
+                rest = text.readline(MAX_LINE_LENGTH + 1)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise AstralError(f"{path}:{number}: the compressed data is damaged") from error
         if not line:
@@ -63,8 +63,8 @@ def _numbered(path: str, text: IO[str]) -> Iterator[tuple[int, str]]:
 
 
 def check_line(line: str) -> None:
-    if len(line.removesuffix("\n")) > LONGEST_LINE:
-        raise AstralError(f"the line is over the limit of {LONGEST_LINE:,} characters")
+    if len(line.removesuffix("\n")) > MAX_LINE_LENGTH:
+        raise AstralError(f"the line is over the limit of {MAX_LINE_LENGTH:,} characters")
     try:
         line.encode()
     except UnicodeEncodeError as error:

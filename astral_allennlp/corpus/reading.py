@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,7 @@ from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.source import Notice, Source, quote
 from astral_allennlp.corpus.splits import is_data
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import walk
 from astral_allennlp.garbage_collection import without_collection
 from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
@@ -103,18 +104,9 @@ def _files(path: Path) -> tuple[list[Path], list[Notice]]:
         raise AstralError(f"{path}: there is no such file or folder")
     if not path.is_dir():
         return [path], []
-    files, unannotated = brat.sort_files(list(_walk(path)))
+    files, unannotated = brat.sort_files(list(filter(Path.is_file, walk(path, is_data))))
     left_out = [Notice(file, "a text with no .ann file was left out", (1,)) for file in unannotated]
     return ontonotes.files_in(files) or files, left_out
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    for path in sorted(filter(is_data, folder.iterdir())):
-        if path.is_file():
-            yield path
-        # Following a link to a folder above this one would loop for ever.
-        elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
-            yield from _walk(path)
 
 
 def _read(source: Source) -> Contents:

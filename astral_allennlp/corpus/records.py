@@ -11,7 +11,7 @@ from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
 
 #: A document may be of any length, but a sentence is held in memory whole.
-LONGEST_SENTENCE = 50_000
+MAX_SENTENCE_WORDS = 50_000
 #: In the order of preference, for a record that has several.
 _SHAPES = {
     "sentences": "a list of lists of strings",
@@ -38,9 +38,9 @@ def read_record(record: object, tokeniser: Tokeniser, text_key: str | None = Non
     else:
         document, left_out = tokeniser(_cell(record, text_key)), []
     longest = max((len(sentence.words) for sentence in document.sentences), default=0)
-    if longest > LONGEST_SENTENCE:
+    if longest > MAX_SENTENCE_WORDS:
         raise AstralError(
-            f"a sentence has {longest:,} words, and the limit is {LONGEST_SENTENCE:,}; "
+            f"a sentence has {longest:,} words, and the limit is {MAX_SENTENCE_WORDS:,}; "
             "part it with full stops or blank lines"
         )
     if text_key == "text" or _repeats(record.get("text"), document.text):

@@ -50,14 +50,6 @@ def is_data(path: Path) -> bool:
     return not (name.startswith(beside) or name.endswith("~") or path.suffix.lower() in _NOT_DATA)
 
 
-def resembles_data(path: Path) -> bool:
-    """Whether a user might expect it to be read, so that leaving it out needs saying."""
-    name = path.name.lower()
-    if name.startswith((".", "~$")):
-        return False
-    return bool(_CORPUS_SUFFIX.search(name)) or name.startswith("unlabel") or name.endswith(".zip")
-
-
 def split_candidates(folder: Path) -> dict[str, list[Path]]:
     """The entries of `folder` whose names say train, dev or test."""
     found: dict[str, list[Path]] = {split: [] for split in _NAMES}

@@ -10,7 +10,7 @@ from astral_allennlp.corpus.reading import ReadOptions, read_corpus
 from astral_allennlp.corpus.record_files import json_file
 from astral_allennlp.corpus.schemes import possible_tags, scheme_named
 from astral_allennlp.corpus.source import quote
-from astral_allennlp.corpus.tables import plain_suffix
+from astral_allennlp.corpus.streams.tables import plain_suffix
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
 from astral_allennlp.text.document import Document, Span

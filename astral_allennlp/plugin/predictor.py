@@ -10,8 +10,8 @@ from allennlp.predictors import Predictor
 from astral_allennlp.corpus.records import read_record
 from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.tagging.batching import BATCH_SIZE
-from astral_allennlp.tagging.json_stream import tag_json_lines
 from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.predict_file import tag_json_lines
 from astral_allennlp.tagging.results import Candidate, TaggedText
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document, Span

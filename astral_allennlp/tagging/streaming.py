@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from astral_allennlp.corpus.json_lines import dump_line
-from astral_allennlp.corpus.texts import TextRecord
+from astral_allennlp.corpus.streams.texts import TextRecord
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document

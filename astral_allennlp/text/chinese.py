@@ -16,7 +16,7 @@ UNITS = (*PRETRAINED_UNITS, "skip_bigrams", "positions", "word_classes")
 # What lies beyond a sentence's ends.
 _EDGE = "<>"
 # Jieba's time is quadratic in a run of characters that its dictionary lacks.
-_LONGEST_RUN = 2000
+_MAX_RUN_LENGTH = 2000
 
 
 def positions(characters: Sequence[str]) -> str:
@@ -59,7 +59,7 @@ def _words(characters: Sequence[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 12)
 def _cut(text: str) -> tuple[str, ...]:
-    runs = (text[start : start + _LONGEST_RUN] for start in range(0, len(text), _LONGEST_RUN))
+    runs = (text[start : start + _MAX_RUN_LENGTH] for start in range(0, len(text), _MAX_RUN_LENGTH))
     return tuple(word for run in runs for word in _segmenter().cut(run))
 
 

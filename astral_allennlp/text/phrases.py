@@ -1,6 +1,6 @@
 """Finds any of a long list of phrases in a text, in a time that does not grow with the list."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 from unicodedata import normalize
 
@@ -15,8 +15,19 @@ Value = TypeVar("Value")
 _UNIT = regex.compile(rf"(?V1)[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+|\S\p{{M}}*")
 
 
+def as_written(word: str) -> str:
+    """An accent may be typed in two ways, and so may an apostrophe. Both count as the same."""
+    return "'" if word == "’" else normalize("NFC", word)
+
+
+def in_any_case(word: str) -> str:
+    return as_written(word).casefold()
+
+
 class PhraseMatcher(Generic[Value]):
     """Matches whole words only, whatever white space lies between them.
+
+    Two words are the same if `key` gives the same for both.
 
     >>> matcher = PhraseMatcher()
     >>> matcher.add("New York", "city")
@@ -25,31 +36,26 @@ class PhraseMatcher(Generic[Value]):
     [(21, 30, 'city')]
     """
 
-    def __init__(self, ignore_case: bool = False) -> None:
-        self._ignore_case = ignore_case
-        self._values: dict[tuple[str, ...], Value] = {}
-        self._prefixes: set[tuple[str, ...]] = set()
+    def __init__(self, key: Callable[[str], str] = as_written) -> None:
+        self._key = key
+        # A trie whose nodes are numbers, with 0 as its root: (node, word) leads to the next node.
+        self._edges: dict[tuple[int, str], int] = {}
+        self._values: dict[int, Value] = {}
 
     def add(self, phrase: str, value: Value) -> Value:
         """Returns the phrase's value, which is an earlier one if it had been added before."""
-        units = tuple(map(self._key, _UNIT.findall(phrase)))
-        self._prefixes.update(units[:length] for length in range(1, len(units) + 1))
-        return self._values.setdefault(units, value)
+        node = 0
+        for unit in _UNIT.findall(phrase):
+            node = self._edges.setdefault((node, self._key(unit)), len(self._edges) + 1)
+        return self._values.setdefault(node, value)
 
     def find(self, text: str) -> Iterator[tuple[int, int, Value]]:
         """The (start, end, value) of every match, overlapping or not, in order of their starts."""
-        if not self._values:
-            return
-        units = list(_UNIT.finditer(text))
-        keys = tuple(self._key(unit[0]) for unit in units)
+        units = list(_UNIT.finditer(text)) if self._edges else []
+        keys = [self._key(unit[0]) for unit in units]
         for first in range(len(keys)):
-            end = first + 1
-            while end <= len(keys) and (phrase := keys[first:end]) in self._prefixes:
-                if phrase in self._values:
-                    yield units[first].start(), units[end - 1].end(), self._values[phrase]
-                end += 1
-
-    def _key(self, unit: str) -> str:
-        """An accent may be typed in two ways, and so may an apostrophe."""
-        unit = "'" if unit == "’" else normalize("NFC", unit)
-        return unit.casefold() if self._ignore_case else unit
+            node, last = 0, first
+            while last < len(keys) and (node := self._edges.get((node, keys[last]), 0)):
+                if node in self._values:
+                    yield units[first].start(), units[last].end(), self._values[node]
+                last += 1

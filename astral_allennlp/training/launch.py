@@ -6,7 +6,7 @@ import os
 import random
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -95,17 +95,9 @@ def train_archive(
     with _restoring_global_state():
         jsonnet = recipe.compose_recipe(config, join_datasets(datasets), earlier, settings)
         params = recipe.evaluate(jsonnet)
-        existed = folder.exists()
-        if force:
-            run_folder.delete(folder.glob("*"))
-        _write_inputs({folder / run_folder.RECIPE_NAME: jsonnet, **files}, folder)
-        try:
+        with nullcontext() if recover else run_folder.starting_afresh(folder):
+            _write_inputs({folder / run_folder.RECIPE_NAME: jsonnet, **files}, folder)
             _run_allennlp(params, folder, recover)
-        except AstralError:
-            # So that the corrected command can use the same folder.
-            if not recover and not run_folder.has_begun(folder):
-                run_folder.delete(folder.glob("*") if existed else [folder])
-            raise
     return folder / ARCHIVE_NAME
 
 

@@ -2,10 +2,13 @@
 
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from astral_allennlp.archive.config import CONFIG_NAME
+from astral_allennlp.errors import AstralError
 
 #: `astral train` writes these before AllenNLP starts: the config, and any records from memory.
 RECIPE_NAME, RECORDS_NAME = "train.jsonnet", "records"
@@ -21,7 +24,10 @@ def is_run(folder: Path) -> bool:
     """Whether training made this folder. Nothing is ever deleted from any other."""
     config = folder / CONFIG_NAME
     if config.is_file():
-        return b'"trainer"' in config.read_bytes()
+        content = config.read_bytes()
+        return all(
+            key in content for key in (b'"trainer"', b'"dataset_reader"', b'"train_data_path"')
+        )
     # It may have been stopped before the config was written, or while it was.
     temporary = [*folder.glob(f".{CONFIG_NAME}.part"), *folder.glob(f".*.part/{CONFIG_NAME}")]
     return bool(temporary) or ((folder / RECIPE_NAME).is_file() and not outputs(folder))
@@ -45,6 +51,26 @@ def delete(paths: Iterable[Path]) -> None:
             shutil.rmtree(path)
         else:
             path.unlink()
+
+
+@contextmanager
+def starting_afresh(folder: Path) -> Iterator[None]:
+    """Empties the folder for a new run. If that is refused before it has begun, as for a mistake
+    in its data, the folder is put back as it was, with any earlier model in it."""
+    existed = folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = list(folder.iterdir())
+    beside = folder.parent if earlier else None
+    with TemporaryDirectory(prefix=f".{folder.name}.", suffix=".replaced", dir=beside) as aside:
+        moved = [shutil.move(path, aside) for path in earlier]
+        try:
+            yield
+        except AstralError:
+            if not has_begun(folder):
+                delete(folder.iterdir() if existed else [folder])
+                for path in moved:
+                    shutil.move(path, folder)
+            raise
 
 
 def stamp_version(folder: Path) -> None:

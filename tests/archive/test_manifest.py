@@ -85,8 +85,8 @@ def test_only_the_paths_that_loading_does_not_need_are_shortened():
         embedder = {"pretrained_file": vectors, "model_name": "/models/mine"}
         return {"train_data_path": data, "test_data_path": None, "model": {"embedder": embedder}}
 
-    full = config("/home/me/data::train", r"C:\me\glove.txt")
-    assert without_training_paths(full) == config("data::train", "glove.txt")
+    full = config("/me/a=PER + /me/data::train", r"C:\me\glove.txt")
+    assert without_training_paths(full) == config("a=PER + data::train", "glove.txt")
 
 
 def test_a_later_format_or_backend_asks_for_an_upgrade(tmp_path):

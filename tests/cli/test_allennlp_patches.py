@@ -1,4 +1,4 @@
-"""Each test fails without the mend that it names."""
+"""Each test fails without the patch that it names."""
 
 import json
 import os

@@ -85,19 +85,35 @@ def test_a_table_as_people_save_it_passes_its_columns_through(tag, name, content
     assert (second["body"], second["entities"]) == ("", [])
 
 
-def test_an_empty_cell_of_a_one_column_table_is_a_row(tag):
-    assert [r["text"] for r in tag("a.csv", a_csv="text\nAna\n\nBo\n\n")] == ["Ana", "", "Bo"]
+def test_in_a_table_of_one_column_a_blank_line_is_a_row_and_a_comma_is_text(tag):
+    records = tag("a.csv", a_csv="Title\n\ntext\nAna\n\nBo, and Cy\n\n")
+    assert [record["text"] for record in records] == ["Ana", "", "Bo, and Cy"]
 
 
-def test_a_quotation_mark_in_a_plain_tsv_is_text(tag):
-    records = tag("a.tsv", a_tsv='id\ttext\n1\t"Hi" he said\n2\tBo\n')
-    assert [record["text"] for record in records] == ['"Hi" he said', "Bo"]
+@pytest.mark.parametrize(
+    "texts", [['"Hi" he said', "Bo"], ['"Hi he said', 'Bo is 6 foot 2"'], ['"Hi', "Bo", "Cy"]]
+)
+def test_a_quotation_mark_in_a_plain_tsv_is_text(tag, texts):
+    content = 'id\ttext\t"x" y\n' + "".join(f"1\t{text}\tz\n" for text in texts)
+    assert [record["text"] for record in tag("a.tsv", a_tsv=content)] == texts
+
+
+def test_a_row_that_holds_the_name_of_the_column_is_not_taken_for_the_header(tag):
+    with pytest.raises(AstralError, match="no column 'text'"):
+        tag("a.csv", a_csv="id,body,kind\n1,Ana left,email\n2,Bo left,text\n3,Cy left,email")
+
+
+def test_a_file_of_an_unknown_kind_is_refused_with_advice_that_works(tag):
+    with pytest.raises(AstralError, match="Add --format text"):
+        tag("a.log", a_log="Ana left Lima at noon.\nBo stayed.")
+    assert len(tag("a.log", "--format", "text")) == 1
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("a.conll", "Ana B-XYZ\nleft O\n"),
+        ("a.txt", "Ana\tB-XYZ\nleft\tO\n"),
         ("a.csv", "word,tag\nAna,B-XYZ\nleft,O\n"),
         ("a.json", '[\n{"text": "Ana left"}\n]'),
         ("a.json", '{"text": "Ana left"}\n'),
@@ -135,12 +151,12 @@ def test_a_bad_row_or_file_gets_an_error_record_and_the_rest_are_tagged(tag):
         "e_csv": "body\nEd\n",
     }
     names = [name.replace("_", ".") for name in files]
-    with pytest.raises(AstralError, match=r"a\.txt: line 1 is not UTF-8.* tagged: 7\."):
+    with pytest.raises(AstralError, match=r"a\.txt: line 1 is not UTF-8.* tagged: 6\."):
         tag(*names, "-o", "out.jsonl", **files)
     places = [r.get("text") or (r["path"], r.get("line")) for r in records_in("out.jsonl")]
     assert places == [
-        *(("a.txt", None), "Ana", ("b.jsonl", 2), "Bo", ("c.csv", 3), ("c.csv", 4), "Cy"),
-        *(("c.csv", 6), ("d.parquet", None), ("e.csv", None)),
+        *(("a.txt", None), "Ana", ("b.jsonl", 2), "Bo", ("c.csv", 3), "x,y", "Cy"),
+        *(("c.csv", 6), "Di", ("d.parquet", None), ("e.csv", None)),
     ]
     assert tag("a.txt", "--encoding", "cp1252")[0]["text"] == "café"
 

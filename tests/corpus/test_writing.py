@@ -15,7 +15,7 @@ WORDS = ["Ana", "O", "I", "?", "#", "#Lima", '"', ",", ";", "|", "=1", "'=", "-"
 TAGS = ["O", "O", "B-PER", "I-PER", "B-creative-work"]
 
 
-def random_documents(seed, most_sentences=3):
+def random_documents(seed, max_sentences=3):
     rng = random.Random(seed)
 
     def sentence():
@@ -23,7 +23,7 @@ def random_documents(seed, most_sentences=3):
         return Sentence(tuple(rng.choices(WORDS, k=length)), decode(rng.choices(TAGS, k=length)))
 
     return tuple(
-        Document.from_sentences([sentence() for _ in range(rng.randint(1, most_sentences))])
+        Document.from_sentences([sentence() for _ in range(rng.randint(1, max_sentences))])
         for _ in range(rng.randint(3, 5))
     )
 

@@ -195,7 +195,7 @@ def test_a_wrong_option_is_named(archive, options):
 def test_a_bad_line_gets_an_error_record_and_spoils_no_other(
     predictor, tmp_path, monkeypatch, line, cause
 ):
-    monkeypatch.setattr(json_lines, "LONGEST_LINE", 300_000)
+    monkeypatch.setattr(json_lines, "MAX_LINE_LENGTH", 300_000)
     source, target = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     source.write_bytes(b'{"text": "Hi"}\n\n' + line + b'\n{"text": "Bye"}')
     with pytest.raises(AstralError, match="in.jsonl:3: "):

@@ -40,6 +40,7 @@ NAMES = {
     "Bank of Peru": ("ORG", 0.6),
     "Oslo": ("LOC", 0.8),
     "New York": ("LOC", 0.8),
+    "José Núñez": ("PER", 0.9),
     "Tiko": ("PER", 0.3),
     "安 娜": ("PER", 0.9),
 }

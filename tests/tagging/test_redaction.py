@@ -14,6 +14,13 @@ import pytest
             "The [PER]-led bid. [PER] won; [PER]'s team",
         ),
         ("John Wells: john.wells@x.org, @wells", "[PER]: [PER].[PER]@x.org, @[PER]"),
+        (
+            "John Wells: x.org/john-wells-bio, JohnWells2021.txt, @JOHNWELLS, jwells2@x.org",
+            "[PER]: x.org/[PER]-bio, [PER]2021.txt, @[PER], [PER]2@x.org",
+        ),
+        ("José Núñez: jose_nunez.txt, NUNEZ", "[PER]: [PER]_[PER].txt, [PER]"),
+        ("Ana Wells: x.org/banana/wellsley", "[PER]: x.org/banana/wellsley"),
+        ("New York: #newyork", "[LOC]: #[LOC]"),
         ("Will Smith will dig wells in Smithfield", "[PER] will dig wells in Smithfield"),
         ("New York or new york, not New Year", "[LOC] or [LOC], not New Year"),
         ("Tiko and the Tiko-era", "[PER] and the [PER]-era"),
@@ -59,6 +66,12 @@ def test_no_field_of_the_record_holds_a_name(build, content):
     record = build(redact=True)({**content, **others}).to_dict()
     assert not any(name in json.dumps(record) for name in ("John", "Wells", "York"))
     assert (record["id"], record["by"], record["text"]) == (7, "J. [PER]", "[PER] left [LOC]")
+
+
+def test_bytes_are_redacted_and_keys_that_become_one_keep_their_values(build):
+    record = {"text": "John Wells", "raw": b"\xff Wells", "votes": {"John": 1, "Wells": 2}}
+    fields = build(redact=True)(record).fields
+    assert fields == {"raw": b"\xff [PER]", "votes": {"[PER]": 1, "[PER] 2": 2}}
 
 
 def test_words_tags_and_entities_describe_the_redacted_text(build):

@@ -135,13 +135,18 @@ def test_a_stopped_run_is_kept_until_it_is_recovered_or_replaced(astral, monkeyp
     assert "epoch 2/2" in recovered and "epoch 1/2" not in recovered
     with pytest.raises(AstralError, match="would overwrite"):
         astral("data.jsonl", "--force", "--start", "run")
+    earlier = Path("run/model.tar.gz").read_bytes()
+    Path("broken.jsonl").write_text("{")
+    with pytest.raises(AstralError, match="broken.jsonl"):
+        astral("broken.jsonl", "--force")
+    assert Path("run/model.tar.gz").read_bytes() == earlier
     assert "epoch 1/1" in astral("data.jsonl", "--force", "--set", "epochs=1").output
 
 
 @pytest.mark.parametrize("flag", ["--force", "--recover"])
 def test_a_folder_that_is_no_run_is_never_touched(astral, flag):
     Path("run").mkdir()
-    Path("run/config.json").write_text("{}")
+    Path("run/config.json").write_text('{"trainer": "Ana"}')
     with pytest.raises(AstralError, match="is not a run's folder"):
         astral("data.jsonl", flag)
     assert [path.name for path in Path("run").iterdir()] == ["config.json"]

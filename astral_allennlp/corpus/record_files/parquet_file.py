@@ -6,7 +6,7 @@ from typing import Any
 from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.corpus.source import MAX_BYTES, Source
-from astral_allennlp.corpus.tables import open_parquet
+from astral_allennlp.corpus.streams.tables import open_parquet
 
 
 def matches(source: Source) -> bool:

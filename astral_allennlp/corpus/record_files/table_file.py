@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from astral_allennlp.corpus.json_lines import LONGEST_LINE
+from astral_allennlp.corpus.json_lines import MAX_LINE_LENGTH
 from astral_allennlp.corpus.record_files import cells
 from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.record_files.span_lists import are_spans
@@ -99,7 +99,7 @@ def _name_numbered_columns(source: Source, names: list[str]) -> None:
 
 def _split(source: Source, separator: str, limit: int | None = None) -> list[_Row]:
     """The rows that are not blank."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
 
     def read(**dialect: Any) -> Iterator[_Row]:
         lines = (found[0] for found in _LINE.finditer(source.exact_text))

@@ -2,13 +2,13 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tqdm import tqdm
 
-from astral_allennlp.corpus.tables import MissingColumn, plain_suffix
-from astral_allennlp.corpus.texts import (
+from astral_allennlp.corpus.streams.tables import MissingColumn, plain_suffix
+from astral_allennlp.corpus.streams.texts import (
     KIND_BY_SUFFIX,
     KINDS,
     STANDARD_INPUT,
@@ -16,7 +16,7 @@ from astral_allennlp.corpus.texts import (
     read_texts,
 )
 from astral_allennlp.errors import AstralError, did_you_mean
-from astral_allennlp.files import AnyPath
+from astral_allennlp.files import AnyPath, walk
 
 
 def check_options(options: TextOptions) -> None:
@@ -44,7 +44,7 @@ def find_files(
     for text in texts:
         path = Path(text).expanduser()
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, this takes any string
-            inside = [each for each in _walk(path) if not _is_same(each, output)]
+            inside = [each for each in walk(path, _is_visible) if not _is_same(each, output)]
             chosen = [each for each in inside if plain_suffix(each) in wanted]
             if not chosen:
                 raise AstralError(
@@ -86,15 +86,8 @@ def total_characters(files: Sequence[Path], options: TextOptions) -> int:
     return total
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if not path.is_dir():
-            yield path
-        # A link back to a folder above would never end.
-        elif not folder.resolve().is_relative_to(path.resolve()):
-            yield from _walk(path)
+def _is_visible(path: Path) -> bool:
+    return not path.name.startswith(".")
 
 
 def _is_same(path: Path, output: Path | None) -> bool:

@@ -20,7 +20,7 @@ from more_itertools import peekable
 
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.writing import find_weights
-from astral_allennlp.corpus.texts import TextOptions, TextRecord, kind_of, read_texts
+from astral_allennlp.corpus.streams.texts import TextOptions, TextRecord, kind_of, read_texts
 from astral_allennlp.deploy.bulk import inputs, outputs
 from astral_allennlp.deploy.bulk.journal import file_stamps, open_journal
 from astral_allennlp.deploy.bulk.workers import TagInOrder, start_workers
@@ -28,8 +28,8 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
 from astral_allennlp.loading import StoredTagger
 from astral_allennlp.tagging.batching import read_ahead
-from astral_allennlp.tagging.json_stream import progress_bar
 from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.predict_file import progress_bar
 from astral_allennlp.tagging.rules.rule_files import find_rule_file
 from astral_allennlp.tagging.streaming import Failures
 

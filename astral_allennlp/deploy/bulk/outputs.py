@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from astral_allennlp.corpus.json_lines import dump_line
 from astral_allennlp.corpus.spreadsheet import escape_formula
-from astral_allennlp.corpus.tables import plain_suffix
+from astral_allennlp.corpus.streams.tables import plain_suffix
 from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write

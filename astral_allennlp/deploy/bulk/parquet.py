@@ -1,6 +1,7 @@
 """Writes tagged records as Parquet, a row group at a time."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -8,7 +9,7 @@ from typing import IO, Any
 from more_itertools import constrained_batches
 
 from astral_allennlp.corpus.json_lines import dump_line
-from astral_allennlp.corpus.tables import open_parquet
+from astral_allennlp.corpus.streams.tables import open_parquet
 
 Record = dict[str, Any]
 #: A table's columns are known only once all its records have been seen, so they are read again.
@@ -57,7 +58,7 @@ class _OriginalColumns:
                 for field in schemas[0]
                 if field.name in names and field.name not in _result_types()
                 # Redaction may have changed any text.
-                if not (redacted and "string" in str(field.type))
+                if not (redacted and re.search("string|binary", str(field.type)))
             }
         self._batches = self._read(sources)
 

@@ -11,7 +11,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from astral_allennlp.corpus.texts import TextRecord
+from astral_allennlp.corpus.streams.texts import TextRecord
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.streaming import TaggedBatch, tag_batch
 from astral_allennlp.tagging.tagger import Tagger

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from astral_allennlp.tagging.redaction.mentions import is_person, name_parts
+from astral_allennlp.tagging.redaction.mentions import fold, is_person, name_parts
 
 
 class Placeholders:
@@ -43,4 +43,4 @@ class Placeholders:
 
 
 def _parts(name: str) -> frozenset[str]:
-    return frozenset(part.casefold() for part in name_parts(name) or [name])
+    return frozenset(fold(part) for part in name_parts(name) or [name])

@@ -147,8 +147,15 @@ def _redacted_words(
 def _map_strings(change: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, str):
         return change(value)
+    if isinstance(value, bytes):
+        return change(value.decode(errors="surrogateescape")).encode(errors="surrogateescape")
     if isinstance(value, Mapping):
-        return {_map_strings(change, k): _map_strings(change, each) for k, each in value.items()}
+        changed: dict[Any, Any] = {}
+        for number, (key, each) in enumerate(value.items(), 1):
+            name = _map_strings(change, key)
+            # Two keys may become one placeholder, and neither value is to be lost.
+            changed[f"{name} {number}" if name in changed else name] = _map_strings(change, each)
+        return changed
     # A cell of a DataFrame holds a list as a NumPy array.
     if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
         return [_map_strings(change, each) for each in value]

@@ -11,7 +11,7 @@ from astral_allennlp.tagging.rules.rule_files import Rule, read_rules
 from astral_allennlp.tagging.rules.timed_regex import TimedRegex
 from astral_allennlp.tagging.rules.token_patterns import TokenPatterns
 from astral_allennlp.text.document import Document, Span, split_nested
-from astral_allennlp.text.phrases import PhraseMatcher
+from astral_allennlp.text.phrases import PhraseMatcher, in_any_case
 
 
 class Rules:
@@ -19,7 +19,7 @@ class Rules:
         self.labels: set[str] = set()
         self._language = language
         self._phrases: PhraseMatcher[str] = PhraseMatcher()
-        self._phrases_in_any_case: PhraseMatcher[str] = PhraseMatcher(ignore_case=True)
+        self._phrases_in_any_case: PhraseMatcher[str] = PhraseMatcher(in_any_case)
         self._regexes: list[tuple[TimedRegex, str]] = []
         self._token_patterns: TokenPatterns | None = None
         overruled = [rule for file in files for rule in read_rules(file) if not self._add(rule)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from astral_allennlp.corpus.json_lines import open_lines, parse_line
 from astral_allennlp.corpus.source import quote
-from astral_allennlp.corpus.tables import csv_rows, plain_suffix
+from astral_allennlp.corpus.streams.tables import csv_rows, plain_suffix
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 

@@ -5,13 +5,16 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from gzip import BadGzipFile
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from astral_allennlp.corpus.json_lines import LONGEST_LINE, open_bytes
+from more_itertools import peekable
+
+from astral_allennlp.corpus.json_lines import MAX_LINE_LENGTH, open_bytes
 from astral_allennlp.corpus.source import quote
 from astral_allennlp.errors import AstralError, did_you_mean
 
@@ -50,7 +53,7 @@ def csv_rows(
     path: Path, required: Sequence[str], encoding: str | None = None
 ) -> Iterator[TableRow]:
     """The header is the first line that names the `required` columns, with any usual separator."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     with open_bytes(str(path), "rb") as stream:
         # Bytes that do not decode are let through, so that they spoil only their own row.
         text = io.TextIOWrapper(stream, encoding or "utf-8", "surrogateescape", newline="")
@@ -59,7 +62,7 @@ def csv_rows(
             top += islice(text, _DEEPEST_HEADER)
             above, separator = _find_header(path, top, required)
             yield from _read_rows(chain(top[above:], text), separator, above)
-        except (EOFError, zlib.error, BadGzipFile, UnicodeError) as error:
+        except (EOFError, zlib.error, BadGzipFile, UnicodeError, csv.Error) as error:
             raise AstralError(f"{path}: it cannot be read to its end: {error}") from error
 
 
@@ -67,7 +70,11 @@ def _find_header(path: Path, top: Sequence[str], required: Sequence[str]) -> tup
     """How many lines lie above the header, and the separator."""
     for number, line in enumerate(top):
         for separator, names in _ways_to_split(path, line):
-            if all(find_column(name, names) for name in required):
+            if not all(find_column(name, names) for name in required):
+                continue
+            # A title fills fewer cells than the header. Under a full row, this is just a row too.
+            above = [sum(map(bool, _split(each, separator))) for each in top[:number]]
+            if max(above, default=0) < len(names) or (max(above) == 1 and above[-1] == 0):
                 return number, separator
     if any("\0" in line for line in top):
         raise AstralError(f"{path}: it is not UTF-8 text; save it so, or add --encoding utf-16")
@@ -78,42 +85,56 @@ def _find_header(path: Path, top: Sequence[str], required: Sequence[str]) -> tup
 def _ways_to_split(path: Path, line: str) -> list[tuple[str, list[str]]]:
     """Each separator with the cells that it gives, the one that gives most cells first."""
     separators = "\t" * (plain_suffix(path) == ".tsv") + _SEPARATORS
-    ways = [(each, next(csv.reader([line], delimiter=each), [])) for each in separators]
+    ways = [(each, _split(line, each)) for each in separators]
     return sorted(ways, key=lambda way: -len(way[1]))
 
 
-def _read_rows(lines: Iterator[str], separator: str, above: int) -> Iterator[TableRow]:
-    raw: list[str] = []  # the lines of the row that is being read
-    reader = csv.reader(_recorded(lines, raw), delimiter=separator, strict=True)
-    names = _distinct(next(reader))
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator), [])
+
+
+def _read_rows(lines: Iterable[str], separator: str, above: int) -> Iterator[TableRow]:
+    numbered = peekable(enumerate(lines, above + 1))
+    names = _distinct(_split(next(numbered)[1], separator))
     blank_lines: list[int] = []
-    while True:
-        raw.clear()
-        line = above + reader.line_num + 1
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            if len(raw) > 1:
-                last = line + len(raw) - 1
-                cause = f"a quotation mark is not closed, so lines {line} to {last} cannot be read"
-                yield TableRow(line, {}, cause)
-                continue
-            cells = raw[0].rstrip("\r\n").split(separator)  # its quotation marks are only text
-        if not cells:
+    while numbered:
+        line, text = numbered.peek()
+        cells = _take_row(numbered, separator, len(names))
+        if cells is None:
+            yield TableRow(line, {}, "a quotation mark opens a cell, and is never closed")
+        elif not cells:
             blank_lines.append(line)
-            continue
-        # In a table of one column, a blank line between two rows is a row with an empty cell.
-        yield from (TableRow(blank, {names[0]: ""}) for blank in blank_lines if len(names) == 1)
-        blank_lines.clear()
-        yield _checked_row(line, names, cells)
+        elif len(names) > 1:
+            yield _checked_row(line, names, cells)
+        else:
+            # With one column, a blank line between rows is an empty cell, and a comma is text.
+            yield from (TableRow(blank, {names[0]: ""}) for blank in blank_lines)
+            blank_lines.clear()
+            yield _checked_row(line, names, [text.rstrip("\r\n")] if cells[1:] else cells)
 
 
-def _recorded(lines: Iterable[str], record: list[str]) -> Iterator[str]:
-    for line in lines:
-        record.append(line)
-        yield line
+def _take_row(
+    numbered: "peekable[tuple[int, str]]", separator: str, width: int
+) -> list[str] | None:
+    """The next row's cells, which may span lines. None for a line whose quotation is left open.
+
+    Many files quote nothing, so a quotation mark in them is only text, and must join no rows.
+    """
+    taken: list[tuple[int, str]] = []
+
+    def lines() -> Iterator[str]:
+        for each in numbered:
+            taken.append(each)
+            yield each[1]
+
+    with suppress(csv.Error):
+        cells = next(csv.reader(lines(), delimiter=separator, strict=True))
+        are_whole_rows = width > 1 and all(text.count("\t") == width - 1 for _, text in taken)
+        if len(taken) == 1 or not are_whole_rows:
+            return cells
+    numbered.prepend(*taken[1:])
+    plain = taken[0][1].rstrip("\r\n").split(separator)
+    return plain if len(taken) == 1 or (separator == "\t" and len(plain) == width) else None
 
 
 def _checked_row(line: int, names: Sequence[str], cells: list[str]) -> TableRow:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from astral_allennlp.corpus.json_lines import (
-    LONGEST_LINE,
+    MAX_LINE_LENGTH,
     check_line,
     dump_line,
     open_bytes,
@@ -20,7 +20,7 @@ from astral_allennlp.corpus.json_lines import (
 )
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.records import TEXT_KEYS, read_record
-from astral_allennlp.corpus.tables import (
+from astral_allennlp.corpus.streams.tables import (
     MissingColumn,
     TableRow,
     csv_rows,
@@ -41,7 +41,9 @@ KIND_BY_SUFFIX = {
     ".json": "json",
     ".parquet": "parquet",
 }
-_ENTITY_TAG = re.compile(rb"[\s,;\"][BISU]-\w")
+_SAMPLE_LENGTH = 20_000
+_ENTITY_TAG = re.compile(r'[\s,;]"?[BISU]-\w')
+_ANY_TAG = re.compile(r'[\s,;]"?(O"?([\s,;]|$)|[BIESLUM]-\w)|^#|^-DOCSTART-')
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def read_texts(files: Iterable[Path], options: TextOptions) -> Iterator[TextReco
         except AstralError as error:
             cause = str(error).removeprefix(f"{path}: ")
             yield TextRecord(type(error)(cause), str(path))
-        except (OSError, EOFError, zlib.error) as error:
+        except (OSError, EOFError, zlib.error, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             yield TextRecord(AstralError(f"it cannot be read: {cause}"), str(path))
 
@@ -112,7 +114,10 @@ def json_records(
 
 def _text(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     text = _read_whole(path, options.encoding)
-    yield TextRecord({"path": str(path), "text": text}, str(path))
+    # Corpora are often saved as .txt, and their tags are no part of their text.
+    if not options.format and _is_column_file(text) and path.is_file():
+        return _corpus(path, options)
+    return iter([TextRecord({"path": str(path), "text": text}, str(path))])
 
 
 def _lines(path: Path, options: TextOptions) -> Iterator[TextRecord]:
@@ -140,7 +145,8 @@ def _json(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     records = whole if isinstance(whole, list) else [whole]
     keys = [options.text_column] if options.text_column else TEXT_KEYS
     if records and not any(isinstance(each, dict) and each.keys() & set(keys) for each in records):
-        return _corpus(path, options)
+        with suppress(AstralError):
+            return iter(list(_corpus(path, options)))
     return json_records(str(path), enumerate(map(dump_line, records), 1), options.text_column)
 
 
@@ -148,7 +154,7 @@ def _table(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     try:
         yield from _rows(path, options, lambda names: csv_rows(path, names, options.encoding))
     except MissingColumn:
-        if options.text_column or not _has_tags(path):
+        if options.text_column or not _is_column_file(_beginning(path)):
             raise
         yield from _corpus(path, options)  # a word and its tag on each row
 
@@ -177,25 +183,39 @@ def _corpus(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     try:
         corpus = read_corpus(path, ReadOptions(encoding=options.encoding, format=options.format))
     except AstralError as error:
-        advice = "If it is plain text, add --format text."
-        raise AstralError(f"it was read as a labelled corpus, and {error}. {advice}") from error
+        if options.format or _ENTITY_TAG.search(_beginning(path)):
+            raise
+        raise AstralError(
+            "its suffix does not say how to read it, and it is not a labelled corpus. "
+            "Add --format text, lines, jsonl or table"
+        ) from error
     for document in corpus.documents:
         sentences = [list(sentence.words) for sentence in document.sentences]
         record = {**document.fields, "text": document.text, "sentences": sentences}
         yield TextRecord(record, str(path), document.sentences[0].line)
 
 
-def _has_tags(path: Path) -> bool:
+def _is_column_file(text: str) -> bool:
+    """Whether nearly every line has a word and a tag."""
+    sample = text[:_SAMPLE_LENGTH]
+    lines = (
+        [line for line in sample.splitlines() if line.strip()] if _ENTITY_TAG.search(sample) else []
+    )
+    untagged = sum(_ANY_TAG.search(line) is None for line in lines[1:])
+    return len(lines) > 1 and untagged <= len(lines) / 20
+
+
+def _beginning(path: Path) -> str:
     with open_bytes(str(path), "rb") as stream:
-        return _ENTITY_TAG.search(stream.read(100_000)) is not None
+        return stream.read(_SAMPLE_LENGTH).decode(errors="replace")
 
 
 def _read_whole(path: Path, encoding: str | None) -> str:
     with open_bytes(str(path), "rb") as stream:
-        content = stream.read(LONGEST_LINE + 1)
-    if len(content) > LONGEST_LINE:
+        content = stream.read(MAX_LINE_LENGTH + 1)
+    if len(content) > MAX_LINE_LENGTH:
         advice = "To tag each line apart, add --format lines"
-        raise AstralError(f"a document may have at most {LONGEST_LINE:,} bytes. {advice}")
+        raise AstralError(f"a document may have at most {MAX_LINE_LENGTH:,} bytes. {advice}")
     advice = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16"
     try:
         text = content.decode(encoding or "utf-8")

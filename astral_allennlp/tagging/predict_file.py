@@ -7,7 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from astral_allennlp.corpus.json_lines import open_bytes, open_lines
-from astral_allennlp.corpus.texts import TextRecord, json_records
+from astral_allennlp.corpus.streams.texts import TextRecord, json_records
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.streaming import Failures, tag_batch
