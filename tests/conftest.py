@@ -1,5 +1,6 @@
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -12,9 +13,9 @@ ROOT = Path(__file__).parent.parent
 def private_cache(tmp_path_factory):
     """No test sees the developer's ASTRAL_* variables, or writes to their cache."""
     others = {name: value for name, value in os.environ.items() if not name.startswith("ASTRAL_")}
-    cache = tmp_path_factory.mktemp("cache")
-    with mock.patch.dict(os.environ, {**others, "ASTRAL_CACHE": str(cache)}, clear=True):
-        yield cache
+    folder = tmp_path_factory.mktemp("cache")
+    with mock.patch.dict(os.environ, {**others, "ASTRAL_CACHE": str(folder)}, clear=True):
+        yield folder
 
 
 @pytest.fixture(scope="session")
@@ -102,7 +103,11 @@ def allennlp(tiny_encoder):
     """Runs the real `allennlp` command in this process. Keywords are environment variables."""
     import logging
 
-    from allennlp.commands import main
+    from allennlp import commands
+
+    # Each command would walk every package anew, which takes longer than a tiny run does.
+    walks = "import_plugins", "import_module_and_submodules"
+    once = {name: cache(getattr(commands, name)) for name in walks}
 
     def run(*arguments, **variables):
         argv = ["allennlp", *map(str, arguments), "--include-package", "astral_allennlp"]
@@ -111,10 +116,11 @@ def allennlp(tiny_encoder):
         with (
             mock.patch.dict(os.environ, {name: str(value) for name, value in variables.items()}),
             mock.patch.multiple(sys, argv=argv, excepthook=sys.excepthook),
+            mock.patch.multiple(commands, **once),
             mock.patch.multiple(root, handlers=[], level=root.level),
             mock.patch.object(logging.getLogger("allennlp.common.params"), "disabled", False),
         ):
-            main(prog="allennlp")
+            commands.main(prog="allennlp")
 
     return run
 
@@ -143,3 +149,19 @@ def tiny_run(train):
 @pytest.fixture(scope="session")
 def tiny_archive(tiny_run):
     return tiny_run / "model.tar.gz"
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Writes splits of `word/TAG` sentences into a folder. A bare word is tagged O."""
+
+    def write(**splits):
+        for split, sentences in splits.items():
+            rows = (
+                "".join(f"{w.replace('/', ' ') if '/' in w else w + ' O'}\n" for w in s.split())
+                for s in sentences
+            )
+            (tmp_path / f"{split}.conll").write_text("\n".join(rows), encoding="utf-8")
+        return tmp_path
+
+    return write

@@ -78,7 +78,7 @@ class Source:
         encoding = self.options.encoding or "utf-8"
         advice = (
             "name its encoding with the `encoding` option, such as --encoding cp1252 or utf-16 "
-            "(in training, ASTRAL_ENCODING)"
+            "(for `allennlp train`, ASTRAL_ENCODING)"
         )
         try:
             text = self.content.decode(encoding)

@@ -177,7 +177,7 @@ def _checked(source: Source, cell: str, line: int, prefixed: bool) -> str:
         raise source.error(
             line,
             "the tags are numbers; say what they stand for with the `labels` option, "
-            "such as --labels O,B-PER,I-PER (in training, ASTRAL_LABELS)",
+            "such as --labels O,B-PER,I-PER (for `allennlp train`, ASTRAL_LABELS)",
         )
     if _SEVERAL.search(cell):
         raise source.error(line, f"{quote(cell)} is several tags; expected one tag for one word")

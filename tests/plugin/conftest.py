@@ -30,19 +30,3 @@ def as_batch():
         return batch.as_tensor_dict()
 
     return tensors
-
-
-@pytest.fixture
-def corpus(tmp_path):
-    """Writes splits of `word/TAG` sentences into a folder. A bare word is tagged O."""
-
-    def write(**splits):
-        for split, sentences in splits.items():
-            rows = (
-                "".join(f"{w.replace('/', ' ') if '/' in w else w + ' O'}\n" for w in s.split())
-                for s in sentences
-            )
-            (tmp_path / f"{split}.conll").write_text("\n".join(rows), encoding="utf-8")
-        return tmp_path
-
-    return write

@@ -1,8 +1,8 @@
 """Stops a command from destroying what it was about to read."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
-from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +45,15 @@ def guard_the_inputs_of_train(train: Any) -> None:
     @around(train, "train_model_from_args")
     def run(original: Callable[[Namespace], None], args: Namespace) -> None:
         if args.force:
+            from astral_allennlp.plugin.datasets import parse_datasets
+
             params = train.Params.from_file(args.param_path, args.overrides)
             paths = (
-                expanduser(value.partition("::")[0])  # noqa: PTH111
+                os.path.expanduser(dataset.path)  # noqa: PTH111 - Path's fails on an unknown user
                 for key, value in params.as_flat_dict().items()
                 # A bare word, such as `mean`, is a setting even if a folder has that name.
                 if isinstance(value, str) and (key.endswith(_PATH_KEYS) or not value.isidentifier())
+                for dataset in parse_datasets(value.partition("::")[0])
             )
             _refuse([args.serialization_dir], [args.param_path, *paths])
         original(args)
