@@ -19,6 +19,7 @@ from astral_allennlp.text.tokeniser import Offsets
 from astral_allennlp.text.words import UNSPACED
 
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<=[\w--[{UNSPACED}]])[\w--[{UNSPACED}]]")
+_WORD_OR_MARK = re.compile(r"\w+|\S")
 # How far from its offsets a span's own text is looked for, in characters.
 _MAX_DRIFT = 1000
 # Names of more tokens than this are rare, and so are names of fewer characters.
@@ -237,6 +238,13 @@ def _refuse_token_offsets(source: Source, texts: Sequence[AnnotatedText], misfit
             misfit.annotated.line,
             f"most spans cut words, such as {misfit}, so their offsets seem to count tokens; "
             f"say so with --offsets {' or --offsets '.join(names)}, "
+            "or keep them as they are with --offsets characters",
+        )
+    if all(span.end <= len(_WORD_OR_MARK.findall(text)) for text, span in spans):
+        raise source.error(
+            misfit.annotated.line,
+            f"most spans cut words, such as {misfit}, so their offsets seem to count tokens, and "
+            "punctuation among them; give each record its `tokens` and add --offsets tokens, "
             "or keep them as they are with --offsets characters",
         )
 

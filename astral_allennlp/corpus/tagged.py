@@ -79,6 +79,7 @@ def may_be_outside(source: Source, cell: str) -> bool:
 def read_tagged(source: Source, documents: Sequence[Sequence[TaggedSentence]]) -> Contents:
     """Checks the tags, recognises their scheme, and counts what had to be repaired."""
     sentences = [sentence for document in documents for sentence in document]
+    _refuse_classified_texts(source, sentences)
     _normalise_tags(source, sentences)
     _strip_language_prefixes(source, sentences)
     _strip_positions(source, sentences)
@@ -107,6 +108,19 @@ def _read(source: Source, tagged: TaggedSentence, scheme: str) -> Sentence:
         # `open_tags` describes the first layer's spans, so it holds only if they are outermost.
         sentence = layered if layered.spans == sentence.spans else replace(layered, open_tags=())
     return replace(sentence, line=tagged.lines[0])
+
+
+def _refuse_classified_texts(source: Source, sentences: Sequence[TaggedSentence]) -> None:
+    """`It was fine,positive` has the shape of a word and its tag, and holds no entity."""
+    words = [word for sentence in sentences for word in sentence.words]
+    texts = [word for word in words if " " in word.strip()]
+    tags = {tag for sentence in sentences for tag in sentence.tags}
+    if 2 * len(texts) > len(words) and not any(map(is_clear_tag, tags)):
+        raise source.error(
+            sentences[0].lines[0],
+            f"each row has a whole text and one label, as {quote(texts[0])} does, so this is data "
+            "for classifying texts; a tagger needs a tag for each word, or spans",
+        )
 
 
 def _normalise_tags(source: Source, sentences: Sequence[TaggedSentence]) -> None:

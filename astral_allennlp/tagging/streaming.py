@@ -21,11 +21,12 @@ class Failures:
     def __add__(self, later: "Failures") -> "Failures":
         return Failures(self.count + later.count, self.first or later.first)
 
-    def raise_if_any(self) -> None:
+    def raise_if_any(self, have_records: bool = True) -> None:
         if self.count:
+            fate = "has an error record in its place" if have_records else "was left out"
             raise AstralError(
                 f"{self.first.rstrip('.')}. Records that could not be tagged: {self.count:,}. "
-                "Each has an error record in its place, and the rest were tagged."
+                f"Each {fate}, and the rest were tagged."
             )
 
 

@@ -66,6 +66,7 @@ _CHARACTER_OR_REFERENCE = re.compile(r"&#?\w{1,10};|.")
 _RUN = re.compile(r"\S+")
 _BEFORE_STOP = re.compile(r"(?<![\w.])(\w+)\.(?!\.)")
 _PLAIN_WORD = regex.compile(r"\w+|.")
+_SEPARATE_ACCENT = re.compile(r"([^\W\d_])[\u0300-\u036f]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # spaCy takes time quadratic in the length of a piece, so longer ones are split by a plain rule.
@@ -139,6 +140,8 @@ class WordSplitter:
         if len(piece) > _MAX_PIECE:
             return [word.end() for word in _PLAIN_WORD.finditer(piece)]
         piece = piece.replace("\u2010", "-").replace("\u2011", "-")  # typographers' hyphens
+        # spaCy knows `ö` for a letter only as one character. Here it may be `o` and an accent.
+        piece = _SEPARATE_ACCENT.sub(lambda found: found[1] * len(found[0]), piece)
         cuts = {len(piece)}
         gaps = (found.end() for found in _MISSING_SPACE.finditer(piece))
         for start, end in pairwise([0, *gaps, len(piece)]):

@@ -10,6 +10,7 @@ import time
 from functools import cache
 from pathlib import Path
 
+import pandas
 import pyarrow
 import pytest
 from pyarrow import parquet
@@ -75,6 +76,7 @@ def test_a_folder_gives_a_record_for_each_text_file_in_order(tag):
     [
         ("a.csv", 'id,body,tokens\n1,"Ana, in\nOslo",x\n2,,y\n'),
         ("a.csv.gz", '\ufeffExport\r\n\r\nid;body;tokens\r\n1;"Ana, in\nOslo";x\r\n\r\n2;;y'),
+        ("a.csv", 'Body,,\nid,body,tokens\n1,"Ana, in\nOslo",x\n2,,y\n'),
         ("a.tsv", 'id\tbody\ttokens\n1\t"Ana, in\nOslo"\tx\n2\t\ty\n'),
     ],
 )
@@ -116,6 +118,7 @@ def test_a_file_of_an_unknown_kind_is_refused_with_advice_that_works(tag):
         ("a.txt", "Ana\tB-XYZ\nleft\tO\n"),
         ("a.csv", "word,tag\nAna,B-XYZ\nleft,O\n"),
         ("a.json", '[\n{"text": "Ana left"}\n]'),
+        ("a.json", '[{"id": 1, "data": {"text": "Ana left"}, "predictions": []}]'),
         ("a.json", '{"text": "Ana left"}\n'),
         ("a.jsonl", '{"tokens": ["Ana", "left"], "ner_tags": ["B-XYZ", "O"]}'),
     ],
@@ -215,6 +218,14 @@ def test_parquet_keeps_the_types_of_its_columns(tag, monkeypatch):
     tag("a.parquet", "--text-column", "note", "--redact", "-o", "out.parquet")
     redacted = parquet.read_table("out.parquet")
     assert "Lindgren" not in str(redacted.to_pylist()) and redacted["day"].equals(table["day"])
+
+
+def test_a_table_from_pandas_keeps_its_index_and_its_large_whole_numbers(tag):
+    numbers = pandas.array([2**60 + 1, None], "Int64")
+    frame = pandas.DataFrame({"number": numbers, "text": ["Ana", "Bo"]}, index=["a", "b"])
+    frame.to_parquet("a.parquet")
+    tag("a.parquet", "-o", "out.parquet")
+    pandas.testing.assert_frame_equal(pandas.read_parquet("out.parquet")[["number", "text"]], frame)
 
 
 def test_parquet_holds_fields_of_mixed_types_as_text(tag):

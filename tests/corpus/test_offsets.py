@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.writing import write_corpus
 from astral_allennlp.errors import AstralError
 
@@ -108,3 +109,11 @@ def test_an_unknown_convention_is_refused(read):
 def test_a_span_is_found_though_its_accents_are_stored_in_another_way(read, entities):
     spans = [{"start": 0, "end": 4, "label": "LOC", "text": "Per\u00fa"}]
     assert entities(read([{"text": "Peru\u0301 won", "spans": spans}])) == ["LOC:Peru\u0301"]
+
+
+@pytest.mark.parametrize("key", ["word", "value"])
+def test_a_span_is_moved_to_its_own_text_under_other_tools_keys(tmp_path, key):
+    span = {"start": 7, "end": 11, "label": "LOC", key: "Lima"}
+    (tmp_path / "data").write_text(json.dumps({"text": "Ana left Lima for Oslo", "spans": [span]}))
+    (sentence,) = read_corpus(tmp_path / "data").documents[0].sentences
+    assert [sentence.extent(span) for span in sentence.spans] == [(9, 13)]

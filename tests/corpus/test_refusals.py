@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.errors import AstralError
 
 
@@ -66,3 +67,19 @@ def test_tags_that_are_not_recognised_are_read_as_advised(read, entities):
     with pytest.raises(AstralError, match="--tag-column"):
         read("Ana PERSON\nLima PLACE\n")
     assert entities(read("Ana PERSON\nLima PLACE\n", tag_column=2)) == ["PERSON:Ana", "PLACE:Lima"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("text,label\nAna left Lima,positive\nBo came home,negative\n", "unlabelled text"),
+        (
+            '{"text": "Today, Ana left Lima, Peru.", "entities": [[2, 3, "PER"], [6, 7, "LOC"]]}',
+            "count tokens, and punctuation among them",
+        ),
+    ],
+)
+def test_what_only_looks_like_entities_is_refused(tmp_path, content, cause):
+    (tmp_path / "data").write_text(content)
+    with pytest.raises(AstralError, match=cause):
+        read_corpus(tmp_path / "data")

@@ -41,6 +41,7 @@ NAMES = {
     "Oslo": ("LOC", 0.8),
     "New York": ("LOC", 0.8),
     "José Núñez": ("PER", 0.9),
+    "Ed Li": ("PER", 0.9),
     "Tiko": ("PER", 0.3),
     "安 娜": ("PER", 0.9),
 }

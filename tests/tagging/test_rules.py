@@ -59,14 +59,15 @@ def test_entity_ruler_patterns_match_as_in_spacy(with_rules, found):
         {"label": "A", "pattern": "Acme Corp", "id": "acme"},
         {"label": "B", "pattern": [{"LOWER": "san"}, {"LOWER": "jose"}]},
         {"label": "C", "pattern": [{"ORTH": "No."}, {"LIKE_NUM": True, "OP": "+"}]},
+        {"label": "F", "pattern": [{"LOWER": "10"}, {"LOWER": "mg"}]},
         {"label": "D", "pattern": [{"TEXT": {"REGEX": "^v\\d$"}}]},
         {"label": "E", "pattern": [{"LOWER": {"IN": ["red", "blue"]}}, {"IS_TITLE": True}]},
     ]
-    text = "Acme Corp of SAN Jose sold v2 and v22 of the red Fox, but no acme corp or red hen."
+    text = "Acme Corp of SAN Jose sold 10mg, v2 and v22 of the red Fox, no acme corp or red hen."
     nlp = spacy.blank("en")
     nlp.add_pipe("entity_ruler").add_patterns(patterns)
     expected = [(entity.text, entity.label_) for entity in nlp(text).ents]
-    assert found(with_rules(patterns)(text)) == expected and len(expected) == 4
+    assert found(with_rules(patterns)(text)) == expected and len(expected) == 5
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,3 +83,10 @@ def test_wrong_settings_are_refused():
         Tokeniser.from_json("[]")
     with pytest.raises(AstralError, match="auto, split or join, not 'splt'. Did you mean split"):
         Tokeniser(line_breaks="splt")
+
+
+def test_an_accent_that_is_a_character_of_its_own_changes_no_split():
+    text = "He left Malmö. Zoë's café-bar, in Bogotá, is shut."
+    composed, decomposed = (Tokeniser()(normalize(form, text)) for form in ("NFC", "NFD"))
+    assert len(composed.sentences) == len(decomposed.sentences) == 2
+    assert [normalize("NFC", word) for word in decomposed.words] == composed.words

@@ -157,3 +157,8 @@ def test_every_reading_option_is_a_setting_that_reaches_the_reader():
     config = recipe.evaluate(recipe.compose_recipe("lite", "data", None, options))
     reader = NerReader(**{name: config["dataset_reader"][name] for name in options})
     assert reader.options == ReadOptions(**options)
+
+
+def test_an_encoder_is_refused_for_a_network_that_would_not_use_it(tmp_path):
+    with pytest.raises(AstralError, match="has no encoder"):
+        astral_allennlp.train([{"text": "Ana"}], tmp_path / "run", "lite", encoder="some/encoder")

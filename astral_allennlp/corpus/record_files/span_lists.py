@@ -13,6 +13,7 @@ _TEXT_KEYS = ("text", "data", "sentence", "content")
 _START_KEYS = ("start", "start_offset", "start_char", "begin")
 _END_KEYS = ("end", "end_offset", "end_char")
 _PAIR_KEYS = ("span", "offsets", "offset")
+_QUOTE_KEYS = ("text", "mention", "word", "value", "surface")
 _LABEL_KEYS = ("label", "labels", "type", "tag", "entity_type", "entity_group")
 
 
@@ -92,7 +93,7 @@ def read_spans(source: Source, line: int, items: Any) -> tuple[list[Span], dict[
             cause = f"a span needs a start, an end and a label, unlike {quote(item)}"
             raise source.error(line, cause)
         details = Record(line, item if isinstance(item, dict) else {})
-        quoted = details.get("text", "mention")
+        quoted = details.get(*_QUOTE_KEYS)
         for label in labels if isinstance(labels, list) else [labels]:
             spans.append(Span(start, end, _label_name(source, line, label), score_of(details)))
             if isinstance(quoted, str) and quoted.strip():

@@ -18,6 +18,7 @@ from astral_allennlp.corpus.json_lines import MAX_LINE_LENGTH, open_bytes
 from astral_allennlp.corpus.source import quote
 from astral_allennlp.errors import AstralError, did_you_mean
 
+ENCODING_ADVICE = ", or add --encoding"
 _SEPARATORS = ",\t;|"
 #: A spreadsheet may have a title and a few notes above its header.
 _DEEPEST_HEADER = 30
@@ -68,6 +69,7 @@ def csv_rows(
 
 def _find_header(path: Path, top: Sequence[str], required: Sequence[str]) -> tuple[int, str]:
     """How many lines lie above the header, and the separator."""
+    headers = []
     for number, line in enumerate(top):
         for separator, names in _ways_to_split(path, line):
             if not all(find_column(name, names) for name in required):
@@ -75,7 +77,11 @@ def _find_header(path: Path, top: Sequence[str], required: Sequence[str]) -> tup
             # A title fills fewer cells than the header. Under a full row, this is just a row too.
             above = [sum(map(bool, _split(each, separator))) for each in top[:number]]
             if max(above, default=0) < len(names) or (max(above) == 1 and above[-1] == 0):
-                return number, separator
+                headers.append((sum(map(bool, names)), number, separator))
+    if headers:  # a title may hold the column's name too
+        return max(headers, key=lambda header: header[0])[1:]
+    if top and top[0].startswith("PAR1"):
+        raise AstralError(f"{path}: this is Parquet, which is read only from a file so named")
     if any("\0" in line for line in top):
         raise AstralError(f"{path}: it is not UTF-8 text; save it so, or add --encoding utf-16")
     names = max((_ways_to_split(path, line)[0][1] for line in top[:3]), key=len, default=[])
@@ -139,7 +145,7 @@ def _take_row(
 
 def _checked_row(line: int, names: Sequence[str], cells: list[str]) -> TableRow:
     if any(map(_UNDECODED.search, cells)):
-        return TableRow(line, {}, "the row is not UTF-8 text; save the file so, or add --encoding")
+        return TableRow(line, {}, f"the row is not UTF-8 text; save the file so{ENCODING_ADVICE}")
     if any(cells[len(names) :]):
         cause = f"the row has {len(cells)} cells and the header has {len(names)}"
         return TableRow(line, {}, f"{cause}; a cell that holds the separator goes in double quotes")
@@ -160,6 +166,8 @@ def open_parquet(path: Path) -> Any:
     from pyarrow import ArrowException
     from pyarrow.parquet import ParquetFile
 
+    if not path.is_file():
+        raise AstralError(f"{path}: Parquet can be read only from a file, and not from a pipe")
     source = open_bytes(str(path), "rb") if path.suffix.lower() == ".gz" else path
     try:
         return ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)

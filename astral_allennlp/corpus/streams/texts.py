@@ -142,12 +142,19 @@ def _json(path: Path, options: TextOptions) -> Iterator[TextRecord]:
         if isinstance(parse_line(next(lines, (0, ""))[1]), dict):
             return _json_lines(path, options)
     whole = parse_line(_read_whole(path, None))
-    records = whole if isinstance(whole, list) else [whole]
+    records = list(map(_without_envelope, whole if isinstance(whole, list) else [whole]))
     keys = [options.text_column] if options.text_column else TEXT_KEYS
     if records and not any(isinstance(each, dict) and each.keys() & set(keys) for each in records):
         with suppress(AstralError):
             return iter(list(_corpus(path, options)))
     return json_records(str(path), enumerate(map(dump_line, records), 1), options.text_column)
+
+
+def _without_envelope(record: Any) -> Any:
+    """A task of Label Studio has its text and its other fields under `data`."""
+    if isinstance(record, dict) and isinstance(record.get("data"), dict) and "text" not in record:
+        return {key: record[key] for key in ["id"] if key in record} | record["data"]
+    return record
 
 
 def _table(path: Path, options: TextOptions) -> Iterator[TextRecord]:
@@ -183,6 +190,8 @@ def _corpus(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     try:
         corpus = read_corpus(path, ReadOptions(encoding=options.encoding, format=options.format))
     except AstralError as error:
+        if plain_suffix(path) in (".xlsx", ".xls", ".ods"):
+            raise AstralError("this is a workbook; save its table as CSV") from error
         if options.format or _ENTITY_TAG.search(_beginning(path)):
             raise
         raise AstralError(

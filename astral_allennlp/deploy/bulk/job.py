@@ -110,7 +110,7 @@ class _Job:
                     whole = Path(scratch, self.output.name if self.output else "output")
                     count, failures = self._tag_into(whole, tag, resume)
                     _send(whole, self.output)
-        failures.raise_if_any()
+        failures.raise_if_any(have_records=self.format in outputs.RECORD_FORMATS)
         return count
 
     @property

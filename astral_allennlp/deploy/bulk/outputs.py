@@ -99,11 +99,14 @@ def _write_as_corpus(journal: Path, output: Path, format: str) -> None:
     from astral_allennlp.corpus.reading import ReadOptions, read_corpus
     from astral_allennlp.corpus.writing import write_corpus
 
-    corpus = read_corpus(journal, ReadOptions(format="predictions"))
+    try:
+        corpus = read_corpus(journal, ReadOptions(format="predictions"))
+    except AstralError as error:
+        raise AstralError(f"No record has any words, so there is no {format} to write.") from error
     for notice in corpus.warnings:
         warnings.warn(f"{notice.message} ({notice.count:,})", stacklevel=1)
     for loss in write_corpus(corpus.documents, output, format):
-        warnings.warn(f"{output} does not keep {loss}", stacklevel=1)
+        warnings.warn(f"{format} does not keep {loss}", stacklevel=1)
 
 
 def _packing(path: Path, file: IO[bytes]) -> Any:

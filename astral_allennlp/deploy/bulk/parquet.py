@@ -28,7 +28,7 @@ def write_parquet(
     originals = _OriginalColumns(sources, sum(1 for _ in records()), names, redacted)
     known = {**originals.types, **_result_types()}
     types = _inferred_types(records, [name for name in names if name not in known]) | known
-    schema = pyarrow.schema([(name, types[name]) for name in names])
+    schema = pyarrow.schema([(name, types[name]) for name in names], originals.metadata)
     with ParquetWriter(file, schema) as writer:
         for group in _row_groups(records):
             copied = originals.take(len(group))
@@ -46,6 +46,8 @@ class _OriginalColumns:
         self, sources: Sequence[Path], rows: int, names: list[str], redacted: bool
     ) -> None:
         self.types: dict[str, Any] = {}
+        #: pandas keeps its index and its own types here.
+        self.metadata: dict[bytes, bytes] | None = None
         self._left: list[Any] = []
         schemas, source_rows = [], 0
         for path in sources:
@@ -53,6 +55,10 @@ class _OriginalColumns:
                 schemas.append(file.schema_arrow)
                 source_rows += file.metadata.num_rows
         if schemas and source_rows == rows and all(each.equals(schemas[0]) for each in schemas):
+            pandas = (schemas[0].metadata or {}).get(b"pandas")
+            is_renamed = {"words", "tags", "entities"}.intersection(schemas[0].names)
+            if pandas and len(schemas) == 1 and not is_renamed:
+                self.metadata = {b"pandas": pandas}
             self.types = {
                 field.name: field.type
                 for field in schemas[0]

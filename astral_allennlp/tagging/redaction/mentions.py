@@ -54,10 +54,15 @@ class Mentions:
                 self._address_words.setdefault("".join(filter(str.isalpha, fold(phrase))), label)
 
     def find(self, text: str) -> Iterator[Span]:
-        for start, end, label in self._matcher.find(text):
+        matches = list(self._matcher.find(text))
+        starts, ends = {start for start, _, _ in matches}, {end for _, end, _ in matches}
+        for start, end, label in matches:
             mention = text[start:end]
-            # Will Smith is no reason to take out the verb `will`.
-            if not (mention.islower() and mention.isalpha()) or mention in self._spellings:
+            # Will Smith is no reason to take out the verb `will`, nor Ed Li the code `LI-2041`.
+            may_be_another_word = mention.isalpha() and (mention.islower() or len(mention) < 3)
+            # But in `smith, will` each vouches for the other.
+            has_neighbour = {end + 1, end + 2} & starts or {start - 1, start - 2} & ends
+            if not may_be_another_word or has_neighbour or mention in self._spellings:
                 yield Span(start, end, label, score=0.0)
         for run in regex.finditer(r"\S+", text) if self._address_words else ():
             for word in _ADDRESS_WORD.finditer(run[0]) if _ADDRESS_SIGN.search(run[0]) else ():
@@ -67,7 +72,7 @@ class Mentions:
     def _type_in_address(self, word: str) -> str | None:
         """An address may run two parts of a name together, or a part and an initial: `jwells`."""
         known = self._address_words
-        if not 1 < len(word) <= _MAX_NAME_LENGTH:
+        if not 2 < len(word) <= _MAX_NAME_LENGTH:
             return None
         if word in known:
             return known[word]

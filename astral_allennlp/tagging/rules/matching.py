@@ -1,5 +1,6 @@
 """Runs rules over a text, and settles who wins where a rule and the model overlap."""
 
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,6 +13,9 @@ from astral_allennlp.tagging.rules.timed_regex import TimedRegex
 from astral_allennlp.tagging.rules.token_patterns import TokenPatterns
 from astral_allennlp.text.document import Document, Span, split_nested
 from astral_allennlp.text.phrases import PhraseMatcher, in_any_case
+
+#: spaCy finds two tokens in `10mg`, where a phrase has one word.
+_SPLIT_BY_SPACY = re.compile(r"\d|n['’]t")
 
 
 class Rules:
@@ -77,6 +81,8 @@ def _plain_words(tokens: Sequence[Any], *attributes: str) -> str:
             return ""
         ((attribute, word),) = token.items()
         if attribute.upper() not in attributes or not isinstance(word, str):
+            return ""
+        if _SPLIT_BY_SPACY.search(word):
             return ""
         words.append(word)
     return " ".join(words).strip()

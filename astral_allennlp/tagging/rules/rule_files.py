@@ -7,7 +7,7 @@ from typing import Any
 
 from astral_allennlp.corpus.json_lines import open_lines, parse_line
 from astral_allennlp.corpus.source import quote
-from astral_allennlp.corpus.streams.tables import csv_rows, plain_suffix
+from astral_allennlp.corpus.streams.tables import ENCODING_ADVICE, csv_rows, plain_suffix
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 
@@ -60,7 +60,7 @@ def _read_csv(path: Path) -> Iterator[Rule]:
     for row in csv_rows(path, required=("label", "pattern")):
         place = f"{path}:{row.line}"
         if row.error:
-            raise AstralError(f"{place}: {row.error}")
+            raise AstralError(f"{place}: {row.error.removesuffix(ENCODING_ADVICE)}")
         cells = {name.strip().lower(): cell for name, cell in row.cells.items()}
         if not any(cell.strip() for cell in cells.values()):
             continue
