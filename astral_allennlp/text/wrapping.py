@@ -124,6 +124,9 @@ def _cuts_a_name(lines: Sequence[Line], is_full: bool, in_prose: bool) -> bool:
     if halves != (1, 1):
         stops = below.has_stop or (below.is_prose and lines[-1].has_stop)
         return stops and (is_clause or (is_full and below.is_clause))
+    # The entries of a list would begin alike, but here only the second line begins with a name.
+    if above.is_prose and below.is_prose and not above.opening_name:
+        return True
     # A long run of names with commas between them wraps too, but a table's rows are alike.
     commas = above.content.count(", ")
     is_enumeration = is_full and commas > 1 and commas != below.content.count(", ")

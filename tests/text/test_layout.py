@@ -13,6 +13,7 @@ LISTS = {
     "job titles": "Omar Haddad, senior engineer at Northgate Robotics\n"
     "Lena Fischer, head of sales at Silverbrook Media.",
     "notes": "Ana will send the contract to Northgate Robotics\nBo will book the hotel in Oslo",
+    "places": "Omar from Oslo\nLena from Lima",
     "bullets": "- We met Omar\n* Lena came\n• Tomas left\n1. Bo\n2) Ana",
     "headers": "From: Omar Haddad\nTo: Lena Fischer\nSubject: we met in Oslo\nDate: May",
     "title": "Interview with Omar Haddad\nLena Fischer spoke to him last week about his robots.",
@@ -24,6 +25,8 @@ LISTS = {
 }
 WRAPPED = [
     "We met Ana\nPaz\nthere",
+    "met Ana\nPaz in Lima",
+    "A letter from Omar\nHaddad in Oslo",
     "She works at the New York\nTimes.",
     "We spoke to Omar\nHaddad about the new factory that opens in Oslo next year.",
     "The prize went to the University of\nOslo, led by Lena\nFischer and Dr.\nTomas Novak.",
