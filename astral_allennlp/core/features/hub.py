@@ -135,13 +135,18 @@ def _size_on_hub(name: str, revision: str | None, file: str) -> int | None:
     With no network this fails at once, where a download would go on retrying.
     """
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.utils import EntryNotFoundError
+    from huggingface_hub.utils import HfHubHTTPError, RepositoryNotFoundError, RevisionNotFoundError
 
     timeout: Any = _CONNECT_TIMEOUT_SECONDS, getattr(constants, "HF_HUB_ETAG_TIMEOUT", 10)
     try:
         metadata = get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=timeout)
-    except EntryNotFoundError:
-        return None
+    except (RepositoryNotFoundError, RevisionNotFoundError):
+        raise
+    except HfHubHTTPError as error:
+        # The hub says which file is missing in a header, but a mirror of it gives only a status.
+        if getattr(error.response, "status_code", None) in (403, 404):
+            return None
+        raise
     return getattr(metadata, "size", None) or 0
 
 

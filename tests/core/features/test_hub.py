@@ -36,7 +36,9 @@ class Hub(BaseHTTPRequestHandler):
         if commit not in self.server.commits:
             return self.reply(404, {"X-Error-Code": "RevisionNotFound"})
         if not (file := self.server.commits[commit] / name).is_file():
-            return self.reply(404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
+            # The hub says why, and a mirror of it does not. Both kinds of answer are met here.
+            why = {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit}
+            return self.reply(404, why if name.endswith(".json") else {})
         content = file.read_bytes()
         return self.reply(
             200, {"X-Repo-Commit": commit, "ETag": sha1(content).hexdigest()}, content
