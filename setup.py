@@ -100,7 +100,7 @@ setup(
         "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.csv", "models/*"]
     },
     install_requires=[
-        "conllu>=4.5",
+        "conllu>=4.4.2",
         "filelock",
         "more-itertools>=8.14",
         "numba",

@@ -12,6 +12,4 @@ def leave_out_the_astral_command(util: Any) -> None:
 
     @around(util, "import_module_and_submodules")
     def import_all(original: Callable[..., None], name: str, exclude: Any = None) -> None:
-        original(
-            name, {"astral_allennlp.cli.main", "astral_allennlp.cli.commands", *(exclude or ())}
-        )
+        original(name, {"astral_allennlp.cli", *(exclude or ())})
