@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install pythons stock
+.PHONY: quickstart test lint install pythons stock en
 
 define main_job
 $(BIN)/allennlp train training_configs/conll.jsonnet -s $1 --force $(PLUGIN)
@@ -39,6 +39,10 @@ stock: .pythons/3.10/bin/python
 .PRECIOUS: .pythons/%/bin/python
 .pythons/%/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.pythons/$* --channel conda-forge python=$*
+
+# Rebuilds the shipped English model from its upstream corpora, in about 50 minutes on one core.
+en: install
+	$(BIN)/python -m recipes.en $(if $(CORPORA),--corpora $(CORPORA))
 
 install: $(VENV)/installed
 

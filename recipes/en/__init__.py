@@ -1,0 +1,1 @@
+"""Builds `en`: download, read, retokenise, relabel, split, add layouts and cases, train, score."""

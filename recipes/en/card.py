@@ -1,0 +1,34 @@
+"""What the manifest says of `en`. docs/en.md says it at greater length."""
+
+from astral_allennlp.archive.manifest import Card
+from recipes.en.corpora import CORPORA
+
+CARD = Card(
+    description=(
+        "General English. PER is a person's name without titles. ORG is a company, institution, "
+        "party or team. LOC is a place or a building, and a country even where it acts or plays. "
+        "MISC is any other name, such as an event, a work or a product, and words such as "
+        "'Danish'. DATE is a named day, month, year, decade or century, but not 'yesterday', a "
+        "time or a duration. A leading 'the' is left out, unless it begins a work's title, and so "
+        "is a final 's. An @handle is not an entity. "
+        "It learned from the sources below, relabelled by rule to this convention, "
+        "from copies of them in other letter cases or with names swapped, and from their names "
+        "set in lists and tables. "
+        "Its scores are on documents held out of each source."
+    ),
+    licence=(
+        "CC BY-SA 4.0, since several sources are share-alike. Commercial use is allowed. If you "
+        "pass on these weights, or weights trained from them, credit the sources and keep these "
+        "terms. The encoder, which is downloaded separately, is under the MIT licence."
+    ),
+    sources=tuple(corpus.source for corpus in CORPORA),
+    limits=(
+        "It is for English, and is weakest on tweets and comments.",
+        "ORG is the weakest of PER, ORG and LOC: products and competitions are often called "
+        "organisations, and a club named after its town is often called a place.",
+        "In lower case it is less exact, and words such as 'german' may become places.",
+        "Names that follow each other with no comma or line break may be joined or missed.",
+        "Its dates were labelled by rule, and neither DATE nor MISC has been scored on test text.",
+        "Redaction misses some names, so it is no guarantee of anonymity.",
+    ),
+)
