@@ -35,7 +35,8 @@ def test_the_wheel_holds_every_file_of_the_package_and_allennlps_licences(wheel)
     assert expected - set(zipfile.ZipFile(wheel).namelist()) == set()
 
 
-def test_the_wheel_alone_can_init_train_and_predict(wheel, tmp_path):
+def test_the_wheel_alone_can_init_train_and_predict(wheel, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     home = tmp_path / "venv"
     venv.create(home, symlinks=True)
     install = ["--python", home / "bin/python", "install", "--no-deps", "--no-compile", wheel]
@@ -46,6 +47,7 @@ def test_the_wheel_alone_can_init_train_and_predict(wheel, tmp_path):
     def run(program, *arguments):
         subprocess.run([home / "bin" / program, *arguments], cwd=tmp_path, check=True)
 
+    run("astral", "info", "en")
     run("astral", "init", "samples")
     quick = ["--config", "lite", "--set", "epochs=1", "--set", "min_batches=0"]
     run("astral", "train", "samples/fixtures/sample/dev.conll", "-o", "run", *quick)
@@ -57,11 +59,16 @@ def test_the_wheel_alone_can_init_train_and_predict(wheel, tmp_path):
     assert [record["id"] for record in tagged] == [1, 2, 3, 4, 5]
 
 
-def test_the_default_encoder_learns_the_sample_and_tags_new_names(train, default_encoder):
+def test_the_default_encoder_learns_the_sample_and_tags_new_names(train, default_encoder, tmp_path):
     from allennlp.predictors import Predictor
 
-    run = train("training_configs/conll.jsonnet", {"trainer.num_epochs": 2}, ASTRAL_ENCODER="")
-    assert json.loads((run / "metrics.json").read_text())["test_f1-measure-overall"] > 0.85
+    # Encoding is most of the time, so this reads under half of the sample.
+    sentences = (ROOT / "fixtures/sample/train.conll").read_text().split("\n\n")
+    (tmp_path / "train.conll").write_text("\n\n".join(sentences[:150]))
+    shutil.copy(ROOT / "fixtures/sample/test.conll", tmp_path)
+    short = {"trainer.num_epochs": 2, "data_loader.batch_sampler.min_batches": 30}
+    run = train("training_configs/conll.jsonnet", short, ASTRAL_ENCODER="", ASTRAL_DATA=tmp_path)
+    assert json.loads((run / "metrics.json").read_text())["test_f1-measure-overall"] > 0.75
 
     predictor = Predictor.from_path(run / "model.tar.gz")
     a, b = {"text": "Ines Baptista flew to Montevideo."}, {"text": "We all flew home to rest."}

@@ -110,7 +110,7 @@ def test_an_interrupted_prediction_leaves_whole_lines(allennlp, tiny_archive, mo
             raise KeyboardInterrupt
         return json.dumps(record) + "\n"
 
-    monkeypatch.setattr("astral_allennlp.plugin.predictor.dump_line", dump_or_stop)
+    monkeypatch.setattr("astral_allennlp.tagging.streaming.dump_line", dump_or_stop)
     with pytest.raises(SystemExit, match="130"):
         allennlp("predict", tiny_archive, "in.jsonl", "--output-file=out", "--batch-size=2")
     assert [json.loads(line)["id"] for line in Path("out").read_text().splitlines()] == [0, 1]

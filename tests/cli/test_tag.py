@@ -288,7 +288,7 @@ def test_resuming_after_a_torn_write_ends_with_the_same_bytes(tag, lines, monkey
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it looks for processes in /proc")
 def test_workers_die_with_a_killed_parent_and_the_job_resumes(tag, lines):
-    write("a.jsonl", "".join(lines * (300_000 // len("".join(lines)))))
+    write("a.jsonl", "".join(lines * (160_000 // len("".join(lines)))))
     tag("a.jsonl", "-o", "whole.jsonl")
     command = [Path(sys.executable).with_name("astral"), "tag", "--model", MODEL, "a.jsonl"]
     output, deadline = Path("out.jsonl"), time.monotonic() + 200

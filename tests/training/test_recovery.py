@@ -109,7 +109,7 @@ def test_a_stop_while_the_config_is_rewritten_keeps_the_old_one(tmp_path):
 
 @pytest.mark.parametrize("name", ["config.json", ".config.json.part"])
 def test_a_run_that_was_stopped_as_it_began_starts_again(go, unbroken, tmp_path, name):
-    (tmp_path / name).write_text('{"trainer": {}}')
+    (tmp_path / name).write_text('{"dataset_reader": {}, "train_data_path": "", "trainer": {}}')
     (tmp_path / "vocabulary").mkdir()
     go("--recover")
     assert_same_weights(tmp_path, unbroken)
