@@ -12,10 +12,10 @@ from torch import Tensor, nn
 
 def prepack_network(network: nn.Module) -> None:
     """Prepacks each bfloat16 linear layer of a network that will run on the CPU."""
-    if not torch.backends.mkldnn.is_available() or not torch.ops.mkldnn._is_mkldnn_bf16_supported():
-        return
-    for layer in network.modules():
-        if type(layer) is nn.Linear and layer.weight.dtype == torch.bfloat16:
+    linear = (layer for layer in network.modules() if type(layer) is nn.Linear)
+    layers = [layer for layer in linear if layer.weight.dtype == torch.bfloat16]
+    if layers and torch.backends.mkldnn.is_available():
+        for layer in layers if torch.ops.mkldnn._is_mkldnn_bf16_supported() else ():
             prepack(layer)
 
 
