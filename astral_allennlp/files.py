@@ -15,6 +15,17 @@ AnyPath = str | os.PathLike[str]
 MAX_EXPANSION = 200
 # Small files are exempt: a toy corpus repeats itself, and costs nothing to unpack.
 _ALWAYS_UNPACKED_BYTES = 16 << 20
+#: The first bytes of anything that gzip has compressed.
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def has_gzip_suffix(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def is_stream(path: Path) -> bool:
+    """Whether an output is a FIFO or a device, which can be written to but not replaced."""
+    return path.exists() and not path.is_file()
 
 
 def max_unpacked_size(packed_size: int) -> int:
@@ -33,10 +44,10 @@ def atomic_write(path: AnyPath) -> Iterator[Path]:
     path = Path(path)
     if path.is_dir():
         raise AstralError(f"{path} is a folder. Name a file to write.")
-    is_stream = path.exists() and not path.is_file()
+    to_stream = is_stream(path)
     target = Path(os.path.realpath(path))
     # A rename is atomic only within one file system, so the temporary file goes beside its target.
-    beside = None if is_stream else target.parent
+    beside = None if to_stream else target.parent
     folder = None
     try:
         if beside:
@@ -44,7 +55,7 @@ def atomic_write(path: AnyPath) -> Iterator[Path]:
         with TemporaryDirectory(prefix=".", suffix=".part", dir=beside) as folder:
             temporary = Path(folder, path.name)
             yield temporary
-            if is_stream:
+            if to_stream:
                 with temporary.open("rb") as written, path.open("wb") as stream:
                     shutil.copyfileobj(written, stream)
                 return

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from astral_allennlp.errors import AstralError, did_you_mean
-from astral_allennlp.files import AnyPath
+from astral_allennlp.files import GZIP_MAGIC, AnyPath
 
 ARCHIVE_NAME = "model.tar.gz"
 #: The weights' name in an archive, and in the folder of a run.
@@ -40,6 +40,6 @@ def find_model(model: AnyPath) -> Path:
         raise AstralError(f"{model} holds no {ARCHIVE_NAME}, nor the best.th of an unfinished run.")
     if found.is_file():
         with found.open("rb") as stream:
-            if stream.read(2) != b"\x1f\x8b":
+            if stream.read(2) != GZIP_MAGIC:
                 raise AstralError(f"{model} is not a model archive. Give a run's {ARCHIVE_NAME}.")
     return found

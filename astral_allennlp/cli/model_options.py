@@ -1,10 +1,11 @@
 """The arguments of the commands that take a model and tag with it."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from astral_allennlp.cli.corpus_options import flags
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.options import OTHER_TYPES
 
@@ -40,7 +41,37 @@ NumberPeople = Annotated[
 ]
 
 
-def parse_thresholds(given: Sequence[str] | None) -> dict[str, float]:
+def tagger_options(
+    device: Device = "cpu",
+    types: Types = None,
+    threshold: Thresholds = None,
+    rules: RuleFiles = None,
+    redact: Redact = False,
+    number_people: NumberPeople = False,
+    line_breaks: LineBreaks = None,
+    n_best: NBest = 0,
+    probabilities: Probabilities = False,
+    precision: Precision = "auto",
+) -> dict[str, Any]:
+    """The keywords of `load`."""
+    return {
+        "device": device,
+        "types": types,
+        "threshold": _parse_thresholds(threshold),
+        "rules": rules or (),
+        "redact": redact,
+        "number_people": number_people,
+        "line_breaks": line_breaks,
+        "n_best": n_best,
+        "probabilities": probabilities,
+        "precision": precision,
+    }
+
+
+with_tagger_options = flags("options", tagger_options)
+
+
+def _parse_thresholds(given: Sequence[str] | None) -> dict[str, float]:
     """From any number of `0.5` and `PER=0.9`, repeated or joined by commas."""
     thresholds = {}
     for setting in (part for option in given or () for part in option.split(",")):

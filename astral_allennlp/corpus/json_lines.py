@@ -13,6 +13,7 @@ from itertools import count
 from typing import IO, Any
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import GZIP_MAGIC
 
 #: In characters.
 MAX_LINE_LENGTH = 50_000_000
@@ -37,7 +38,7 @@ def standard_input() -> Any:
 @lru_cache(maxsize=1)
 def _unpacked(stream: Any) -> Any:
     buffered = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-    return gzip.open(buffered) if buffered.peek(2).startswith(b"\x1f\x8b") else buffered
+    return gzip.open(buffered) if buffered.peek(2).startswith(GZIP_MAGIC) else buffered
 
 
 @contextmanager

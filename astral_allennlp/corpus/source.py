@@ -10,11 +10,10 @@ from pathlib import Path
 
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import MAX_EXPANSION, max_unpacked_size
+from astral_allennlp.files import GZIP_MAGIC, MAX_EXPANSION, max_unpacked_size
 
 #: A file is held in memory whole.
 MAX_BYTES = 1 << 30
-_GZIP = b"\x1f\x8b"
 _HEAD_BYTES = 2048
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 200_000
@@ -63,12 +62,12 @@ class Source:
 
     @cached_property
     def content(self) -> bytes:
-        return self.decompress(self.stored) if self.stored.startswith(_GZIP) else self.stored
+        return self.decompress(self.stored) if self.stored.startswith(GZIP_MAGIC) else self.stored
 
     @cached_property
     def head(self) -> bytes:
         """The start of `content`, which tells a binary file's kind without unpacking it all."""
-        if self.stored.startswith(_GZIP):
+        if self.stored.startswith(GZIP_MAGIC):
             return self._decompress_start(self.stored, _HEAD_BYTES)
         return self.stored[:_HEAD_BYTES]
 
@@ -118,7 +117,7 @@ class Source:
 
     def _decompress_start(self, packed: bytes, size: int) -> bytes:
         try:
-            if packed.startswith(_GZIP):
+            if packed.startswith(GZIP_MAGIC):
                 return gzip.GzipFile(fileobj=io.BytesIO(packed)).read(size)
             return zlib.decompressobj().decompress(packed, size)
         except (OSError, EOFError, zlib.error) as error:

@@ -12,7 +12,7 @@ from astral_allennlp.corpus.schemes import possible_tags, scheme_named
 from astral_allennlp.corpus.source import quote
 from astral_allennlp.corpus.streams.tables import plain_suffix
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import atomic_write
+from astral_allennlp.files import atomic_write, has_gzip_suffix
 from astral_allennlp.text.document import Document, Span
 
 #: The formats that can be written, each with its usual suffix.
@@ -51,7 +51,7 @@ def write_corpus(
     key = chosen.suggestions_key if are_predicted else None
     options = ReadOptions(format=chosen.name, tag_column=key, language=language)
     with atomic_write(path) as temporary:
-        is_gzipped = path.suffix.lower() == ".gz"
+        is_gzipped = has_gzip_suffix(path)
         temporary.write_bytes(gzip.compress(content, mtime=0) if is_gzipped else content)
         try:
             found = read_corpus(temporary, options).documents

@@ -10,13 +10,12 @@ from tempfile import TemporaryDirectory
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model, shipped_models
 from astral_allennlp.deploy.export import export_model
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import atomic_write
+from astral_allennlp.files import GZIP_MAGIC, atomic_write
 from astral_allennlp.tagging.rules.rule_files import BUNDLED, find_rule_file
 
 #: Version 1 was the archive alone, with no index.
 _FORMAT_VERSION = 2
 _INDEX_NAME = "component.json"
-_GZIP_MAGIC = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def unpacked_bytes(data: bytes, rules: Sequence[str] | None) -> Iterator[Compone
     """The files that `to_bytes` packed, in a temporary folder."""
     import srsly
 
-    contents = {ARCHIVE_NAME: data} if data.startswith(_GZIP_MAGIC) else srsly.msgpack_loads(data)
+    contents = {ARCHIVE_NAME: data} if data.startswith(GZIP_MAGIC) else srsly.msgpack_loads(data)
     with TemporaryDirectory() as folder:
         for name, content in contents.items():
             Path(folder, Path(name).name).write_bytes(content)

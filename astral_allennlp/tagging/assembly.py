@@ -29,7 +29,7 @@ def model_entities(document: Document, spans: Iterable[Iterable[Span]]) -> list[
 
 def character_entities(document: Document, spans: Iterable[Span]) -> list[Entity]:
     """The entities for spans of characters. One that cuts a word is counted as in that word."""
-    offsets = [pair for sentence in document.sentences for pair in sentence.offsets]
+    offsets = document.offsets
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
     return [
         Entity(

@@ -37,7 +37,7 @@ class TaggedBatch:
     #: For the position of each record that failed: where it is from, and why.
     errors: dict[int, str]
 
-    def failures_from(self, first: int = 0) -> Failures:
+    def failures_from(self, first: int) -> Failures:
         causes = [cause for position, cause in self.errors.items() if position >= first]
         return Failures(len(causes), causes[0] if causes else "")
 

@@ -90,9 +90,9 @@ class Tagger:
         """
         return with_entities(frame, column, self.pipe, redacted=self.options.redact)
 
-    def read(self, text: Input, text_key: str | None = None) -> Document:
+    def read(self, text: Input) -> Document:
         """Splits a text, or the text of a record, into sentences of words."""
-        return read_record(inputs.as_record(text), self.tokeniser, text_key)
+        return read_record(inputs.as_record(text), self.tokeniser)
 
     def tag(self, documents: Sequence[Document]) -> list[TaggedText]:
         """Tags a batch of documents that have been `read`."""

@@ -118,3 +118,8 @@ class Document:
     @property
     def words(self) -> list[str]:
         return [word for sentence in self.sentences for word in sentence.words]
+
+    @property
+    def offsets(self) -> list[tuple[int, int]]:
+        """The (start, end) of each of its `words` in its text."""
+        return [pair for sentence in self.sentences for pair in sentence.offsets]

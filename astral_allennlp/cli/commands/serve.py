@@ -1,6 +1,6 @@
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -8,20 +8,11 @@ from astral_allennlp.cli import model_options
 from astral_allennlp.errors import import_extra
 
 
+@model_options.with_tagger_options
 def serve(
     model: model_options.ModelArgument,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    device: model_options.Device = "cpu",
-    types: model_options.Types = None,
-    threshold: model_options.Thresholds = None,
-    rules: model_options.RuleFiles = None,
-    redact: model_options.Redact = False,
-    number_people: model_options.NumberPeople = False,
-    line_breaks: model_options.LineBreaks = None,
-    n_best: model_options.NBest = 0,
-    probabilities: model_options.Probabilities = False,
-    precision: model_options.Precision = "auto",
     max_body: Annotated[
         int, typer.Option(min=1, metavar="BYTES", help="A larger request gets 413.")
     ] = 1_000_000,
@@ -35,6 +26,8 @@ def serve(
         int, typer.Option(min=1, metavar="SECONDS", help="On SIGTERM, wait this long for requests.")
     ] = 25,
     access_log: Annotated[bool, typer.Option("--access-log", help="Log each request.")] = False,
+    *,
+    options: dict[str, Any],
 ) -> None:
     """Serve a model over HTTP: POST /predict, GET /health, a page at / and API docs at /docs."""
     from astral_allennlp.archive.location import find_model
@@ -55,19 +48,7 @@ def serve(
         # Load on one thread, so that only the batcher's thread starts a team of OpenMP threads.
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
-        tagger = load(
-            path,
-            device=device,
-            types=types,
-            threshold=model_options.parse_thresholds(threshold),
-            rules=rules or (),
-            redact=redact,
-            number_people=number_people,
-            line_breaks=line_breaks,
-            n_best=n_best,
-            probabilities=probabilities,
-            precision=precision,
-        )
+        tagger = load(path, **options)
         torch.set_num_threads(threads)
         limits = Limits(max_body, max_queue, body_timeout, shutdown_timeout)
         server = build_server(Service(tagger, limits), access_log)

@@ -1,6 +1,6 @@
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,6 +15,7 @@ _TO_HELP = "jsonl, json, csv, tsv, parquet, text, or a corpus format. The defaul
 _FORMAT_HELP = "How to read the input, if its suffix does not say: text, lines, jsonl, table…"
 
 
+@model_options.with_tagger_options
 def tag(
     texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", help=_TEXT_HELP)] = None,
     text: Annotated[str | None, typer.Option(metavar="STRING", help="Tag this string.")] = None,
@@ -28,11 +29,6 @@ def tag(
     text_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The column, or JSON key, to tag.")
     ] = None,
-    types: model_options.Types = None,
-    threshold: model_options.Thresholds = None,
-    rules: model_options.RuleFiles = None,
-    redact: model_options.Redact = False,
-    number_people: model_options.NumberPeople = False,
     workers: Annotated[int, typer.Option(min=1, help="How many processes to tag in.")] = 1,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with an OUT that was left unfinished.")
@@ -41,11 +37,8 @@ def tag(
     encoding: Annotated[
         str | None, typer.Option(help="Of text files and tables. The default is UTF-8.")
     ] = None,
-    line_breaks: model_options.LineBreaks = None,
-    n_best: model_options.NBest = 0,
-    probabilities: model_options.Probabilities = False,
-    precision: model_options.Precision = "auto",
-    device: model_options.Device = "cpu",
+    *,
+    options: dict[str, Any],
 ) -> None:
     """Find the entities in text files, folders and tables, or redact them."""
     from astral_allennlp.deploy.bulk.job import tag_files
@@ -65,16 +58,7 @@ def tag(
         format=format,
         workers=workers,
         resume=resume,
-        device=device,
-        types=types,
-        threshold=model_options.parse_thresholds(threshold),
-        rules=rules or (),
-        redact=redact,
-        number_people=number_people,
-        line_breaks=line_breaks,
-        n_best=n_best,
-        probabilities=probabilities,
-        precision=precision,
+        **options,
     )
     if output:
         typer.echo(f"Wrote {count:,} record{'s' * (count != 1)} to {output}", err=True)

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from astral_allennlp.core.vectors.settings import SkipGram
 from astral_allennlp.core.vectors.unit_file import Vectors, write_vectors
 from astral_allennlp.errors import AstralError, import_extra
-from astral_allennlp.files import refuse_to_overwrite
+from astral_allennlp.files import has_gzip_suffix, refuse_to_overwrite
 from astral_allennlp.text.chinese import PRETRAINED_UNITS, units
 
 # gensim would cut a longer post short, so a longer line is read in pieces.
@@ -94,7 +94,7 @@ def _segment(text: Path, encoding: str, scratch: Path) -> int:
 
 def _read_posts(text: Path, encoding: str) -> Iterator[str]:
     """Each post without its whitespace, as a tagger of characters sees it."""
-    opener = gzip.open if text.suffix.lower() == ".gz" else open
+    opener = gzip.open if has_gzip_suffix(text) else open
     number = 1
     try:
         with opener(text, "rt", encoding=encoding, errors="surrogateescape") as file:

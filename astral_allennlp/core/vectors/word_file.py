@@ -15,6 +15,7 @@ import numpy as np
 from tqdm import tqdm
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import has_gzip_suffix
 
 MAX_LINE_LENGTH = 1_000_000
 #: fastText and word2vec start with the number of words, and the width of a vector.
@@ -62,7 +63,7 @@ def _bad_row(path: Path, number: int, first_row: str | None) -> AstralError:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    opener = gzip.open if has_gzip_suffix(path) else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):

@@ -17,6 +17,7 @@ from more_itertools import peekable
 from astral_allennlp.corpus.json_lines import MAX_LINE_LENGTH, open_bytes
 from astral_allennlp.corpus.source import quote
 from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.files import has_gzip_suffix
 
 ENCODING_ADVICE = ", or add --encoding"
 _SEPARATORS = ",\t;|"
@@ -53,7 +54,7 @@ def find_column(wanted: str, names: Iterable[str]) -> str | None:
 def csv_rows(
     path: Path, required: Sequence[str], encoding: str | None = None
 ) -> Iterator[TableRow]:
-    """The header is the first line that names the `required` columns, with any usual separator."""
+    """The header is a line near the top that names the `required` columns. See `_find_header`."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     with open_bytes(str(path), "rb") as stream:
         # Bytes that do not decode are let through, so that they spoil only their own row.
@@ -168,7 +169,7 @@ def open_parquet(path: Path) -> Any:
 
     if not path.is_file():
         raise AstralError(f"{path}: Parquet can be read only from a file, and not from a pipe")
-    source = open_bytes(str(path), "rb") if path.suffix.lower() == ".gz" else path
+    source = open_bytes(str(path), "rb") if has_gzip_suffix(path) else path
     try:
         return ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
     except (ArrowException, EOFError, zlib.error, BadGzipFile) as error:

@@ -25,7 +25,7 @@ from astral_allennlp.deploy.bulk import inputs, outputs
 from astral_allennlp.deploy.bulk.journal import file_stamps, open_journal
 from astral_allennlp.deploy.bulk.workers import TagInOrder, start_workers
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import AnyPath, refuse_to_overwrite
+from astral_allennlp.files import AnyPath, has_gzip_suffix, is_stream, refuse_to_overwrite
 from astral_allennlp.loading import StoredTagger
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.options import TaggingOptions
@@ -103,7 +103,7 @@ class _Job:
             tag = partial(self._tag, tag_in_order, total)
             if self.output is None and self.format in ("jsonl", "text"):
                 count, failures = tag(self._print, 0)
-            elif self.output and not _is_pipe(self.output):
+            elif self.output and not is_stream(self.output):
                 count, failures = self._tag_into(self.output, tag, resume)
             else:  # a table can be sent down a pipe only once it is whole
                 with TemporaryDirectory() as scratch:
@@ -124,7 +124,7 @@ class _Job:
             raise AstralError(f"{self.output} is a folder. Name a file to write.")
         if self.output:
             refuse_to_overwrite(self.output, self._files_read)
-        if resume and (not self.output or _is_pipe(self.output)):
+        if resume and (not self.output or is_stream(self.output)):
             raise AstralError("--resume needs -o, to name the file that was left unfinished.")
         if resume and not inputs.can_be_read_twice(self.files):
             raise AstralError("--resume needs files to read: what came down a pipe is gone.")
@@ -163,7 +163,7 @@ class _Job:
     def _tag_into(self, output: Path, tag: _Tag, resume: bool) -> tuple[int, Failures]:
         settings = self.text, vars(self.reading), self.options, self.format
         identity = version("astral_allennlp"), file_stamps(self._files_read), settings
-        is_journal = self.format == "jsonl" and output.suffix.lower() != ".gz"
+        is_journal = self.format == "jsonl" and not has_gzip_suffix(output)
         with open_journal(output, is_journal, identity, resume) as journal:
             count, failures = tag(journal.append, journal.done)
             if not is_journal:
@@ -190,10 +190,6 @@ class _Job:
     @property
     def _is_on_screen(self) -> bool:
         return self.output is None and sys.stdout.isatty()
-
-
-def _is_pipe(path: Path) -> bool:
-    return path.exists() and not path.is_file()
 
 
 def _send(whole: Path, pipe: Path | None) -> None:

@@ -17,7 +17,7 @@ from astral_allennlp.corpus.spreadsheet import escape_formula
 from astral_allennlp.corpus.streams.tables import plain_suffix
 from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import atomic_write
+from astral_allennlp.files import atomic_write, has_gzip_suffix
 from astral_allennlp.tagging.highlighting import for_terminal, printable
 from astral_allennlp.tagging.streaming import describe_error
 from astral_allennlp.text.document import Span
@@ -111,7 +111,7 @@ def _write_as_corpus(journal: Path, output: Path, format: str) -> None:
 
 def _packing(path: Path, file: IO[bytes]) -> Any:
     """Gzip has no name or time in its header here, so the same records give the same bytes."""
-    is_gzip = path.suffix.lower() == ".gz"
+    is_gzip = has_gzip_suffix(path)
     return GzipFile("", "wb", fileobj=file, mtime=0) if is_gzip else nullcontext(file)
 
 

@@ -68,8 +68,7 @@ class Redactor:
         self, document: Document, probabilities: Sequence[Mapping[str, float]]
     ) -> Iterator[Span]:
         """The best tagging leaves out a word that is a name with probability 0.4. This does not."""
-        offsets = (pair for sentence in document.sentences for pair in sentence.offsets)
-        for (start, end), word in zip(offsets, probabilities, strict=True):
+        for (start, end), word in zip(document.offsets, probabilities, strict=True):
             wanted = {label: p for label, p in word.items() if label in self._thresholds}
             wanted.pop(OUTSIDE, None)
             if wanted and any(map(str.isalnum, document.text[start:end])):
@@ -129,7 +128,7 @@ def _redacted_words(
     """Each placeholder is one word. What is left of a word that it cuts, as `-led`, is another."""
     offsets = [(span.start, span.end) for span in new_spans]
     passed, shift = 0, 0
-    for start, end in (pair for sentence in document.sentences for pair in sentence.offsets):
+    for start, end in document.offsets:
         while passed < len(hidden) and hidden[passed].start < end:
             span = hidden[passed]
             if start < span.start:
