@@ -176,3 +176,12 @@ def test_force_spares_data_however_its_path_is_spelled(allennlp, tmp_path, path)
     with pytest.raises(SystemExit, match="would overwrite .*mine"):
         allennlp("train", TINY, "-s", "mine", "--force", "-o", overrides, HOME=tmp_path)
     assert Path("mine/train.conll").exists()
+
+
+def test_force_reads_only_a_data_path_as_a_list_of_datasets(allennlp):
+    Path("mine").mkdir()
+    Path("mine/train.conll").write_text("Ana B-PER")
+    settings = {"train_data_path": "news=LOC + mine=PER", "dataset_reader.outside": "="}
+    with pytest.raises(SystemExit, match="would overwrite .*mine"):
+        allennlp("train", TINY, "-s", "mine", "--force", "-o", json.dumps(settings))
+    assert Path("mine/train.conll").exists()

@@ -45,18 +45,25 @@ def guard_the_inputs_of_train(train: Any) -> None:
     @around(train, "train_model_from_args")
     def run(original: Callable[[Namespace], None], args: Namespace) -> None:
         if args.force:
-            from astral_allennlp.plugin.datasets import parse_datasets
-
             params = train.Params.from_file(args.param_path, args.overrides)
             paths = (
-                os.path.expanduser(dataset.path)  # noqa: PTH111 - Path's fails on an unknown user
+                os.path.expanduser(path)  # noqa: PTH111 - Path's fails on an unknown user
                 for key, value in params.as_flat_dict().items()
                 # A bare word, such as `mean`, is a setting even if a folder has that name.
                 if isinstance(value, str) and (key.endswith(_PATH_KEYS) or not value.isidentifier())
-                for dataset in parse_datasets(value.partition("::")[0])
+                for path in _paths_in(key, value.partition("::")[0])
             )
             _refuse([args.serialization_dir], [args.param_path, *paths])
         original(args)
+
+
+def _paths_in(key: str, value: str) -> list[str]:
+    """Only a data path may join several datasets, each with its types."""
+    from astral_allennlp.plugin.datasets import parse_datasets
+
+    if not key.endswith("_data_path"):
+        return [value]
+    return [str(dataset.path) for dataset in parse_datasets(value)]
 
 
 def _model_files(args: Namespace) -> list[str | None]:
