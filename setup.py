@@ -104,6 +104,8 @@ setup(
         "filelock",
         "more-itertools>=8.14",
         "numba",
+        "onnx>=1.12",
+        "onnxruntime>=1.16",
         "platformdirs",
         "pooch",
         "protobuf",
