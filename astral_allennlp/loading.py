@@ -26,7 +26,7 @@ def load(
     path: AnyPath,
     *,
     device: "str | torch.device" = "cpu",
-    threshold: "float | Mapping[str, float]" = 0.0,
+    threshold: "float | Mapping[str, float] | None" = None,
     n_best: int = 0,
     probabilities: bool = False,
     precision: str = "auto",
@@ -41,6 +41,7 @@ def load(
     Args:
         device: A torch device, such as `cuda`.
         threshold: Entities that score under this are left out. `{"PER": 0.9}` sets it by type.
+            It replaces the thresholds that `astral calibrate` stored, so 0 gives every entity.
         n_best: Adds that many whole taggings to each result.
         probabilities: Adds each word's probability of each type.
         precision: `int8` is faster on a CPU, and slightly less exact.
@@ -85,7 +86,7 @@ class StoredTagger(Tagger):
         name = manifest.backend if manifest else ALLENNLP_BACKEND
         if name not in _BACKENDS:
             raise AstralError(f"{path} needs the backend {name!r}. Upgrade astral_allennlp.")
-        super().__init__(_BACKENDS[name](path, device, precision), checked)
+        super().__init__(_BACKENDS[name](path, device, precision), checked, manifest)
         self.path = path
         # With the id, a worker never mistakes a model that was retrained in place for the old one.
         self._recipe = pickle.dumps(

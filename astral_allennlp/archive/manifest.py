@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from math import isfinite
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -13,7 +14,8 @@ from astral_allennlp.text.tokeniser import Tokeniser
 
 MANIFEST_NAME = "astral.json"
 #: Raise this when a field changes its meaning, or when ignoring a new one would change the tags.
-FORMAT_VERSION = 1
+#: Format 1 had no calibration and no thresholds.
+FORMAT_VERSION = 2
 ALLENNLP_BACKEND = "allennlp"
 
 _LABELS_FILE, _TOKENISER_FILE = "vocabulary/labels.txt", "vocabulary/tokeniser_labels.txt"
@@ -79,6 +81,45 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Calibrator:
+    """A logistic curve from a network's probability of an entity to its chance of being right.
+
+    `tagging/calibration.py` fits and applies it.
+    """
+
+    slope: float
+    intercept: float
+    #: Added to the intercept for an entity of each type.
+    type_offsets: Mapping[str, float]
+    #: How many held-out entities it was fitted on.
+    entities: int
+
+    def __post_init__(self) -> None:
+        if not all(map(isfinite, (self.slope, self.intercept, *self.type_offsets.values()))):
+            raise ValueError("a calibrator's numbers must be finite")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A precision or a recall on gold data, and its 90% interval on as much new text."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Promise:
+    """What a model's thresholds were chosen to hold, and the scores to expect with them."""
+
+    #: `precision` or `recall`.
+    measure: str
+    minimum: float
+    precision: Estimate
+    recall: Estimate
+
+
+@dataclass(frozen=True)
 class Manifest:
     #: The types of entity.
     labels: tuple[str, ...]
@@ -92,6 +133,15 @@ class Manifest:
     backend: str = ALLENNLP_BACKEND
     #: That of the package that trained the model. An archive without a manifest does not say.
     version: str | None = None
+    #: Without one, an entity's score is the network's own probability.
+    calibration: Calibrator | None = None
+    #: By type. An entity whose calibrated score is lower is left out.
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    promise: Promise | None = None
+
+    def __post_init__(self) -> None:
+        if not all(0 <= threshold <= 1 for threshold in self.thresholds.values()):
+            raise ValueError("thresholds must be from 0 to 1")
 
     def revision_of(self, model_name: str) -> str | None:
         return next((each.revision for each in self.encoders if each.name == model_name), None)
@@ -124,6 +174,9 @@ class Manifest:
             card=_card(**stored["card"]) if stored["card"] else None,
             backend=stored["backend"],
             version=stored["version"],
+            calibration=Calibrator(**stored["calibration"]) if stored.get("calibration") else None,
+            thresholds=stored.get("thresholds", {}),
+            promise=_promise(**stored["promise"]) if stored.get("promise") else None,
         )
 
 
@@ -159,6 +212,10 @@ def derive_manifest(model: Path) -> Manifest:
 def _scores(f1_interval: list[float] | None, **rest: Any) -> SplitScores:
     interval = (f1_interval[0], f1_interval[1]) if f1_interval else None
     return SplitScores(f1_interval=interval, **rest)
+
+
+def _promise(precision: dict[str, float], recall: dict[str, float], **rest: Any) -> Promise:
+    return Promise(precision=Estimate(**precision), recall=Estimate(**recall), **rest)
 
 
 def _card(sources: list[dict[str, str]], limits: list[str], **rest: Any) -> Card:

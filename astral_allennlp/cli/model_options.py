@@ -18,7 +18,9 @@ Types = Annotated[str | None, typer.Option(metavar="A,B", help="Report only thes
 Thresholds = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="P", help="Leave out entities that score under this. PER=0.9 sets it for one type."
+        metavar="P",
+        help="Leave out entities that score under this. PER=0.9 sets it for one type. "
+        "It replaces a threshold that `astral calibrate` stored.",
     ),
 ]
 RuleFiles = Annotated[

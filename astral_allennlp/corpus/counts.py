@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from astral_allennlp.text.document import Sentence, Span
+
 CONFIDENCE = 0.95
 RESAMPLES = 10_000
 #: With fewer documents or sentences than this, the bootstrap badly understates the noise.
@@ -58,6 +60,21 @@ class Intervals:
     precision: Interval
     recall: Interval
     f1: Interval
+
+
+def judgeable(spans: Iterable[Span], sentence: Sentence) -> list[Span]:
+    """The spans that the sentence's labels can show to be right or wrong.
+
+    That leaves out a span of a type that the sentence was not labelled for, and one that touches
+    a `?` or an entity whose edge a `?` hides.
+    """
+    doubtful, known = sentence.doubtful, sentence.known_types
+    return [
+        span
+        for span in spans
+        if (known is None or span.label in known)
+        and doubtful.isdisjoint(range(span.start, span.end))
+    ]
 
 
 def bootstrap_intervals(

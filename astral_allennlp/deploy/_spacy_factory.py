@@ -20,7 +20,7 @@ Span.set_extension("astral_score", getter=find_score, force=True)
     default_config={
         "model": "en",
         "device": "cpu",
-        "threshold": 0.0,
+        "threshold": None,
         "precision": "auto",
         "overwrite_ents": False,
         "types": None,
@@ -35,7 +35,7 @@ def make_component(
     name: str,
     model: str,
     device: str,
-    threshold: float | dict[str, float],
+    threshold: float | dict[str, float] | None,
     overwrite_ents: bool,
     precision: str,
     types: str | list[str] | None,

@@ -30,7 +30,7 @@ class AstralComponent:
         name: str,
         model: str,
         device: str,
-        threshold: float | Mapping[str, float],
+        threshold: float | Mapping[str, float] | None,
         overwrite_ents: bool,
         precision: str = "auto",
         types: Sequence[str] | None = None,

@@ -4,7 +4,7 @@ from typing import Dict, Optional
 
 from allennlp.training.metrics import Metric
 
-from astral_allennlp.corpus.counts import MIN_UNITS, Counts, bootstrap_intervals
+from astral_allennlp.corpus.counts import MIN_UNITS, Counts, bootstrap_intervals, judgeable
 from astral_allennlp.corpus.schemes import GROUPS, OUTSIDE, encode
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.text.document import Sentence, Span
@@ -48,7 +48,7 @@ class SpanF1(Metric):
     ) -> None:
         """With `documents`, the number of each sentence's document, the F1 gets an interval."""
         for row, (predicted, sentence) in enumerate(zip(predictions, gold, strict=True)):
-            found, spans = _judgeable(predicted, sentence), _judgeable(sentence.spans, sentence)
+            found, spans = judgeable(predicted, sentence), judgeable(sentence.spans, sentence)
             if found or spans:
                 self._count(set(found), set(spans), sentence.words)
             if documents:
@@ -103,18 +103,3 @@ def _word_tags(spans: Iterable[Span], words: Sequence[str]) -> list[tuple[int, s
 def _spelling(words: Sequence[str], span: Span) -> str:
     """The entity's text without spaces, which is how `astral score` compares names."""
     return "".join("".join(words[span.start : span.end]).split())
-
-
-def _judgeable(spans: Iterable[Span], sentence: Sentence) -> list[Span]:
-    """The spans that the sentence's labels can show to be right or wrong.
-
-    That leaves out a span of a type that the sentence was not labelled for, and one that touches
-    a `?` or an entity whose edge a `?` hides.
-    """
-    doubtful, known = sentence.doubtful, sentence.known_types
-    return [
-        span
-        for span in spans
-        if (known is None or span.label in known)
-        and doubtful.isdisjoint(range(span.start, span.end))
-    ]

@@ -54,7 +54,7 @@ class NerPredictor(Predictor):
         model: Model,
         dataset_reader: DatasetReader,
         frozen: bool = True,
-        threshold: float = 0.0,
+        threshold: Optional[float] = None,
         n_best: int = 0,
         probabilities: bool = False,
         precision: str = "auto",
@@ -66,7 +66,7 @@ class NerPredictor(Predictor):
         )
         self._backend = AllenNlpBackend(model, dataset_reader, precision)
         super().__init__(model, dataset_reader, frozen)
-        self.tagger = Tagger(self._backend, options)
+        self.tagger = Tagger(self._backend, options, self._backend.model.manifest)
         self.tokeniser, self.labels = self.tagger.tokeniser, list(self.tagger.labels)
 
     def tag(self, documents: Sequence[Document]) -> list[Tagging]:

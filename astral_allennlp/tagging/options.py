@@ -16,7 +16,8 @@ OTHER_TYPES = "*"
 @dataclass(frozen=True, kw_only=True)
 class TaggingOptions:
     #: Entities that score under this are left out. A mapping gives each type its own.
-    threshold: float | Mapping[str, float] = 0.0
+    #: A type that is given none has the one that is stored with the model, if there is one.
+    threshold: float | Mapping[str, float] | None = None
     #: Only these types are reported. The default is all of them.
     types: Sequence[str] | None = None
     #: Files of rules, or the names of bundled ones.
@@ -61,8 +62,12 @@ class TaggingOptions:
             raise AstralError("n_best and probabilities describe the words that redact removes.")
 
     def threshold_for(self, label: str, default: float = 0.0) -> float:
+        """The threshold that was given for this type, or else for all types, or else `default`."""
         thresholds = self._thresholds
-        return thresholds.get(label, thresholds.get(OTHER_TYPES) or default)
+        for_all = thresholds.get(OTHER_TYPES, default)
+        if self.redact and not for_all:  # at 0, redaction would hide every word of the text
+            for_all = default
+        return thresholds.get(label, for_all)
 
     def check_types(self, labels: Sequence[str]) -> None:
         """Refuses a type that neither the model nor a rule finds: it would silently match none."""
@@ -77,4 +82,4 @@ class TaggingOptions:
     def _thresholds(self) -> Mapping[str, float]:
         if isinstance(self.threshold, Mapping):
             return self.threshold
-        return {OTHER_TYPES: self.threshold}
+        return {} if self.threshold is None else {OTHER_TYPES: self.threshold}

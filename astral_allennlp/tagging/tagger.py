@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from more_itertools import split_into
 
+from astral_allennlp.archive.manifest import Manifest
 from astral_allennlp.corpus.records import read_record
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging import inputs
 from astral_allennlp.tagging.assembly import assemble, model_entities
 from astral_allennlp.tagging.backend import Backend, Prediction
 from astral_allennlp.tagging.batching import BATCH_SIZE, characters_in, network_batches, read_ahead
+from astral_allennlp.tagging.calibration import calibrated_score
 from astral_allennlp.tagging.dataframes import with_entities
 from astral_allennlp.tagging.inputs import Input
 from astral_allennlp.tagging.locks import fork_safe_lock
@@ -24,10 +26,14 @@ from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.redaction import Redactor
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.rules import Rules
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Span
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+#: A score this far under a threshold still meets it, so that a threshold of 1 keeps the entities
+#: that are certain as far as float32 can tell.
+_THRESHOLD_TOLERANCE = 2**-25
 
 
 class Tagger:
@@ -36,7 +42,13 @@ class Tagger:
     `astral_allennlp.load` makes one from a stored model.
     """
 
-    def __init__(self, backend: Backend, options: TaggingOptions | None = None) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        options: TaggingOptions | None = None,
+        manifest: Manifest | None = None,
+    ) -> None:
+        """The model's `manifest` supplies its calibration and its thresholds."""
         self.backend = backend
         self.options = options or TaggingOptions()
         self.tokeniser = backend.tokeniser
@@ -48,6 +60,16 @@ class Tagger:
         #: The types of entity that it reports.
         self.labels = tuple(label for label in known if label in (self.options.types or known))
         self._redactor = Redactor(self.labels, self.options) if self.options.redact else None
+        # Redaction hides the same words however a model was calibrated: a threshold that was
+        # stored for the sake of precision would leave doubtful names in the text.
+        applied = None if self.options.redact else manifest
+        self._calibrator = applied.calibration if applied else None
+        stored = applied.thresholds if applied else {}
+        #: For each of the model's types, the score under which an entity is left out.
+        self.thresholds = {
+            label: self.options.threshold_for(label, stored.get(label, 0.0))
+            for label in backend.labels
+        }
         #: What the backend is asked for beside the spans.
         self.extras: dict[str, Any] = {
             "probabilities": self.options.probabilities or self.options.redact,
@@ -109,7 +131,10 @@ class Tagger:
         return outcomes
 
     def predict(self, documents: Sequence[Document]) -> list[list[Prediction]]:
-        """Runs the network. For each document, it gives a prediction for each sentence."""
+        """Runs the network. For each document, it gives a prediction for each sentence.
+
+        The scores are the network's own, before calibration.
+        """
         predictions: list[Prediction] = []
         for batch in network_batches(documents):
             with self.lock:
@@ -117,13 +142,9 @@ class Tagger:
         return list(split_into(predictions, [len(document.sentences) for document in documents]))
 
     def finish(self, document: Document, predictions: Sequence[Prediction]) -> TaggedText:
-        """Applies thresholds, then rules, then the choice of types, to each sentence's spans."""
+        """Applies calibration, thresholds, rules and the choice of types, in that order."""
         options = self.options
-        confident = (
-            [span for span in each.spans if (span.score or 0) >= options.threshold_for(span.label)]
-            for each in predictions
-        )
-        entities = model_entities(document, confident)
+        entities = model_entities(document, (self._confident(each.spans) for each in predictions))
         matches = self._rules.find(document)
         probabilities = [word for each in predictions for word in each.probabilities]
         if self._redactor:
@@ -137,6 +158,16 @@ class Tagger:
             probabilities if options.probabilities else None,
             best_combinations(alternatives, options.n_best) if options.n_best else None,
         )
+
+    def _confident(self, spans: Iterable[Span]) -> Iterator[Span]:
+        """Those that meet their type's threshold, with their calibrated scores."""
+        for span in spans:
+            if self._calibrator:
+                span = Span(
+                    span.start, span.end, span.label, calibrated_score(self._calibrator, span)
+                )
+            if (span.score or 0) + _THRESHOLD_TOLERANCE >= self.thresholds[span.label]:
+                yield span
 
     def _stream(self, texts: Iterable[Input], batch_size: int) -> Iterator[TaggedText]:
         def read(text: Input) -> Document:

@@ -93,8 +93,8 @@ def test_a_later_format_or_backend_asks_for_an_upgrade(tmp_path):
     archive = repack(tmp_path / "model.tar.gz", replace(MANIFEST, backend="quantum"))
     with pytest.raises(AstralError, match="needs the backend 'quantum'. Upgrade"):
         astral_allennlp.load(archive)
-    with pytest.raises(AstralError, match="in format 2.* Upgrade"):
-        Manifest.from_dict({"format_version": 2})
+    with pytest.raises(AstralError, match="in format 3.* Upgrade"):
+        Manifest.from_dict({"format_version": 3})
 
 
 @pytest.mark.parametrize("content", ["{", "[]", '{"format_version": 1}'])

@@ -87,7 +87,8 @@ class Chain:
         """The probability that a path carries `tags[sentence, start:end]` there; no gradient.
 
         `tags` is (batch, length), and `spans` is n rows of (sentence, start, end). BIOES tags mark
-        both ends of an entity, so for them this is the entity's marginal. Shape: (n,)
+        both ends of an entity, so for them this is the entity's marginal. It is in float64 where
+        the device has that, because float32 rounds many to 1 and loses their order. Shape: (n,)
         """
         self._check("tags", tags, tuple(self.emissions.shape[:2]), torch.long)
         if spans.numel() == 0:
@@ -109,13 +110,13 @@ class Chain:
         position = torch.arange(len(span), device=span.device) + (end - 1 - sizes.cumsum(0))[span]
         row = sentence[span]
         # Shape: (moves within all spans, tags)
-        aralternatives = self.transitions.pairs.detach().T[tags[row, position + 1]]
-        alternatives = posterior.log_forward[row, position] + aralternatives
+        arrivals = self.transitions.pairs.detach().T[tags[row, position + 1]]
+        alternatives = posterior.log_forward[row, position] + arrivals
         chosen = alternatives.gather(1, tags[row, position].unsqueeze(1)).squeeze(1)
         steps = (chosen - alternatives.logsumexp(1)).masked_fill(chosen.isneginf(), -inf)
 
         final = posterior.marginals[sentence, end - 1, tags[sentence, end - 1]]
-        return final.log().index_add(0, span, steps).exp().clamp(max=1).to(self._dtype)
+        return final.log().index_add(0, span, steps).exp().clamp(max=1)
 
     def viterbi(self) -> Tensor:
         """The best path, 0 on padding. Ties go to the lower tag. Shape: (batch, length)"""

@@ -3,6 +3,7 @@ import random
 from collections.abc import Sequence
 from functools import partial
 from math import inf
+from pathlib import Path
 from typing import Any, Dict, List, Optional
 
 import torch
@@ -16,6 +17,7 @@ from allennlp.nn.util import get_mask_from_sequence_lengths, move_to_device
 from allennlp.training.metrics import Average
 from torch import Tensor, nn
 
+from astral_allennlp.archive.manifest import Manifest, stored_manifest
 from astral_allennlp.core.chain import Chain, Transitions
 from astral_allennlp.core.precision import choose_dtype
 from astral_allennlp.corpus.schemes import encode
@@ -51,6 +53,8 @@ class ChainTagger(Model):
     default_predictor = "astral_ner"
     #: In a distributed run, a worker may go through its batches without waiting for the others.
     validates_alone = True
+    #: That of the archive that the model was loaded from, if it had one.
+    manifest: Optional[Manifest] = None
 
     def __init__(
         self,
@@ -211,6 +215,13 @@ class ChainTagger(Model):
 
     def _biased(self, chain: Chain) -> Chain:
         return Chain(chain.emissions + self.tag_bias, chain.transitions, chain.lengths)
+
+    @classmethod
+    def _load(cls, config: Any, serialization_dir: str, *args: Any, **kwargs: Any) -> Model:
+        # AllenNLP deletes the unpacked archive before it builds the predictor, which needs this.
+        model = super()._load(config, serialization_dir, *args, **kwargs)
+        model.manifest = stored_manifest(Path(serialization_dir))
+        return model
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any) -> None:
         # An adversary with a warm-up stores its count of batches among the weights. They must
