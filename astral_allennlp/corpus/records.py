@@ -1,6 +1,6 @@
 """The JSON records that a tagger takes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,6 @@ from astral_allennlp.corpus.character_spans import place_words
 from astral_allennlp.corpus.source import quote
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Document
-from astral_allennlp.text.tokeniser import Tokeniser
 
 #: A document may be of any length, but a sentence is held in memory whole.
 MAX_SENTENCE_WORDS = 50_000
@@ -21,8 +20,11 @@ _SHAPES = {
 }
 TEXT_KEYS = tuple(_SHAPES)
 
+#: Splits raw text into a document, as a `Tokeniser` does.
+Tokenise = Callable[[str], Document]
 
-def read_record(record: object, tokeniser: Tokeniser, text_key: str | None = None) -> Document:
+
+def read_record(record: object, tokeniser: Tokenise, text_key: str | None = None) -> Document:
     """The record's text as a document, whose `fields` are the rest of the record.
 
     The text is under `text_key` if that is given, as it is for a table's row, where an empty cell
@@ -62,7 +64,7 @@ def _cell(row: Mapping[str, Any], column: str) -> str:
     return cell or ""
 
 
-def _read_content(key: str, record: Mapping[str, Any], tokeniser: Tokeniser) -> Document:
+def _read_content(key: str, record: Mapping[str, Any], tokeniser: Tokenise) -> Document:
     value = record[key]
     if not _is_usable(key, value):
         raise AstralError(f'"{key}" must be {_SHAPES[key]}, not {quote(value)}')

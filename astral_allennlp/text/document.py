@@ -115,6 +115,15 @@ class Document:
     def from_words(cls, sentences: Iterable[Sequence[str]]) -> "Document":
         return cls.from_sentences(Sentence(tuple(words)) for words in sentences)
 
+    def excerpt(self, sentences: Sequence[Sentence]) -> "Document":
+        """A run of its sentences as a document, whose text is just that stretch of its own."""
+        start, end = sentences[0].offsets[0][0], sentences[-1].offsets[-1][1]
+        moved = (
+            replace(each, offsets=tuple((a - start, b - start) for a, b in each.offsets))
+            for each in sentences
+        )
+        return replace(self, text=self.text[start:end], sentences=tuple(moved))
+
     @property
     def words(self) -> list[str]:
         return [word for sentence in self.sentences for word in sentence.words]

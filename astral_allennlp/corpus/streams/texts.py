@@ -1,5 +1,6 @@
 """Streams text to be tagged, from text files, JSON Lines, tables and labelled corpora."""
 
+import io
 import re
 import zlib
 from codecs import BOM_UTF8
@@ -8,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from more_itertools import peekable
 
 from astral_allennlp.corpus.json_lines import (
     MAX_LINE_LENGTH,
@@ -19,7 +22,7 @@ from astral_allennlp.corpus.json_lines import (
     standard_input,
 )
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.corpus.records import TEXT_KEYS, read_record
+from astral_allennlp.corpus.records import TEXT_KEYS, Tokenise, read_record
 from astral_allennlp.corpus.streams.tables import (
     MissingColumn,
     TableRow,
@@ -30,7 +33,6 @@ from astral_allennlp.corpus.streams.tables import (
 )
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Document
-from astral_allennlp.text.tokeniser import Tokeniser
 
 STANDARD_INPUT = Path("-")
 #: How a file is read, by its suffix. Any other is read as a labelled corpus.
@@ -42,6 +44,10 @@ KIND_BY_SUFFIX = {
     ".parquet": "parquet",
 }
 _SAMPLE_LENGTH = 20_000
+_BLOCK_LENGTH = 1_000_000
+_ENCODING_ADVICE = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16"
+# A zero, or a byte that did not decode.
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _ENTITY_TAG = re.compile(r'[\s,;]"?[BISU]-\w')
 _ANY_TAG = re.compile(r'[\s,;]"?(O"?([\s,;]|$)|[BIESLUM]-\w)|^#|^-DOCSTART-')
 
@@ -56,6 +62,8 @@ class TextRecord:
     line: int | None = None
     #: The key of the text, if the record's shape is not to decide that.
     text_key: str | None = None
+    #: For one block of a text file, how many characters of the file come before it.
+    start: int = 0
 
     @property
     def place(self) -> str:
@@ -65,7 +73,7 @@ class TextRecord:
         values = self.content.values() if isinstance(self.content, Mapping) else [self.content]
         return sum(len(str(value)) for value in values)
 
-    def read(self, tokeniser: Tokeniser) -> Document:
+    def read(self, tokeniser: Tokenise) -> Document:
         if isinstance(self.content, AstralError):
             raise self.content
         record = parse_line(self.content) if isinstance(self.content, str) else self.content
@@ -80,6 +88,8 @@ class TextOptions:
     encoding: str | None = None
     #: One of `KINDS`, or the format of a corpus. The default goes by each file's suffix.
     format: str | None = None
+    #: Gives a text file as blocks of whole paragraphs, so that it may be of any length.
+    in_blocks: bool = False
 
 
 def read_texts(files: Iterable[Path], options: TextOptions) -> Iterator[TextRecord]:
@@ -113,11 +123,16 @@ def json_records(
 
 
 def _text(path: Path, options: TextOptions) -> Iterator[TextRecord]:
-    text = _read_whole(path, options.encoding)
+    read = _read_blocks if options.in_blocks else lambda *given: [_read_whole(*given)]
+    blocks = peekable(read(path, options.encoding))
     # Corpora are often saved as .txt, and their tags are no part of their text.
-    if not options.format and _is_column_file(text) and path.is_file():
-        return _corpus(path, options)
-    return iter([TextRecord({"path": str(path), "text": text}, str(path))])
+    if not options.format and _is_column_file(blocks.peek("")) and path.is_file():
+        yield from _corpus(path, options)
+        return
+    start = 0
+    for text in blocks:
+        yield TextRecord({"path": str(path), "text": text}, str(path), start=start)
+        start += len(text)
 
 
 def _lines(path: Path, options: TextOptions) -> Iterator[TextRecord]:
@@ -225,15 +240,32 @@ def _read_whole(path: Path, encoding: str | None) -> str:
     if len(content) > MAX_LINE_LENGTH:
         advice = "To tag each line apart, add --format lines"
         raise AstralError(f"a document may have at most {MAX_LINE_LENGTH:,} bytes. {advice}")
-    advice = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16"
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise AstralError(f"line {line} is not {encoding or 'UTF-8'} text; {advice}") from error
-    if "\0" in text:
-        raise AstralError(f"it has zero bytes, so it is not {encoding or 'UTF-8'} text; {advice}")
+    text = content.decode(encoding or "utf-8", "surrogateescape")
+    _check_text(text, 1, encoding)
     return text.removeprefix("\ufeff")
+
+
+def _read_blocks(path: Path, encoding: str | None) -> Iterator[str]:
+    """Each block ends at a blank line, or failing that at the end of a line."""
+    line = 1
+    with open_bytes(str(path), "rb") as stream:
+        text = io.TextIOWrapper(stream, encoding or "utf-8-sig", "surrogateescape", newline="")
+        while first := text.read(_BLOCK_LENGTH):
+            block = first + text.readline(MAX_LINE_LENGTH)
+            while len(block) < 1.1 * _BLOCK_LENGTH and (more := text.readline(MAX_LINE_LENGTH)):
+                block += more
+                if more.isspace():
+                    break
+            _check_text(block, line, encoding)
+            line += block.count("\n")
+            yield block
+
+
+def _check_text(text: str, first_line: int, encoding: str | None) -> None:
+    if found := _NOT_TEXT.search(text):
+        line = first_line + text.count("\n", 0, found.start())
+        cause = "it has zero bytes, so it is" if found[0] == "\0" else f"line {line} is"
+        raise AstralError(f"{cause} not {encoding or 'UTF-8'} text; {_ENCODING_ADVICE}")
 
 
 KINDS: dict[str, Callable[[Path, TextOptions], Iterator[TextRecord]]] = {

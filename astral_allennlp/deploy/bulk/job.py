@@ -3,14 +3,12 @@
 import json
 import shutil
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from itertools import chain, tee
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,8 +18,9 @@ from more_itertools import peekable
 
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.writing import find_weights
+from astral_allennlp.corpus.streams import inputs
 from astral_allennlp.corpus.streams.texts import TextOptions, TextRecord, kind_of, read_texts
-from astral_allennlp.deploy.bulk import inputs, outputs
+from astral_allennlp.deploy.bulk import outputs
 from astral_allennlp.deploy.bulk.journal import file_stamps, open_journal
 from astral_allennlp.deploy.bulk.workers import TagInOrder, start_workers
 from astral_allennlp.errors import AstralError
@@ -71,12 +70,7 @@ def tag_files(
         raise AstralError(f"workers must be at least 1, not {workers}")
     target = Path(output).expanduser() if output and str(output) not in _STANDARD_OUTPUT else None
     reading = TextOptions(text_column, encoding, format)
-    inputs.check_options(reading)
-    given = [texts] if isinstance(texts, str | PathLike) else texts
-    files, skipped = inputs.find_files(given, reading, target)
-    if skipped:
-        count = f"{len(skipped):,} file{'s' * (len(skipped) > 1)}"
-        warnings.warn(f"{count} left out as not .txt or .md, first {skipped[0]}", stacklevel=2)
+    files = inputs.find_files(texts, reading, target, "To tag a string, use --text.")
     writing = outputs.choose_format(target, to, sys.stdout.isatty())
     job = _Job(files, text, reading, find_model(model), device, options, target, writing)
     return job.run(workers, resume)

@@ -1,8 +1,10 @@
-"""Lists the files of a job, and measures them so that progress can say how long is left."""
+"""Lists the files of text that a command was given, and measures them for its progress bar."""
 
 import codecs
 import os
+import warnings
 from collections.abc import Iterable, Sequence
+from os import PathLike
 from pathlib import Path
 
 from tqdm import tqdm
@@ -19,7 +21,7 @@ from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.files import AnyPath, walk
 
 
-def check_options(options: TextOptions) -> None:
+def _check_options(options: TextOptions) -> None:
     from astral_allennlp.corpus.reading import FORMATS
 
     if options.format not in (None, *(known := [*KINDS, *FORMATS])):
@@ -32,16 +34,21 @@ def check_options(options: TextOptions) -> None:
 
 
 def find_files(
-    texts: Iterable[AnyPath], options: TextOptions, output: Path | None
-) -> tuple[list[Path], list[Path]]:
-    """The files to tag, in order, and those in the same folders that are not text.
+    texts: AnyPath | Iterable[AnyPath],
+    options: TextOptions,
+    output: Path | None = None,
+    advice: str = "",
+) -> list[Path]:
+    """The files to read, in order. `advice` is added to the error for one that does not exist.
 
     A folder gives its text files. With a `text_column` or a `format`, it gives its tables too.
+    There is a warning if it holds any other file.
     """
+    _check_options(options)
     takes_tables = options.text_column or options.format
     wanted = [suffix for suffix, kind in KIND_BY_SUFFIX.items() if kind == "text" or takes_tables]
     files, skipped = [], []
-    for text in texts:
+    for text in [texts] if isinstance(texts, str | PathLike) else texts:
         path = Path(text).expanduser()
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, this takes any string
             inside = [each for each in walk(path, _is_visible) if not _is_same(each, output)]
@@ -56,10 +63,11 @@ def find_files(
         elif path == STANDARD_INPUT or os.path.exists(path):  # noqa: PTH110
             files.append(path)
         else:
-            raise AstralError(
-                f"{text}: there is no such file or folder. To tag a string, use --text."
-            )
-    return files, skipped
+            raise AstralError(f"{text}: there is no such file or folder. {advice}".rstrip())
+    if skipped:
+        count = f"{len(skipped):,} file{'s' * (len(skipped) > 1)}"
+        warnings.warn(f"{count} left out as not .txt or .md, first {skipped[0]}", stacklevel=3)
+    return files
 
 
 def can_be_read_twice(files: Sequence[Path]) -> bool:
