@@ -66,7 +66,7 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
         "scheme": corpus.scheme,
         "word_column": corpus.word_column,
         "tag_column": corpus.tag_column,
-        "tokeniser": asdict(corpus.tokeniser),
+        "tokeniser": corpus.tokeniser.settings,
         "notes": list(corpus.notes),
         "warnings": warnings + ["there are no entities"] * (not counts.entities),
         "repairs": [

@@ -64,7 +64,9 @@ class Line:
             lower = self.content.lower().split()
             small = [word for word in lower if word in CONNECTIVES or word in CLAUSE_WORDS]
             return len(lower) > 6 or len(small) > 1 or not NAME_PARTICLES.issuperset(small)
-        return any(is_lower_case(word) for word in self.words if word not in NAME_PARTICLES)
+        return not self.content.istitle() and any(
+            is_lower_case(word) for word in self.words if word not in NAME_PARTICLES
+        )
 
     @property
     def is_clause(self) -> bool:
@@ -89,6 +91,8 @@ class Line:
     @property
     def has_stop(self) -> bool:
         """Whether it ends in punctuation that can close a paragraph, or a sentence ends in it."""
+        if "".join(self.words).isalnum():  # as most lines of a list are
+            return False
         return bool(_FINAL_STOP.match(self.content)) or any(
             word is None or (len(word) != 1 and not is_abbreviation(word))
             for word in (stop[1] for stop in _STOP.finditer(self.content))
@@ -115,7 +119,7 @@ def read_lines(text: str) -> Iterator[Line]:
 
 def is_lower_case(word: str) -> bool:
     """Whether it is an ordinary word with no capital, and so not a number, link or address."""
-    return bool(_LOWER_CASE_WORD.fullmatch(word))
+    return word.islower() and bool(_LOWER_CASE_WORD.fullmatch(word))
 
 
 def columns(text: str) -> int:

@@ -4,13 +4,15 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import regex
 
 from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.text.affixes import AffixRules
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.layout import find_layout_breaks
 from astral_allennlp.text.lines import LINE_BREAK
@@ -29,7 +31,7 @@ _MAX_SENTENCE = 250
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 # Tokenisers with the same settings share one, and so share what it remembers.
-_word_splitter = cache(WordSplitter)
+_word_splitter = lru_cache(maxsize=16)(WordSplitter)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Tokeniser:
     #: Which line breaks end a sentence: all ("split"), only blank lines ("join"), or all but those
     #: of hard-wrapped prose ("auto").
     line_breaks: str = "auto"
+    #: The language's rules, if the model carries them. Otherwise spaCy is imported to read them.
+    affixes: AffixRules | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.line_breaks not in LINE_BREAKS:
@@ -56,15 +60,21 @@ class Tokeniser:
             )
 
     def __call__(self, text: str) -> Document:
-        offsets = self.find_words(text)
-        document = cut_into_sentences(text, offsets, self.find_sentences(text, offsets))
+        words = self._split(text)
+        offsets = _place(words, text)
+        document = _cut(text, words, offsets, self.find_sentences(text, offsets))
         return with_plain_words(document)
 
     def find_words(self, text: str) -> list[tuple[int, int]]:
         """Each word's (start, end). Every character but whitespace is in exactly one."""
+        return _place(self._split(text), text)
+
+    def _split(self, text: str) -> tuple[str, ...]:
         if self.characters:
-            return [found.span() for found in re.finditer(r"\S", text)]
-        return _word_splitter(self.language, self.keep_hyphens, self.keep_hashtags).find_words(text)
+            return tuple("".join(text.split()))
+        rules = self.affixes or AffixRules.of_language(self.language)
+        splitter = _word_splitter(rules, self.language, self.keep_hyphens, self.keep_hashtags)
+        return splitter.split(text)
 
     def find_sentences(self, text: str, offsets: Offsets) -> list[int]:
         """The position among `offsets` of each sentence's first word."""
@@ -80,8 +90,12 @@ class Tokeniser:
                 firsts |= {bisect_left(starts, line_break.start()) for line_break in found}
         return sorted(firsts - {len(offsets)})
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "affixes"}
+
     def to_json(self) -> str:
-        return json.dumps({"version": _VERSION, **asdict(self)})
+        return json.dumps({"version": _VERSION, **self.settings})
 
     @classmethod
     def from_json(cls, stored: str) -> "Tokeniser":
@@ -89,7 +103,7 @@ class Tokeniser:
             settings = {**json.loads(stored)}
             if settings.pop("version") > _VERSION:
                 raise AstralError("this tokeniser is from a newer astral_allennlp; upgrade")
-            return cls(**settings)
+            return cls(**settings, affixes=None)
         except (ValueError, KeyError, TypeError) as error:
             raise AstralError(f"these are not a tokeniser's settings: {stored[:200]}") from error
 
@@ -118,8 +132,17 @@ def are_characters(words: Sequence[str]) -> bool:
 
 def cut_into_sentences(text: str, offsets: Offsets, starts: Iterable[int]) -> Document:
     """A document of the words at `offsets`, with a sentence beginning at each of `starts`."""
+    return _cut(text, tuple([text[start:end] for start, end in offsets]), offsets, starts)
+
+
+def _place(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+    """The offsets of words that are all of a text but its whitespace."""
+    find, end = text.find, 0
+    return [(start := find(word, end), end := start + len(word)) for word in words]
+
+
+def _cut(text: str, words: tuple[str, ...], offsets: Offsets, starts: Iterable[int]) -> Document:
     edges = [*starts, len(offsets)]
-    words = tuple([text[start:end] for start, end in offsets])
     sentences = (Sentence(words[a:b], offsets=tuple(offsets[a:b])) for a, b in pairwise(edges))
     return Document(text, tuple(sentences))
 

@@ -3,23 +3,18 @@
 spaCy's rules for each language handle contractions, abbreviations and numbers, but they look for
 most punctuation only at the ends of a run (a stretch of text with no whitespace). So we first cut
 out whatever is a word wherever it stands, such as a link, an HTML tag, a bracket or an emoji, and
-give spaCy the pieces that are left.
+apply those rules to the pieces that are left.
 """
 
 import html
-import os
 import re
-import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from itertools import accumulate, pairwise
-from typing import Any
+from itertools import accumulate, chain, pairwise
 
 import regex
 
-from astral_allennlp.errors import AstralError
 from astral_allennlp.text.abbreviations import is_abbreviation
-from astral_allennlp.text.spacy_import import import_spacy
+from astral_allennlp.text.affixes import AffixRules
 
 #: The scripts that are written without spaces, as the inside of a character class.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
@@ -63,60 +58,65 @@ _WHOLE_WORD = regex.compile("|".join(_WHOLE_WORDS), regex.V1)
 # `1.Ana` and `Lima.2`: the number of a list's item or of a footnote, with no space beside it.
 _MISSING_SPACE = regex.compile(r"^\d+\.(?=\p{Lu}\p{Ll})|\p{Lu}\p{Ll}{2,}\.(?=\d{1,3}$)")
 _CHARACTER_OR_REFERENCE = re.compile(r"&#?\w{1,10};|.")
-_RUN = re.compile(r"\S+")
 _BEFORE_STOP = re.compile(r"(?<![\w.])(\w+)\.(?!\.)")
 _PLAIN_WORD = regex.compile(r"\w+|.")
 _SEPARATE_ACCENT = re.compile(r"([^\W\d_])[\u0300-\u036f]+")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_NUMBER = re.compile(r"[0-9]{1,20}(?:[.,][0-9]{1,9}){1,4}")
+_BETWEEN_MARKS = re.compile(r'(["(]?)(?P<word>\w+)(?P<mark>[.,]|[;:]$|)([")]?)((?<=[")])[.,;:]|)')
+_HOLDS_NO_WHOLE_WORD = re.compile(r"[A-Za-z0-9]+(?:[-'][A-Za-z0-9]+)*\.?")
 
-# spaCy takes time quadratic in the length of a piece, so longer ones are split by a plain rule.
+# spaCy's rules take time quadratic in the length of a piece, so a plain rule splits longer ones.
 _MAX_PIECE = 100
-# spaCy remembers every word it meets; starting afresh keeps a stream's memory constant.
-_MAX_VOCABULARY = 200_000
-# Their spaCy tokenisers need a dictionary or another library.
-_WITHOUT_RULES = {"zh", "ja", "th", "ko", "vi"}
-
-_lock = threading.Lock()
+# When this many runs are remembered they are all forgotten, which keeps a stream's memory constant.
+_MAX_REMEMBERED = 100_000
 
 
-class WordSplitter:
-    """Splits text by one language's rules, and remembers how it split the commonest runs.
+class WordSplitter(dict[str, tuple[str, ...]]):
+    """Splits text by one language's rules. It is a dictionary from the runs that it has met to
+    their words, so that a run which it remembers costs no Python code.
 
-    >>> text = "<b>Oslo(Norway)</b>"
-    >>> [text[start:end] for start, end in WordSplitter("en", False, False).find_words(text)]
-    ['<b>', 'Oslo', '(', 'Norway', ')', '</b>']
+    >>> WordSplitter(AffixRules.of_language("en"), "en", False, False).split("<b>Oslo(Norway)</b>")
+    ('<b>', 'Oslo', '(', 'Norway', ')', '</b>')
     """
 
-    def __init__(self, language: str, keep_hyphens: bool, keep_hashtags: bool) -> None:
-        self._language = language
+    def __init__(
+        self, rules: AffixRules, language: str, keep_hyphens: bool, keep_hashtags: bool
+    ) -> None:
+        self._rules = rules
+        self._is_english = language == "en"
         self._keep_hyphens = keep_hyphens
         self._keep_hashtags = keep_hashtags
-        # The runs, such as `cannot` and `:-)`, that the language's rules list one by one.
-        self._special_cases = frozenset(_rules(language).rules)
-        self._cached_ends = lru_cache(maxsize=50_000)(self._word_ends)
+        self._special_cases = rules.special_cases
 
-    def find_words(self, text: str) -> list[tuple[int, int]]:
-        """Each word's (start, end). Every character but whitespace is in exactly one."""
-        offsets = []
-        for run in _RUN.finditer(text):
-            start, stop = run.span()
-            ends = self._word_ends if stop - start > _MAX_PIECE else self._cached_ends
-            origin = start
-            for end in ends(run[0]):
-                offsets.append((start, start := origin + end))
-        return offsets
+    def split(self, text: str) -> tuple[str, ...]:
+        """The words of a text. Every character but whitespace is in exactly one."""
+        return tuple(chain.from_iterable(map(self.__getitem__, text.split())))
+
+    def __missing__(self, run: str) -> tuple[str, ...]:
+        words = (run,) if self._is_plain(run) else self._split_off_marks(run)
+        if not words:
+            words = tuple([run[start:end] for start, end in pairwise((0, *self._word_ends(run)))])
+        if len(self) >= _MAX_REMEMBERED:
+            self.clear()
+        if len(run) <= _MAX_PIECE:
+            self[run] = words
+        return words
+
+    def _split_off_marks(self, run: str) -> tuple[str, ...]:
+        """Most other runs are a plain word between marks, and need no rules. Empty for the rest."""
+        found = _BETWEEN_MARKS.fullmatch(run)
+        if not found or not self._is_plain(word := found["word"]):
+            return ()
+        if run in self._special_cases or word + found["mark"] in self._special_cases:
+            return ()
+        if found["mark"] == "." and (word[-1].isupper() or is_abbreviation(word)):
+            return ()
+        return tuple(filter(None, found.groups()))
 
     def _word_ends(self, run: str) -> Sequence[int]:
         """Where each word ends, in a run of text that holds no whitespace."""
-        if self._is_plain(run):
-            return (len(run),)
-        if run in self._special_cases:
+        if run in self._special_cases or _HOLDS_NO_WHOLE_WORD.fullmatch(run):
             return self._piece_ends(run)
-        # Most other runs are a plain word and one mark, which need no rules either.
-        word, mark = run[:-1], run[-1]
-        is_stop = mark == "." and word[-1:].islower() and not is_abbreviation(word)
-        if (is_stop or mark in ",;:") and self._is_plain(word):
-            return len(word), len(run)
         decoded, places = _decode_references(run)
         ends: list[int] = []
         start = 0
@@ -129,9 +129,10 @@ class WordSplitter:
         return ends if decoded is run else [places[end] for end in ends]
 
     def _is_plain(self, piece: str) -> bool:
-        """English rules split letters alone, or digits alone, only in their special cases."""
-        is_uniform = piece.isascii() and (piece.isalpha() or piece.isdigit())
-        return is_uniform and self._language == "en" and piece not in self._special_cases
+        """English rules split letters alone, or a number, only in their special cases."""
+        if not (piece.isascii() and self._is_english) or piece in self._special_cases:
+            return False
+        return piece.isalpha() or piece.isdigit() or bool(_NUMBER.fullmatch(piece))
 
     def _piece_ends(self, piece: str) -> list[int]:
         """Where each word ends, in a piece that lies between whole words."""
@@ -145,8 +146,8 @@ class WordSplitter:
         cuts = {len(piece)}
         gaps = (found.end() for found in _MISSING_SPACE.finditer(piece))
         for start, end in pairwise([0, *gaps, len(piece)]):
-            cuts.update(start + cut for cut in _spacy_cuts(piece[start:end], self._language))
-        if self._language == "en":
+            cuts.update(accumulate(map(len, self._rules.split(piece[start:end])), initial=start))
+        if self._is_english:
             cuts -= {
                 word.end(1) for word in _BEFORE_STOP.finditer(piece) if is_abbreviation(word[1])
             }
@@ -174,36 +175,3 @@ def _decode_references(run: str) -> tuple[str, Sequence[int]]:
         characters += ("\xa0" if character.isspace() else character) if is_one else unit
         lengths += [len(unit)] if is_one else [1] * len(unit)
     return "".join(characters), list(accumulate(lengths, initial=0))
-
-
-def _spacy_cuts(piece: str, language: str) -> list[int]:
-    with _lock:
-        rules = _rules(language)
-        # spaCy encodes to UTF-8, which a lone surrogate has no place in.
-        cuts = [token.idx for token in rules(_SURROGATE.sub("\ufffd", piece))]
-        if len(rules.vocab) > _MAX_VOCABULARY:
-            _rules.cache_clear()
-    return cuts
-
-
-def _recover_from_fork() -> None:
-    """A forked process has no thread to finish with spaCy's tokeniser, if one was using it."""
-    if _lock.locked():
-        _rules.cache_clear()
-        _lock.release()
-
-
-if hasattr(os, "register_at_fork"):  # Windows cannot fork
-    os.register_at_fork(after_in_child=_recover_from_fork)
-
-
-@cache
-def _rules(language: str) -> Any:
-    spacy = import_spacy()
-    try:
-        return spacy.blank("xx" if language in _WITHOUT_RULES else language).tokenizer
-    except ImportError as error:
-        raise AstralError(
-            f"spaCy has no tokeniser for the language {language!r}; "
-            "give a code such as en, es or de, or xx for any language"
-        ) from error

@@ -1,4 +1,3 @@
-import multiprocessing
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,6 +5,7 @@ import pytest
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text import words as word_splitting
+from astral_allennlp.text.affixes import AffixRules
 from astral_allennlp.text.tokeniser import Tokeniser
 
 
@@ -80,8 +80,9 @@ def test_the_short_cuts_for_plain_english_words_agree_with_spacy():
     rules, rng = spacy.blank("en").tokenizer, random.Random(0)
     plain = [word for word in rules.rules if word.isascii() and word.isalpha()]
     plain += ["".join(rng.choices("UAkgen", k=rng.randrange(1, 5))) for _ in range(500)]
-    plain += ["7", "2020"]
+    plain += ["7", "2020", "3.5", "1,000.25"]
     text = " ".join(word + mark for word in plain for mark in ["", *".,;:"])
+    text += " " + " ".join(f'"{word}," ({word}).' for word in plain if word.isalpha())
     assert words(text).split() == [token.text for token in rules(text)]
 
 
@@ -90,19 +91,11 @@ def test_text_longer_than_spacys_limit_is_split_to_its_end():
     assert (len(found), found[-1]) == (20_002, "Ana")
 
 
-def test_threads_agree_even_while_spacys_memory_is_being_emptied(monkeypatch):
+def test_threads_agree_even_while_the_remembered_runs_are_being_forgotten(monkeypatch):
     texts = [f"w{number}'s (x{number})" for number in range(400)]
-    first = word_splitting._rules("en")
-    monkeypatch.setattr(word_splitting, "_MAX_VOCABULARY", len(first.vocab) + 500)
+    monkeypatch.setattr(word_splitting, "_MAX_REMEMBERED", 50)
+    splitter = word_splitting.WordSplitter(AffixRules.of_language("en"), "en", False, False)
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(words, texts)) == [f"w{n} 's ( x{n} )" for n in range(400)]
-    assert word_splitting._rules("en") is not first
-
-
-def test_a_process_forked_while_a_thread_splits_words_can_split_them_too():
-    child = multiprocessing.get_context("fork").Process(target=words, args=["never-seen"])
-    with word_splitting._lock:
-        child.start()
-    child.join(timeout=30)
-    child.kill()
-    assert child.exitcode == 0
+        found = list(pool.map(splitter.split, texts))
+    assert found == [(f"w{n}", "'s", "(", f"x{n}", ")") for n in range(400)]
+    assert len(splitter) < 60
