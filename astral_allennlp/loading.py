@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import ALLENNLP_BACKEND, stored_manifest
+from astral_allennlp.archive.student import ONNX_BACKEND
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 from astral_allennlp.plugin.opening import open_backend
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
     import torch
 
-_BACKENDS = {ALLENNLP_BACKEND: open_backend}
+_BACKENDS = {ALLENNLP_BACKEND: open_backend, ONNX_BACKEND: open_backend}
 
 
 def load(

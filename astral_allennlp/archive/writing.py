@@ -19,10 +19,11 @@ from astral_allennlp.archive.config import (
 from astral_allennlp.archive.encoders import carried_encoders, name_in_index
 from astral_allennlp.archive.location import WEIGHTS_NAMES
 from astral_allennlp.archive.manifest import MANIFEST_NAME, Manifest, read_manifest
+from astral_allennlp.archive.student import STUDENT_FOLDER
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
 
-_ALWAYS_INCLUDED = ("meta.json", "vocabulary")
+_ALWAYS_INCLUDED = ("meta.json", "vocabulary", STUDENT_FOLDER)
 
 
 def write_archive(

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from astral_allennlp.archive.config import encoder_names
+from astral_allennlp.archive.config import encoder_names, sections
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, atomic_write, refuse_to_overwrite
@@ -96,7 +96,8 @@ def train_archive(
     with _restoring_global_state():
         jsonnet = recipe.compose_recipe(config, join_datasets(datasets), earlier, settings)
         params = recipe.evaluate(jsonnet)
-        if settings.get("encoder") and not encoder_names(params):
+        reads_pieces = any("pieces_from" in section for section in sections(params))
+        if settings.get("encoder") and not (reads_pieces or encoder_names(params)):
             raise AstralError("This network has no encoder, so leave the setting `encoder` out.")
         with nullcontext() if recover else run_folder.starting_afresh(folder):
             _write_inputs({folder / run_folder.RECIPE_NAME: jsonnet, **files}, folder)

@@ -20,7 +20,7 @@ _CONFIGS = STARTER_FOLDER / "training_configs"
 DEFAULT_CONFIG = "conll"
 #: The settings whose default comes from a variable, such as ASTRAL_ENCODER for `encoder`.
 _VARIABLES = ("encoder", "vectors", "seed", "language", "labels", "encoding")
-_PATH_SETTINGS = ("encoder", "vectors")
+_PATH_SETTINGS = ("encoder", "vectors", "teacher")
 _NULLABLE = ("encoder", "vectors", "language", "labels", "encoding")
 #: Hidden fields that wire a config together, or that have an argument of their own.
 _NOT_SETTINGS = {"data", "start", "start_config", "sample", "inputs", "input", "input_dim"}
@@ -144,6 +144,7 @@ def _network_of(start: Path) -> dict[str, Any]:
     return {
         "model": stored["model"],
         "token_indexers": stored["dataset_reader"].get("token_indexers"),
+        "data_loader": stored.get("data_loader", {}),
         "min_count": stored.get("vocabulary", {}).get("min_count"),
         "parameter_groups": optimizer.get("parameter_groups"),
     }

@@ -18,9 +18,11 @@ from astral_allennlp.archive.manifest import (
     SplitSummary,
     derive_manifest,
 )
+from astral_allennlp.archive.student import ONNX_BACKEND
 from astral_allennlp.files import atomic_write
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 from astral_allennlp.plugin.metric import F1_INTERVAL_KEYS
+from astral_allennlp.plugin.student_export import export_student
 from astral_allennlp.plugin.workers import from_every_worker
 
 #: The prefix of each split's scores among a run's metrics.
@@ -30,7 +32,10 @@ METRIC_PREFIXES = {"dev": "best_validation_", "test": "test_"}
 def write_manifest(
     folder: Path, model: Model, data: Mapping[str, SplitSummary], metrics: Mapping[str, Any]
 ) -> None:
-    """The run's config and vocabulary must already be in `folder`."""
+    """The run's config and vocabulary must already be in `folder`.
+
+    A student that has been trained, and so has `metrics`, also gets its ONNX graphs there.
+    """
     derived = derive_manifest(folder)
     embedders = (module for module in model.modules() if isinstance(module, DocumentEmbedder))
     loaded = (embedder.encoder.pretrained for embedder in embedders)
@@ -38,6 +43,7 @@ def write_manifest(
     manifest = replace(
         derived,
         encoders=tuple(replace(e, revision=revisions.get(e.name)) for e in derived.encoders),
+        backend=ONNX_BACKEND if metrics and export_student(model, folder) else derived.backend,
         data=data,
         scores={
             split: _scores(metrics, prefix, derived.labels)

@@ -1,7 +1,7 @@
 // Goes on from the model at `start`, with that model's own network. `astral train --start` uses it.
 
 (import 'run.libsonnet') {
-  // From the model's config: {model, token_indexers, min_count, parameter_groups}.
+  // From the model's config: {model, token_indexers, data_loader, min_count, parameter_groups}.
   start_config:: error 'a config must set `start_config`',
   local earlier = $.start_config,
   local inherited(name, default) =
@@ -23,9 +23,15 @@
       // An exported archive has the encoder inside it.
       pretrained_file: $.start,
     }
+    // A student's frozen vectors are in its archive.
+    else if std.objectHas(part, 'pieces_from') then part { pretrained_file: $.start }
     else { [key]: with_encoder_settings(part[key]) for key in std.objectFields(part) },
 
   dataset_reader+: { token_indexers: earlier.token_indexers },
+  // A student has a loader of its own.
+  data_loader: if std.objectHas(earlier.data_loader, 'name_swaps')
+  then earlier.data_loader { min_batches: $.min_batches }
+  else super.data_loader,
   vocabulary+: { min_count: earlier.min_count },
   model: with_encoder_settings(earlier.model) {
     pretrained_file: $.start,

@@ -1,0 +1,55 @@
+// The student: a small network that tags without torch. `astral distill` trains it.
+local environment = import 'lib/environment.libsonnet';
+
+(import 'lib/run.libsonnet') {
+  // A Hugging Face id or a folder, whose input embeddings describe words. null uses none.
+  encoder:: environment.get('ASTRAL_ENCODER', 'FacebookAI/roberta-base'),
+  // A model that carries that encoder, or names its revision.
+  teacher:: null,
+  piece_dim:: 192,
+  // A text file of GloVe, fastText or word2vec vectors, or null.
+  vectors:: environment.get('ASTRAL_VECTORS'),
+  vector_dim:: 128,
+  most_words:: 200000,
+  hidden_size:: 128,
+  stages:: [[1, 2], [4, 1]],
+  word_dropout:: 0.15,
+  dropout:: 0.1,
+  name_swaps:: 0.15,
+  lower_case:: 0,
+  entity_bias:: 0,
+  batch_words:: 1000,
+  learning_rate:: 3e-3,
+
+  inputs:: {
+    student: {
+      indexer: { type: 'astral_student' },
+      embedder: {
+        type: 'astral_student',
+        pieces_from: $.encoder,
+        piece_dim: $.piece_dim,
+        vectors_file: $.vectors,
+        vector_dim: $.vector_dim,
+        most_words: $.most_words,
+        dim: $.hidden_size,
+        stages: $.stages,
+        word_dropout: $.word_dropout,
+        dropout: $.dropout,
+        pretrained_file: if $.start != null then $.start else $.teacher,
+      },
+      dim: $.hidden_size,
+    },
+  },
+  model+: {
+    type: 'astral_crf_tagger',
+    encoder: { type: 'pass_through', input_dim: $.input_dim },
+    entity_bias: $.entity_bias,
+  },
+  data_loader: {
+    type: 'astral_sections',
+    batch_words: $.batch_words,
+    min_batches: $.min_batches,
+    name_swaps: $.name_swaps,
+    lower_case: $.lower_case,
+  },
+}
