@@ -2,16 +2,19 @@
 
 import pickle
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from astral_allennlp.archive.location import find_model
-from astral_allennlp.archive.manifest import ALLENNLP_BACKEND, stored_manifest
+from astral_allennlp.archive.manifest import ALLENNLP_BACKEND, Manifest, stored_manifest
 from astral_allennlp.archive.student import ONNX_BACKEND
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 from astral_allennlp.plugin.opening import open_backend
+from astral_allennlp.tagging.backend import Backend, check_precision
+from astral_allennlp.tagging.onnx.backend import OnnxBackend
 from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.tagger import Tagger
 
@@ -19,8 +22,6 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     import torch
-
-_BACKENDS = {ALLENNLP_BACKEND: open_backend, ONNX_BACKEND: open_backend}
 
 
 def load(
@@ -45,7 +46,7 @@ def load(
             It replaces the thresholds that `astral calibrate` stored, so 0 gives every entity.
         n_best: Adds that many whole taggings to each result.
         probabilities: Adds each word's probability of each type.
-        precision: `int8` is faster on a CPU, and slightly less exact.
+        precision: `int8` makes a transformer faster on a CPU, and slightly less exact.
         types: Reports only these types.
         rules: Files of word lists and regexes. `contacts` is a bundled one.
         redact: Replaces each entity by its type in brackets.
@@ -84,10 +85,7 @@ class StoredTagger(Tagger):
         precision = options.pop("precision", "auto")
         checked = TaggingOptions.from_keywords(**options)
         manifest = stored_manifest(Path(path))
-        name = manifest.backend if manifest else ALLENNLP_BACKEND
-        if name not in _BACKENDS:
-            raise AstralError(f"{path} needs the backend {name!r}. Upgrade astral_allennlp.")
-        super().__init__(_BACKENDS[name](path, device, precision), checked, manifest)
+        super().__init__(choose_backend(Path(path), manifest, device, precision), checked, manifest)
         self.path = path
         # With the id, a worker never mistakes a model that was retrained in place for the old one.
         self._recipe = pickle.dumps(
@@ -99,6 +97,25 @@ class StoredTagger(Tagger):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_once, (self._recipe,)
+
+
+def choose_backend(
+    path: Path, manifest: Manifest | None, device: "str | torch.device", precision: str
+) -> Backend:
+    """A student runs on ONNX Runtime on a CPU. Its archive holds a torch form too, for a GPU."""
+    check_precision(precision)
+    if manifest and manifest.backend not in (ALLENNLP_BACKEND, ONNX_BACKEND):
+        raise AstralError(
+            f"{path} needs the backend {manifest.backend!r}. Upgrade astral_allennlp."
+        )
+    if manifest and manifest.backend == ONNX_BACKEND and str(device) == "cpu":
+        return OnnxBackend.open(path, manifest)
+    if not find_spec("torch"):
+        raise AstralError(
+            f"{path} needs torch, which is not installed. What runs without it, on a CPU, is "
+            "en-fast or a model that `astral distill` made."
+        )
+    return open_backend(path, device, precision)
 
 
 @lru_cache(maxsize=4)

@@ -12,7 +12,7 @@ from pathlib import Path
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import MAX_EXPANSION, AnyPath, max_unpacked_size
 
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES, _BUFFER_BYTES = 1 << 20, 1 << 16
 
 
 @contextmanager
@@ -36,10 +36,13 @@ def unpacked(archive: AnyPath, cleanup: bool = True) -> Iterator[str]:
             shutil.rmtree(folder)
 
 
-def read_members(model: Path, names: Collection[str], first_only: bool = False) -> dict[str, bytes]:
+def read_members(
+    model: Path, names: Collection[str], first_only: bool = False, verify: bool = False
+) -> dict[str, bytes]:
     """Those of the named files that an archive, or a folder, has. It reads no further than it must.
 
-    With `first_only`, it looks at just the first member of an archive.
+    With `first_only`, it looks at just the first member of an archive. With `verify`, it reads on
+    to the checksum at the end.
     """
     if model.is_dir():
         return {name: (model / name).read_bytes() for name in names if (model / name).is_file()}
@@ -49,7 +52,7 @@ def read_members(model: Path, names: Collection[str], first_only: bool = False) 
             name = member.name.removeprefix("./")
             if name in names and member.isfile() and (file := tar.extractfile(member)):
                 found[name] = file.read()
-            if first_only or len(found) == len(names):
+            if first_only or (len(found) == len(names) and not verify):
                 break
     return found
 
@@ -70,7 +73,10 @@ def _open(archive: Path) -> Iterator[tuple[tarfile.TarFile, Iterator[tarfile.Tar
             check_size(stream.tell())
 
     try:
-        with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+        with (
+            gzip.open(archive) as stream,
+            tarfile.open(fileobj=stream, mode="r|", bufsize=_BUFFER_BYTES) as tar,
+        ):
             yield tar, members()
     except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise AstralError(f"{archive} is not a whole model archive: {error}") from error

@@ -17,3 +17,5 @@ WORDS_GRAPH_NAME = f"{STUDENT_FOLDER}/words.onnx"
 CONTEXT_GRAPH_NAME = f"{STUDENT_FOLDER}/context.onnx"
 #: The format version, the tags, and the scores of the moves between them.
 CHAIN_NAME = f"{STUDENT_FOLDER}/chain.json"
+#: spaCy's rules for splitting its language into words, so that tagging need not import spaCy.
+AFFIXES_NAME = f"{STUDENT_FOLDER}/affixes.json"

@@ -17,10 +17,12 @@ from astral_allennlp.archive.encoders import (
 from astral_allennlp.archive.location import WEIGHTS_NAMES, find_model
 from astral_allennlp.archive.manifest import MANIFEST_NAME, Encoder, Manifest, read_manifest
 from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.archive.student import STUDENT_FOLDER
 from astral_allennlp.archive.writing import find_weights, write_archive
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
-from astral_allennlp.plugin.opening import leaving_no_trace, open_backend
+from astral_allennlp.loading import choose_backend
+from astral_allennlp.plugin.opening import leaving_no_trace
 
 _OUR_EMBEDDERS = ("astral_transformer", "astral_tuned_transformer")
 
@@ -34,9 +36,9 @@ def export_model(model: AnyPath, target: Path, progress: bool = False) -> None:
         contents = Path(scratch)
         _copy_model(source, contents)
         (contents / MANIFEST_NAME).write_text(manifest.to_json())
-        with leaving_no_trace():
-            _add_encoders(contents, manifest)
-        open_backend(contents, "cpu", "auto")  # also checks that each encoder is the right one
+        _add_encoders(contents, manifest)
+        # This also checks that each encoder is the right one.
+        choose_backend(contents, manifest, "cpu", "auto")
         write_archive(contents, target, include=[ENCODERS_FOLDER], progress=progress)
 
 
@@ -44,7 +46,7 @@ def _copy_model(source: Path, contents: Path) -> None:
     """Copies the model, and none of a run's checkpoints or logs."""
     with unpacked(source) if source.is_file() else nullcontext(source) as folder:
         shutil.copyfile(find_weights(Path(folder)), contents / WEIGHTS_NAMES[0])
-        for name in (CONFIG_NAME, "meta.json", "vocabulary", ENCODERS_FOLDER):
+        for name in (CONFIG_NAME, "meta.json", "vocabulary", ENCODERS_FOLDER, STUDENT_FOLDER):
             if (member := Path(folder, name)).is_dir():
                 shutil.copytree(member, contents / name)
             elif member.exists():
@@ -67,7 +69,8 @@ def _add_encoders(contents: Path, manifest: Manifest) -> None:
         name = name_in_index(name, copies)
         if name not in copies:
             copies[name] = contents / ENCODERS_FOLDER / str(len(copies))
-            _save_encoder(name, manifest, copies[name])
+            with leaving_no_trace():
+                _save_encoder(name, manifest, copies[name])
         if name not in new_names:
             short = Encoder.of(name).name
             taken = short in new_names.values()

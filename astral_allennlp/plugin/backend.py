@@ -18,7 +18,7 @@ from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 from astral_allennlp.plugin.models.base import ChainTagger
 from astral_allennlp.plugin.reader import NerReader, stored_tokeniser
 from astral_allennlp.plugin.sampler import batch_by_length
-from astral_allennlp.tagging.backend import Alternative, Prediction
+from astral_allennlp.tagging.backend import Alternative, Prediction, check_precision
 from astral_allennlp.text.document import Document, Span
 
 
@@ -28,8 +28,7 @@ class AllenNlpBackend:
     def __init__(self, model: Model, reader: DatasetReader, precision: str = "auto") -> None:
         if not isinstance(model, ChainTagger) or not isinstance(reader, NerReader):
             raise AstralError("The astral_ner predictor needs one of our taggers, and our reader.")
-        if precision not in ("auto", "int8"):
-            raise AstralError(f"precision must be auto or int8, not {precision!r}")
+        check_precision(precision)
         for module in model.modules():
             if precision == "int8" and isinstance(module, DocumentEmbedder):
                 module.use_int8()

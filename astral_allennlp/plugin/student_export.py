@@ -9,6 +9,7 @@ from allennlp.modules.seq2seq_encoders import PassThroughEncoder
 from torch import Tensor
 
 from astral_allennlp.archive.student import (
+    AFFIXES_NAME,
     CHAIN_NAME,
     CONTEXT_GRAPH_NAME,
     FORMAT_VERSION,
@@ -18,6 +19,8 @@ from astral_allennlp.core.student_graphs import context_graph, words_graph
 from astral_allennlp.files import atomic_write
 from astral_allennlp.plugin.embedders.student import StudentEmbedder
 from astral_allennlp.plugin.models.base import ChainTagger
+from astral_allennlp.plugin.reader import stored_tokeniser
+from astral_allennlp.text.affixes import AffixRules
 
 
 def export_student(model: Model, folder: Path) -> bool:
@@ -42,6 +45,9 @@ def export_student(model: Model, folder: Path) -> bool:
         WORDS_GRAPH_NAME: words_graph(student.words),
         CONTEXT_GRAPH_NAME: context_graph(student.context, model.emissions, model.tag_bias),
         CHAIN_NAME: json.dumps(chain).encode(),
+        AFFIXES_NAME: AffixRules.of_language(stored_tokeniser(model.vocab).language)
+        .to_json()
+        .encode(),
     }
     for name, content in members.items():
         with atomic_write(folder / name) as temporary:

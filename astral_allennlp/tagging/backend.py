@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Document, Span
 from astral_allennlp.text.tokeniser import Tokeniser
 
@@ -45,3 +46,8 @@ class Backend(Protocol):
     ) -> list[Prediction]:
         """One prediction for each sentence of each document, in order."""
         ...
+
+
+def check_precision(precision: str) -> None:
+    if precision not in ("auto", "int8"):
+        raise AstralError(f"precision must be auto or int8, not {precision!r}")
