@@ -64,9 +64,11 @@ def _fit(spans: Sequence[Span], correct: Sequence[bool]) -> Calibrator:
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         log_odds = weights[0] * confidences + weights[1] + weights[2:][types]
         errors, distances = expit(log_odds) - targets, (weights - means) / deviations
-        loss = np.logaddexp(0, log_odds).sum() - log_odds @ targets + distances @ distances / 2
+        # A hyperbolic prior: like a normal one near its mean, but ample data can pull far from it.
+        penalties = np.hypot(1, distances)
+        loss = np.logaddexp(0, log_odds).sum() - log_odds @ targets + penalties.sum()
         gradient = np.array([errors @ confidences, errors.sum(), *np.bincount(types, errors)])
-        return loss, gradient + distances / deviations
+        return loss, gradient + distances / penalties / deviations
 
     bounds = [(_MIN_SLOPE, None), *[(None, None)] * (1 + len(labels))]
     fitted = minimize(loss_and_gradient, means, jac=True, method="L-BFGS-B", bounds=bounds)

@@ -1,9 +1,7 @@
 """Describes a run's model, data and scores in its manifest."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 from allennlp.data import Instance
 from allennlp.models import Model
 
+from astral_allennlp.archive.content_hash import content_hash, sentence_digest
 from astral_allennlp.archive.manifest import (
     MANIFEST_NAME,
     Encoder,
@@ -64,18 +63,16 @@ def summarise(instances: Iterable[Instance]) -> SplitSummary:
     documents, digests, words, entities = set(), [], 0, 0
     for instance in instances:
         sentence = instance["metadata"]["sentence"]
-        spans = [(span.start, span.end, span.label) for span in sentence.spans]
-        content = json.dumps([sentence.words, spans, sorted(sentence.unknown)])
         documents.add(instance["metadata"]["document"])
-        digests.append(sha256(content.encode()).digest())
-        words, entities = words + len(sentence.words), entities + len(spans)
-    digests = sorted(digest for share in from_every_worker(digests) for digest in share)
+        digests.append(sentence_digest(sentence))
+        words, entities = words + len(sentence.words), entities + len(sentence.spans)
+    digests = [digest for share in from_every_worker(digests) for digest in share]
     return SplitSummary(
         documents=len(set().union(*from_every_worker(documents))),
         sentences=len(digests),
         words=sum(from_every_worker(words)),
         entities=sum(from_every_worker(entities)),
-        sha256=sha256(b"".join(digests)).hexdigest(),
+        sha256=content_hash(digests),
     )
 
 

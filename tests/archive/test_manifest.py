@@ -9,9 +9,12 @@ from typer.testing import CliRunner
 import astral_allennlp
 from astral_allennlp.archive.config import without_training_paths
 from astral_allennlp.archive.manifest import (
+    Calibrator,
     Card,
     Encoder,
+    Estimate,
     Manifest,
+    Promise,
     Source,
     SplitScores,
     SplitSummary,
@@ -34,6 +37,9 @@ MANIFEST = Manifest(
     scores={"dev": SplitScores(0.5, 1.0, 2 / 3, (0.6, 0.75), {"PER": 0.5})},
     card=Card("For tests.", "CC0", (Source("A corpus", "its makers", "CC0", "url"),), ("Small.",)),
     version="1.2.3",
+    calibration=Calibrator(0.5, -1.0, {"PER": 0.1}, entities=1200),
+    thresholds={"PER": 0.75},
+    promise=Promise("precision", 0.9, Estimate(0.95, 0.9, 0.98), Estimate(0.5, 0.4, 0.6)),
 )
 
 
@@ -55,6 +61,14 @@ def test_a_manifest_is_stored_whole_and_info_shows_it(tmp_path):
     assert "Types LOC, PER Encoder org/encoder, revision abc123" in shown
     assert "30 sentences, 4,000 words, 50 entities" in shown
     assert "66.7 (95% interval 60.0 to 75.0)" in shown and "A corpus, by its makers" in shown
+    assert "on 1,200 entities Thresholds PER=0.75 Chosen for a precision of at least 90" in shown
+
+
+def test_a_manifest_of_format_1_has_no_calibration_and_no_thresholds():
+    stored = MANIFEST.to_dict() | {"format_version": 1}
+    del stored["calibration"], stored["thresholds"], stored["promise"]
+    expected = replace(MANIFEST, calibration=None, thresholds={}, promise=None)
+    assert Manifest.from_dict(stored) == expected
 
 
 def test_the_same_model_gives_the_same_bytes(tmp_path):
@@ -97,7 +111,15 @@ def test_a_later_format_or_backend_asks_for_an_upgrade(tmp_path):
         Manifest.from_dict({"format_version": 3})
 
 
-@pytest.mark.parametrize("content", ["{", "[]", '{"format_version": 1}'])
+@pytest.mark.parametrize(
+    "content",
+    [
+        *("{", "[]", '{"format_version": 1}'),
+        *(MANIFEST.to_json().replace("-1.0", intercept) for intercept in ("NaN", '"low"')),
+        MANIFEST.to_json().replace('"PER": 0.75', '"PER": 75'),
+    ],
+    ids=lambda content: str(len(content)),
+)
 def test_a_damaged_manifest_gets_one_message(tmp_path, content):
     (tmp_path / "astral.json").write_text(content)
     with pytest.raises(AstralError, match="astral.json is damaged"):

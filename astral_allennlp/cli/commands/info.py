@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import typer
@@ -19,7 +19,11 @@ def info(
     if as_json:
         typer.echo(json.dumps(manifest.to_dict(), indent=2))
         return
-    rows = list(_describe(manifest))
+    print_rows(_describe(manifest))
+
+
+def print_rows(rows: Iterable[tuple[str, str]]) -> None:
+    rows = list(rows)
     width = max(len(heading) for heading, _ in rows)
     for heading, text in rows:
         typer.echo(printable(f"{heading:<{width}}  {text}"))
@@ -44,9 +48,25 @@ def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
         counts = f"{data.sentences:,} sentences, {data.words:,} words, {data.entities:,} entities"
         yield f"Data, {split}", f"{counts} (SHA-256 {data.sha256[:12]})"
     for split, scores in manifest.scores.items():
-        yield f"F1, {split}", _describe_scores(scores)
+        caveat = ", without the thresholds" if any(manifest.thresholds.values()) else ""
+        yield f"F1, {split}", _describe_scores(scores) + caveat
+    yield from describe_calibration(manifest)
     if manifest.card:
         yield from _describe_card(manifest.card)
+
+
+def describe_calibration(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    if calibrator := manifest.calibration:
+        yield "Calibration", f"fitted on {calibrator.entities:,} entities"
+    else:
+        yield "Calibration", "none: scores are the network's own probabilities"
+    if manifest.thresholds:
+        yield "Thresholds", ", ".join(f"{label}={t:g}" for label, t in manifest.thresholds.items())
+    if promise := manifest.promise:
+        yield "Chosen for", f"a {promise.measure} of at least {100 * promise.minimum:g}"
+        for heading, each in ("Precision", promise.precision), ("Recall", promise.recall):
+            interval = f"{100 * each.low:.1f} to {100 * each.high:.1f}"
+            yield heading, f"{100 * each.value:.1f} (90% interval on new text {interval})"
 
 
 def _describe_scores(scores: SplitScores) -> str:

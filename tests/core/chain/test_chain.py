@@ -199,3 +199,9 @@ def test_the_memory_of_k_best_does_not_grow_with_k_times_the_tags():
     assert peak < 8 * length * num_tags * k / 2  # half of one backpointer for each
     assert len(paths.tags[0].unique(dim=0)) == k
     assert_close(chain.score(paths.tags), paths.scores)
+
+
+def test_span_marginals_keep_apart_what_float32_would_round_to_1():
+    chain = plain_chain(torch.tensor([[[20.0, 0.0]], [[25.0, 0.0]]]), [[0.0, 0.0], [0.0, 0.0]])
+    marginals = chain.span_marginals(chain.viterbi(), torch.tensor([(0, 0, 1), (1, 0, 1)]))
+    assert marginals.logit().tolist() == pytest.approx([20, 25], abs=1e-3)
