@@ -10,6 +10,7 @@ from typing import Any
 
 from astral_allennlp.analysis.calibration import Calibration
 from astral_allennlp.analysis.density import WINDOW_WORDS
+from astral_allennlp.analysis.precision_recall import CurvePoint
 from astral_allennlp.analysis.runs import Run
 from astral_allennlp.errors import import_extra
 
@@ -88,6 +89,18 @@ def calibration_chart(calibrations: Iterable[tuple[str, Calibration]]) -> Chart 
         return None
     ideal = _Line("#98a2b3", [(0, 0), (100, 100)], dashed=True)
     return _draw("Calibration", "Score (%)", "Correct (%)", [ideal, *lines], width=5.4)
+
+
+def precision_recall_chart(curves: Iterable[tuple[str, Sequence[CurvePoint]]]) -> Chart | None:
+    lines = [
+        _Line(
+            colour,
+            [(100 * point.recall, 100 * point.precision) for point in curve],
+            sizes=[0] * (len(curve) - 1) + [24],  # a dot for all of the model's entities
+        )
+        for colour, curve in curves
+    ]
+    return _draw("Precision and recall", "Recall (%)", "Precision (%)", lines, width=5.4)
 
 
 def density_chart(curves: Iterable[tuple[str, Sequence[float]]]) -> Chart | None:

@@ -12,7 +12,13 @@ from astral_allennlp.analysis.density import WINDOW_WORDS, density_curve
 from astral_allennlp.analysis.evaluation import Evaluation
 from astral_allennlp.analysis.mistakes import Cell, Kind, Unpaired, confusion
 from astral_allennlp.analysis.names import short_names
-from astral_allennlp.analysis.report.charts import calibration_chart, density_chart, training_charts
+from astral_allennlp.analysis.precision_recall import CurvePoint, precision_recall_curve
+from astral_allennlp.analysis.report.charts import (
+    calibration_chart,
+    density_chart,
+    precision_recall_chart,
+    training_charts,
+)
 from astral_allennlp.analysis.report.passages import cell_key, script_data
 from astral_allennlp.analysis.runs import Run
 from astral_allennlp.analysis.terminal import describe_bootstrap, percent, percent_range
@@ -30,6 +36,10 @@ class _Model:
     colour: str
     evaluation: Evaluation
     confusion: Counter[Cell]
+    curve: Sequence[CurvePoint]
+
+    def best_recall_at(self, precision: float) -> CurvePoint | None:
+        return next((each for each in reversed(self.curve) if each.precision >= precision), None)
 
     @cached_property
     def largest_error_count(self) -> int:
@@ -67,7 +77,13 @@ def render_page(
     jinja2 = import_extra("jinja2", "report")
     colours = list(islice(cycle(_COLOURS), len(evaluations) + len(runs)))
     models = [
-        _Model(name, colour, evaluation, confusion(gold.entities, evaluation.mistakes))
+        _Model(
+            name,
+            colour,
+            evaluation,
+            confusion(gold.entities, evaluation.mistakes),
+            precision_recall_curve(gold.entities, evaluation.prediction.entities),
+        )
         for name, colour, evaluation in zip(names, colours, evaluations, strict=False)
     ]
     model_legend = [(model.colour, model.name) for model in models]
@@ -109,6 +125,7 @@ def render_page(
         calibration_chart=calibration_chart(
             (m.colour, m.evaluation.calibration) for m in models if m.evaluation.calibration
         ),
+        precision_recall_chart=precision_recall_chart((m.colour, m.curve) for m in models),
         window_words=WINDOW_WORDS,
         density_chart=density_chart(
             (colour, density_curve(text, entities)) for colour, _, text, entities in densities

@@ -15,7 +15,8 @@ def charts(page):
 
 def test_a_chart_is_drawn_only_where_there_is_data_for_it(render):
     assert charts(render(TEXT, {"a": TEXT})) == []
-    assert charts(render(TEXT, {"a": "[Ana|PER|0.9] left"})) == ["Calibration"]
+    scored = render(TEXT, {"a": "[Ana|PER|0.9] left"})
+    assert charts(scored) == ["Precision and recall", "Calibration"]
     long = "\n".join([TEXT] * 50)
     assert charts(render(long, {"a": long})) == ["Entity density"]
 
