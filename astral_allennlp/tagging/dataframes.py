@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from tqdm.auto import tqdm
-
 from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.tagging.assembly import moved_aside
 from astral_allennlp.tagging.results import TaggedText
@@ -17,6 +15,8 @@ Pipe = Callable[[Iterable[dict[str, Any]]], Iterator[TaggedText]]
 
 def with_entities(frame: "DataFrame", column: str, pipe: Pipe, redacted: bool) -> "DataFrame":
     """Each row's entities are a list of plain dicts, which Arrow stores as a list of structs."""
+    from tqdm.auto import tqdm  # it imports asyncio, which would slow every start
+
     if list(frame.columns).count(column) != 1:
         names = list(map(str, frame.columns))
         advice = did_you_mean(column, {*names} - {column})

@@ -25,7 +25,7 @@ _MAX_WORD_CHARACTERS = 40
 _MAX_COUNTED_PIECES = 4
 # A tokenizer refuses a lone surrogate, and our reader replaces both of these as well.
 _UNSAFE = re.compile("[\r\ud800-\udfff]")
-_LONG_RUN = re.compile(r"(.)\1\1+")
+_BEFORE_A_PAIR = re.compile(r"(.)\1*(?=\1\1)")
 
 
 class WordFeatures(NamedTuple):
@@ -55,7 +55,9 @@ class Lexicon:
 
     def describe(self, words: Sequence[str]) -> WordFeatures:
         """A word is also read in lower case and with a capital, so that `PERU` is like `Peru`."""
-        written = [_UNSAFE.sub("\ufffd", w[:_MAX_WORD_CHARACTERS]) or "\ufffd" for w in words]
+        written = [word[:_MAX_WORD_CHARACTERS] or "\ufffd" for word in words]
+        if _UNSAFE.search("".join(written)):
+            written = [_UNSAFE.sub("\ufffd", word) for word in written]
         lower = [word.lower() for word in written]
         titled = [word.title() if word.islower() or word.isupper() else word for word in written]
         numbers: dict[str, int] = {}
@@ -65,17 +67,18 @@ class Lexicon:
             for forms in (written, titled, lower)
         )
         first, last, mean, counts = self._read_pieces(list(numbers))
-        vectors = self._look_up(hash_words(numbers), (as_written, as_titled, as_lower))
+        form_hashes = hash_words(numbers)
+        vectors = self._look_up(form_hashes, (as_written, as_titled, as_lower))
         dense = np.hstack(
             [first[as_written], last[as_written], mean[as_titled], mean[as_lower], vectors]
         )
         # A name tends to break into more pieces in lower case, and a common word with a capital.
         counts = np.minimum(counts, _MAX_COUNTED_PIECES)
         hashes = [
-            hash_words(lower),
-            hash_words(f"shape {_shape(word)}" for word in written),
-            hash_words(f"prefix {word[:3]}" for word in lower),
-            hash_words(f"suffix {word[-3:]}" for word in lower),
+            form_hashes[as_lower],
+            hash_words([f"shape {_shape(word)}" for word in written]),
+            hash_words([f"prefix {word[:3]}" for word in lower]),
+            hash_words([f"suffix {word[-3:]}" for word in lower]),
             counts[as_titled] * (_MAX_COUNTED_PIECES + 1) + counts[as_lower],
         ]
         return WordFeatures(dense, np.stack(hashes, 1))
@@ -95,7 +98,10 @@ class Lexicon:
             rows, found = table[np.array(pieces.ids, np.int64)], counts > 0
             ends, sizes = counts.cumsum()[found], counts[found]
             first[found], last[found] = rows[ends - sizes], rows[ends - 1]
-            sums = np.add.reduceat(rows, ends - sizes, dtype=np.int16)
+            sums = rows[ends - sizes].astype(np.int16)
+            for piece in range(1, sizes.max(initial=0)):  # several times as fast as `reduceat`
+                longer = np.flatnonzero(sizes > piece)
+                sums[longer] += rows[ends[longer] - piece]
             mean[found] = np.rint(sums / sizes[:, None].astype(np.float32))
         return first, last, mean, counts
 
@@ -147,7 +153,7 @@ class Lexicon:
 
 
 def hash_words(words: Iterable[str]) -> np.ndarray:
-    return np.array([crc32(word.encode()) for word in words], np.int64)
+    return np.fromiter(map(crc32, map(str.encode, words)), np.int64)
 
 
 class _CharacterKinds(dict[int, str]):
@@ -170,4 +176,4 @@ def _shape(word: str) -> str:
     ('XxXxx', 'dddd', 'X.X.')
     """
     kinds = word.translate(_CHARACTER_KINDS)
-    return kinds if len(kinds) <= 4 else _LONG_RUN.sub(r"\1\1", kinds)
+    return kinds if len(kinds) <= 4 else _BEFORE_A_PAIR.sub("", kinds)
