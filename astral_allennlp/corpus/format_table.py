@@ -53,6 +53,8 @@ class Format:
     nearest: str | None = None
     #: The `tag_column` that reads a model's suggestions, if it keeps those apart from gold labels.
     suggestions_key: str | None = None
+    #: Keys of its records that mean something. A user's field of such a name is renamed.
+    own_keys: tuple[str, ...] = ()
 
 
 #: In the order in which they are tried. A prediction may hold any other format's keys as well.
@@ -81,10 +83,17 @@ TABLE = {
             of_records=True,
             write=tokens.write,
             suffixes=(".jsonl", ".json", ".ndjson"),
+            own_keys=("tokens", "sentences", "ner_tags"),
         ),
         Format("stanza", stanza, of_records=True, nearest="tokens"),
         Format(
-            "gliner", gliner, of_records=True, nests=True, write=gliner.write, usual_suffix=".json"
+            "gliner",
+            gliner,
+            of_records=True,
+            nests=True,
+            write=gliner.write,
+            usual_suffix=".json",
+            own_keys=("tokenized_text", "ner"),
         ),
         Format(
             "label-studio",
@@ -94,9 +103,12 @@ TABLE = {
             write=label_studio.write,
             usual_suffix=".json",
             suggestions_key=label_studio.SUGGESTIONS_KEY,
+            own_keys=label_studio.OWN_KEYS,
         ),
         Format("cluener", cluener, of_records=True, nests=True, nearest="spans"),
-        Format("spans", spans, of_records=True, nests=True, write=spans.write),
+        Format(
+            "spans", spans, of_records=True, nests=True, write=spans.write, own_keys=("entities",)
+        ),
         Format(
             "prodigy",
             prodigy,
@@ -104,9 +116,17 @@ TABLE = {
             nests=True,
             write=prodigy.write,
             suggestions_key=prodigy.SUGGESTIONS_KEY,
+            own_keys=prodigy.OWN_KEYS,
         ),
         Format("rows", sentence_rows, of_records=True, nearest="tokens"),
-        Format("doccano", doccano, of_records=True, nests=True, write=doccano.write),
+        Format(
+            "doccano",
+            doccano,
+            of_records=True,
+            nests=True,
+            write=doccano.write,
+            own_keys=("label",),
+        ),
         Format(
             "columns",
             columns,

@@ -21,6 +21,9 @@ class ReadOptions:
     outside: str | None = None
     #: How spans count their offsets: a name in `offsets.CONVENTIONS`. The default is what fits.
     offsets: str | None = None
+    #: Also reads the tasks of an annotation tool that were skipped or are still unreviewed. That
+    #: is for a caller that wants only their text: their labels are not gold.
+    unreviewed: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.labels, str):

@@ -1,6 +1,6 @@
 """The JSON records that a tagger takes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -50,6 +50,17 @@ def read_record(record: object, tokeniser: Tokenise, text_key: str | None = None
     if "words" in record and _repeats(record["words"], document.words):
         left_out.append("words")
     return replace(document, fields={k: v for k, v in record.items() if k not in left_out})
+
+
+def moved_aside(fields: Mapping[str, Any], written: Collection[str]) -> dict[str, Any]:
+    """A record's own fields, with `input_` before any name that the output would overwrite."""
+    kept = {}
+    for key, value in fields.items():
+        name = key
+        while name in written or (name != key and name in fields):
+            name = f"input_{name}"
+        kept[name] = value
+    return kept
 
 
 def _repeats(field: object, ours: object) -> bool:

@@ -2,12 +2,15 @@
 
 import gzip
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from astral_allennlp.corpus.character_spans import character_spans
 from astral_allennlp.corpus.format_table import TABLE, WRITABLE, Format
+from astral_allennlp.corpus.formats.label_studio.tasks import DATA_PREFIX
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
 from astral_allennlp.corpus.record_files import json_file
+from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.corpus.schemes import possible_tags, scheme_named
 from astral_allennlp.corpus.source import quote
 from astral_allennlp.corpus.streams.tables import plain_suffix
@@ -17,6 +20,8 @@ from astral_allennlp.text.document import Document, Span
 
 #: The formats that can be written, each with its usual suffix.
 SUFFIXES = {name: (*TABLE[name].suffixes, TABLE[name].usual_suffix)[0] for name in WRITABLE}
+# A record with an `annotation_id` would be taken for one of Label Studio's.
+_NEVER_FIELDS = ("text", "annotation_id")
 
 
 def output_format(path: Path, asked: str | None = None) -> str:
@@ -43,6 +48,7 @@ def write_corpus(
     chosen = TABLE[output_format(path, format)]
     if path.is_dir():
         raise AstralError(f"{path} is a folder; name a file in it")
+    documents = [_without_clashes(document, chosen) for document in documents]
     try:
         content = _content(documents, chosen, scheme_named(scheme), plain_suffix(path) == ".json")
     except ValueError as error:  # a lone surrogate, or in spaCy's case an empty word
@@ -62,6 +68,13 @@ def write_corpus(
     return list(_losses(documents, found))
 
 
+def _without_clashes(document: Document, format: Format) -> Document:
+    """A column called `answer`, say, would otherwise be lost or pass for a reviewer's verdict."""
+    own = {*_NEVER_FIELDS, *format.own_keys, format.suggestions_key if document.predicted else None}
+    clashes = [key for key in document.fields if key.lower() in own]
+    return replace(document, fields=moved_aside(document.fields, clashes)) if clashes else document
+
+
 def _content(documents: Sequence[Document], format: Format, scheme: str, as_array: bool) -> bytes:
     assert format.write
     written = format.write(documents, scheme)
@@ -76,7 +89,9 @@ def _losses(meant: Sequence[Document], found: Sequence[Document]) -> Iterator[st
         yield f"document boundaries: {len(meant):,} documents read back as {len(found):,}"
     elif changed := sum(a.text != b.text for a, b in zip(meant, found, strict=True)):
         yield f"the spacing and line breaks of {changed:,} texts"
-    if [s.words for s in before] != [s.words for s in after]:
+    # A reviewer sees only the text, so how a model split it is no loss.
+    for_review = [d.text for d in meant if d.predicted] == [d.text for d in found]
+    if not for_review and [s.words for s in before] != [s.words for s in after]:
         sizes = [
             f"{sum(len(s.words) for s in sentences):,} words in {len(sentences):,} sentences"
             for sentences in (before, after)
@@ -101,7 +116,10 @@ def _losses(meant: Sequence[Document], found: Sequence[Document]) -> Iterator[st
         yield "the entities' scores"
     if any(d.predicted for d in meant) and not any(d.predicted for d in found):
         yield "that the entities are only suggestions: they will read as gold labels"
-    keys = [{key for d in documents for key in d.fields} for documents in (meant, found)]
+    keys = [
+        {key.removeprefix(DATA_PREFIX) for d in documents for key in d.fields}
+        for documents in (meant, found)
+    ]
     if keys[0] - keys[1]:
         yield f"the fields {', '.join(map(quote, sorted(keys[0] - keys[1])))}"
 

@@ -1,10 +1,10 @@
 """Builds a `TaggedText` from a document and what was found in it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import exp
-from typing import Any
 
+from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.tagging.backend import Alternative
 from astral_allennlp.tagging.results import Candidate, Entity, TaggedText
@@ -65,17 +65,6 @@ def assemble(
         fields=moved_aside(document.fields, written),
         _labels=labels,
     )
-
-
-def moved_aside(fields: Mapping[str, Any], written: Collection[str]) -> dict[str, Any]:
-    """A record's own fields, with `input_` before any name that the result would overwrite."""
-    kept = {}
-    for key, value in fields.items():
-        name = key
-        while name in written or (name != key and name in fields):
-            name = f"input_{name}"
-        kept[name] = value
-    return kept
 
 
 def _bio_tags(entities: Sequence[Entity], length: int) -> tuple[str, ...]:

@@ -11,12 +11,16 @@ from astral_allennlp.corpus.offsets import AnnotatedText
 from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.record_files.span_lists import find_span_keys, read_text, text_key
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Span
 
 #: Marks the tasks that we write for review, as one with no spans has no score to tell it by.
 _SUGGESTION = "astral_suggestion"
 #: The `tag_column` with which suggestions are read, and not left out.
 SUGGESTIONS_KEY = "spans"
+#: The keys of a task that no field of the user's may take.
+OWN_KEYS = ("spans", "tokens", "answer")
+#: Prodigy adds these to a task. Tasks that share the hashes are taken for one and the same.
+TASK_KEYS = ("_input_hash", "_task_hash", "_view_id")
 
 
 def matches(source: Source, record: Record) -> bool:
@@ -31,7 +35,9 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
     has_suggestions = any(map(_is_suggestion, records))
     by_input: dict[object, list[AnnotatedText]] = {}
     for number, (record, key) in enumerate(zip(records, keys, strict=True)):
-        if has_suggestions and not record.key("answer") and not source.options.tag_column:
+        if source.options.unreviewed:
+            by_input[number] = [read_text(source, record, [], key)]
+        elif has_suggestions and not record.key("answer") and not source.options.tag_column:
             source.warn(
                 record.line,
                 "suggestions that nobody has answered were left out; to read them as "
@@ -39,8 +45,9 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
             )
         elif _is_accepted(source, record, "records"):
             text = read_text(source, record, _accepted_spans(source, record, key), key)
+            fields = {k: v for k, v in text.fields.items() if k.lower() != "answer"}
             # A yes-or-no question is about its own span, and says nothing of the other words.
-            text = replace(text, partial=record.get("_view_id") == "ner")
+            text = replace(text, fields=fields, partial=record.get("_view_id") == "ner")
             input_hash = record.get("_input_hash")
             identity = number if input_hash is None else (str(input_hash), text.text)
             by_input.setdefault(identity, []).append(text)
@@ -52,13 +59,33 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:
     for document in documents:
-        spans = []
-        for span in character_spans(document):
-            has_score = document.predicted and span.score is not None
-            score = {"score": span.score} if has_score else {}
-            spans.append({"start": span.start, "end": span.end, "label": span.label, **score})
-        status = {_SUGGESTION: True} if document.predicted else {"answer": "accept"}
-        yield {**document.fields, "text": document.text, "spans": spans, **status}
+        spans = character_spans(document)
+        if document.predicted:
+            labels = _suggestion(document, spans)
+        else:
+            labels = {"spans": list(map(_span, spans)), "answer": "accept"}
+        yield {**document.fields, "text": document.text, **labels}
+
+
+def _span(span: Span) -> dict[str, Any]:
+    return {"start": span.start, "end": span.end, "label": span.label}
+
+
+def _suggestion(document: Document, spans: Sequence[Span]) -> dict[str, Any]:
+    """Without `tokens`, Prodigy would split the text itself, and refuse a span that cut a word."""
+    text, offsets = document.text, document.offsets
+    tokens = [
+        {"text": text[a:b], "start": a, "end": b, "id": i, "ws": text[b : b + 1].isspace()}
+        for i, (a, b) in enumerate(offsets)
+    ]
+    first, last = ({pair[side]: i for i, pair in enumerate(offsets)} for side in (0, 1))
+    written = [
+        _span(span)
+        | {"token_start": first[span.start], "token_end": last[span.end]}
+        | ({} if span.score is None else {"score": span.score})
+        for span in spans
+    ]
+    return {"spans": written, "tokens": tokens, _SUGGESTION: True}
 
 
 def _is_suggestion(record: Record) -> bool:

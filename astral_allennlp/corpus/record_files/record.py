@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from astral_allennlp.corpus.tagged import is_clear_tag
+
 #: Keys that some format gives a meaning. Any others are the user's, and are carried along.
-_RESERVED = {"text", "sentence", "answer", "error", "annotation_id", "astral_suggestion"}
+_RESERVED = {"text", "sentence", "astral_suggestion"}
 #: These are reserved too, unless they hold a single value, as in `"label": "news"`.
 _RESERVED_FOR_LISTS = {
     *("tokens", "words", "sentences", "tokenized_text", "tags", "ner_tags", "ner"),
     *("label", "labels", "entities", "spans", "annotations", "completions", "data"),
 }
+#: These may also hold the topics of a whole text, as in `"tags": ["news", "sport"]`.
+_TOPIC_KEYS = {"tags", "label", "labels"}
 
 
 @dataclass(frozen=True)
@@ -41,4 +45,7 @@ class Record:
 
 
 def _is_reserved(key: str, value: Any) -> bool:
-    return key in _RESERVED or key in _RESERVED_FOR_LISTS and not isinstance(value, str | int)
+    if key in _TOPIC_KEYS and isinstance(value, list) and value:
+        return not all(isinstance(each, str) and not is_clear_tag(each) for each in value)
+    is_single = isinstance(value, str | int | float)
+    return key in _RESERVED or key in _RESERVED_FOR_LISTS and not is_single

@@ -86,6 +86,27 @@ def test_suggestions_are_never_gold_but_are_read_as_advised(read, tmp_path, form
     assert found.documents[0].predicted
 
 
+@pytest.mark.parametrize(
+    ("format", "key"),
+    [("prodigy", "answer"), ("prodigy", "Answer"), ("label-studio", "annotations")],
+)
+def test_a_field_of_the_users_never_passes_for_a_review(read, tmp_path, format, key):
+    documents = read([PREDICTION | {key: "accept"}]).documents
+    assert write_corpus(documents, tmp_path / "a", format) == []
+    assert f'"input_{key}": "accept"' in (tmp_path / "a").read_text()
+    with pytest.raises(AstralError, match="no labelled sentences"):
+        read_corpus(tmp_path / "a")
+
+
+@pytest.mark.parametrize("format", ["tokens", "gliner", "spans", "doccano", "prodigy"])
+def test_fields_with_the_names_of_a_formats_keys_are_kept(read, tmp_path, format):
+    fields = {"answer": "no", "label": "news", "labels": ["sport"], "ner": 2, "annotation_id": 3}
+    losses = write_corpus(read([PREDICTION | fields]).documents, tmp_path / "a", format)
+    assert not any("fields" in loss for loss in losses)
+    document = read_corpus(tmp_path / "a", ReadOptions(unreviewed=True)).documents[0]
+    assert {k.removeprefix("input_"): v for k, v in document.fields.items()} == {"id": 7, **fields}
+
+
 def test_a_format_that_cannot_mark_suggestions_says_so(read, tmp_path):
     losses = write_corpus(read([PREDICTION]).documents, tmp_path / "a", "doccano")
     assert [loss[:26] for loss in losses] == ["the entities' scores", "that the entities are only"]

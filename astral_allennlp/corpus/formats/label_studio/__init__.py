@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 from typing import Any
 
 from astral_allennlp.corpus.annotated import read_annotated
@@ -26,6 +27,8 @@ _STORED_FILE = re.compile(r"/data/(upload|local-files)/|(s3|gs|azure-blob)://")
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 # The names in Label Studio's own template for named entities.
 _CONTROL = {"from_name": "label", "to_name": "text", "type": "labels"}
+#: The keys of a task that no field of the user's may take.
+OWN_KEYS = ("data", "annotations", "completions")
 
 
 def matches(source: Source, record: Record) -> bool:
@@ -58,13 +61,28 @@ def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]
         labels: dict[str, Any] = {"annotations": [{"result": results}]}
         if document.predicted:
             # Only what is in `data` comes back from Label Studio after the review.
-            data = {key: outer[key] for key in outer if key != SUGGESTIONS_KEY} | data
+            data = outer | data
+            outer = {key: outer[key] for key in ["id"] if key in outer}
             scores = [span.score for span in spans if span.score is not None]
             least_sure = {"score": min(scores)} if scores else {}
             labels = {
                 SUGGESTIONS_KEY: [{"model_version": "astral", **least_sure, "result": results}]
             }
         yield {**outer, "data": {**data, "text": document.text}, **labels}
+
+
+def labelling_config(labels: Iterable[str]) -> str:
+    """The XML of a project's labelling interface, whose names are those that `write` uses."""
+    names = _CONTROL["from_name"], _CONTROL["to_name"]
+    lines = [
+        "<View>",
+        f'  <Labels name="{names[0]}" toName="{names[1]}">',
+        *(f'    <Label value="{escape(label)}"/>' for label in labels),
+        "  </Labels>",
+        f'  <Text name="{names[1]}" value="$text"/>',
+        "</View>",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def _result(document: Document, number: int, span: Span) -> dict[str, Any]:

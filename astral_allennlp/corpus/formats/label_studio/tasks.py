@@ -51,7 +51,7 @@ def read_tasks(source: Source, records: Sequence[Record]) -> list[Task]:
     for number, record in enumerate(records):
         if isinstance(record.get("data"), dict):
             tasks.append(_full_task(source, record))
-        elif has_annotation_ids and not _is_annotated(record):
+        elif has_annotation_ids and not (_is_annotated(record) or source.options.unreviewed):
             source.warn(record.line, _UNANNOTATED)
         else:
             # The text is compared too, since exports of two projects may have been joined.
@@ -95,7 +95,8 @@ def _flat_task(source: Source, rows: list[Record]) -> Task | None:
     given = source.options.tag_column
     read = [key for key in controls if not given or key == row.key(given)]
     regions = _labelled(source, row.line, [Region(v) for key in read for v in controls[key]])
-    return None if regions is None else Task(row.line, _flat_texts(row), regions, row.fields(*read))
+    fields = row.fields(*read, "annotation_id")
+    return None if regions is None else Task(row.line, _flat_texts(row), regions, fields)
 
 
 def _full_task(source: Source, record: Record) -> Task | None:
@@ -103,14 +104,14 @@ def _full_task(source: Source, record: Record) -> Task | None:
     keys = [SUGGESTIONS_KEY] if wants_suggestions else ["annotations", "completions"]
     every = _objects(source, record, record.get(*keys))
     done = [each for each in every if not (each.get("was_cancelled") or each.get("skipped"))]
-    if not done:
+    if not done and not source.options.unreviewed:
         advice = (
             "; to read their suggestions as predictions, "
             f"set the `tag_column` option (--tag-column {SUGGESTIONS_KEY})"
         )
         source.warn(record.line, _UNANNOTATED + (advice if record.get(SUGGESTIONS_KEY) else ""))
         return None
-    annotation = _best(source, [Record(record.line, each) for each in done])
+    annotation = _best(source, [Record(record.line, each) for each in done or [{}]])
     found = []
     for result in _objects(source, record, annotation.get("result")):
         value: Any = result.get("value")
