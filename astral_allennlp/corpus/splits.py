@@ -23,6 +23,8 @@ _NAMES = {
     "test": {"test", "testing", "testb"},
 }
 _NOT_DATA = {".md", ".py", ".sh", ".log", ".bak", ".zip", ".html", ".pdf", ".jsonnet", ".cfg"}
+#: Of the file that `astral suggest` writes beside its tasks for Label Studio.
+LABELLING_CONFIG_SUFFIX = ".config.xml"
 _DOCUMENTATION = {"readme", "license", "licence"}
 _CORPUS_SUFFIX = re.compile(r"\.(conll\w*|[ct]sv|jsonl?|ndjson|iob2?|bio|bmes|spacy)\b")
 
@@ -47,7 +49,8 @@ def is_data(path: Path) -> bool:
     if name.partition(".")[0] in _DOCUMENTATION and not _CORPUS_SUFFIX.search(name):
         return False
     beside = (".", "~$", "__", "unlabelled", "unlabeled")
-    return not (name.startswith(beside) or name.endswith("~") or path.suffix.lower() in _NOT_DATA)
+    has_ending = name.endswith(("~", LABELLING_CONFIG_SUFFIX)) or path.suffix.lower() in _NOT_DATA
+    return not (name.startswith(beside) or has_ending)
 
 
 def split_candidates(folder: Path) -> dict[str, list[Path]]:

@@ -91,11 +91,12 @@ class NerReader(DatasetReader):
     ) -> Iterator[Instance]:
         """Instances without tags, in order.
 
-        A labelled corpus comes with its `tokeniser`, and only then are its features cached on disk.
+        A labelled corpus comes with its `tokeniser`. Its features are cached on disk, and so are
+        those of a `lasting` document.
         """
         passages = [
-            Passage((_safe(s.words) for s in document.sentences), lasting=tokeniser is not None)
-            for document in documents
+            Passage((_safe(s.words) for s in d.sentences), d.lasting or tokeniser is not None)
+            for d in documents
         ]
         group = [passage.handle for passage in passages]
         settings = tokeniser and tokeniser.to_json()

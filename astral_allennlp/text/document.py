@@ -96,6 +96,8 @@ class Document:
     fields: Mapping[str, Any] = field(default_factory=dict, compare=False)
     #: Whether its entities are a model's suggestions, which nobody has reviewed.
     predicted: bool = field(default=False, compare=False)
+    #: Whether later runs will tag it again, so that its encoder features are worth keeping on disk.
+    lasting: bool = field(default=False, compare=False)
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], separator: str = " ") -> "Document":

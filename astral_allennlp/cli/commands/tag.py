@@ -4,20 +4,17 @@ from typing import Annotated, Any
 
 import typer
 
-from astral_allennlp.cli import model_options
+from astral_allennlp.cli import model_options, text_options
 from astral_allennlp.errors import AstralError
 
-_TEXT_HELP = (
-    ".txt and .md files, folders of them, JSONL, CSV, TSV, Parquet, labelled corpora, "
-    "or - for standard input."
-)
 _TO_HELP = "jsonl, json, csv, tsv, parquet, text, or a corpus format. The default goes by OUT."
-_FORMAT_HELP = "How to read the input, if its suffix does not say: text, lines, jsonl, table…"
 
 
 @model_options.with_tagger_options
 def tag(
-    texts: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]...", help=_TEXT_HELP)] = None,
+    texts: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]...", help=text_options.TEXT_HELP)
+    ] = None,
     text: Annotated[str | None, typer.Option(metavar="STRING", help="Tag this string.")] = None,
     model: Annotated[
         str, typer.Option("--model", metavar="MODEL", help=model_options.MODEL_HELP)
@@ -26,17 +23,13 @@ def tag(
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
     ] = None,
     to: Annotated[str | None, typer.Option(metavar="FORMAT", help=_TO_HELP)] = None,
-    text_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column, or JSON key, to tag.")
-    ] = None,
+    text_column: text_options.TextColumn = None,
     workers: Annotated[int, typer.Option(min=1, help="How many processes to tag in.")] = 1,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with an OUT that was left unfinished.")
     ] = False,
-    format: Annotated[str | None, typer.Option(metavar="KIND", help=_FORMAT_HELP)] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Of text files and tables. The default is UTF-8.")
-    ] = None,
+    format: text_options.Format = None,
+    encoding: text_options.Encoding = None,
     *,
     options: dict[str, Any],
 ) -> None:

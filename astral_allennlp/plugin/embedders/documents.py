@@ -105,7 +105,7 @@ class DocumentEmbedder(TokenEmbedder):
         return FeatureCache(cache_folder() / "features", settings, self.encoder.word_shape)
 
     def _encode(self, passages: Sequence[Passage]) -> None:
-        """Training corpora go to disk. Text that is only being tagged never does."""
+        """Text that will be read again goes to disk. Text that is only being tagged never does."""
         self._follow_device()
         if on_disk := [passage for passage in passages if passage.lasting and self._caching]:
             self._fill_cache(on_disk)
@@ -123,7 +123,7 @@ class DocumentEmbedder(TokenEmbedder):
         # Progress is counted in fractions of a word, whose rounding must not pass the total.
         total = sum(len(each) for path, each in documents.items() if not path.exists()) + 0.5
         options = {"unit": " words", "unit_scale": True, "disable": total < 1}
-        with Tqdm.tqdm(desc="encoding", total=total, **options) as bar:
+        with Tqdm.tqdm(desc="encoding", total=total, leave=None, **options) as bar:
             for shard in cache.claim(documents):
                 encoded = self.encoder.encode([documents[path] for path in shard], bar.update)
                 for path, features in zip(shard, encoded, strict=True):
