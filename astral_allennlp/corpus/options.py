@@ -23,7 +23,7 @@ class ReadOptions:
     offsets: str | None = None
     #: Also reads the tasks of an annotation tool that were skipped or are still unreviewed. That
     #: is for a caller that wants only their text: their labels are not gold.
-    unreviewed: bool = False
+    unreviewed: bool | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.labels, str):
