@@ -99,16 +99,20 @@ class StoredTagger(Tagger):
         return _load_once, (self._recipe,)
 
 
+def needs_torch(manifest: Manifest | None, device: "str | torch.device") -> bool:
+    """A student runs on ONNX Runtime on a CPU. Its archive holds a torch form too, for a GPU."""
+    return not (manifest and manifest.backend == ONNX_BACKEND and str(device) == "cpu")
+
+
 def choose_backend(
     path: Path, manifest: Manifest | None, device: "str | torch.device", precision: str
 ) -> Backend:
-    """A student runs on ONNX Runtime on a CPU. Its archive holds a torch form too, for a GPU."""
     check_precision(precision)
     if manifest and manifest.backend not in (ALLENNLP_BACKEND, ONNX_BACKEND):
         raise AstralError(
             f"{path} needs the backend {manifest.backend!r}. Upgrade astral_allennlp."
         )
-    if manifest and manifest.backend == ONNX_BACKEND and str(device) == "cpu":
+    if manifest and not needs_torch(manifest, device):
         return OnnxBackend.open(path, manifest)
     if not find_spec("torch"):
         raise AstralError(

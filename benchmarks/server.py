@@ -19,7 +19,6 @@ from itertools import islice
 from pathlib import Path
 
 import numpy
-import torch
 
 import astral_allennlp
 from astral_allennlp.corpus.json_lines import open_lines
@@ -115,7 +114,7 @@ def main() -> None:
     median, tail = numpy.percentile(latencies, [50, 99])
     print(
         f"{len(lines):,} records, {words:,} words, {options.clients} clients, "
-        f"{options.rounds} rounds, {torch.get_num_threads()} torch threads"
+        f"{options.rounds} rounds"
     )
     for name in sides:
         print(f"{name} words/s: {spread(rates[name], ',.0f')}")

@@ -1,5 +1,8 @@
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -31,9 +34,10 @@ def serve(
 ) -> None:
     """Serve a model over HTTP: POST /predict, GET /health, a page at / and API docs at /docs."""
     from astral_allennlp.archive.location import find_model
+    from astral_allennlp.archive.manifest import stored_manifest
     from astral_allennlp.deploy.server.listener import build_server, listen, url_of
     from astral_allennlp.deploy.server.service import Limits, Service
-    from astral_allennlp.loading import load
+    from astral_allennlp.loading import load, needs_torch
 
     for library in ("fastapi", "fastapi_offline", "uvicorn"):
         import_extra(library, "serve")
@@ -43,14 +47,21 @@ def serve(
         # uvicorn catches SIGTERM, finishes the requests in flight, then passes the signal on.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         typer.echo(f"Loading {model}", err=True)
-        import torch  # it is slow to import, so it comes after the checks above
-
-        # Load on one thread, so that only the batcher's thread starts a team of OpenMP threads.
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        tagger = load(path, **options)
-        torch.set_num_threads(threads)
+        uses_torch = find_spec("torch") and needs_torch(stored_manifest(path), options["device"])
+        with _one_torch_thread() if uses_torch else nullcontext():
+            tagger = load(path, **options)
         limits = Limits(max_body, max_queue, body_timeout, shutdown_timeout)
         server = build_server(Service(tagger, limits), access_log)
         typer.echo(f"Serving at {url_of(listener)}")
         server.run([listener])
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """For loading a model, so that only the batcher's thread starts a team of OpenMP threads."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)

@@ -89,6 +89,8 @@ async def _predict(service: Service, request: "Request") -> "Response":
     try:
         declared_size = int(request.headers.get("content-length", 0))
         body = await service.receive(request.stream(), declared_size)
+        if service.is_quick(body):
+            return Response(await service.answer(body), media_type=_JSON)
         answer = asyncio.create_task(service.answer(body))
         # After the body, the only message left to receive is that the client has hung up.
         tasks = [answer, asyncio.ensure_future(request.receive())]

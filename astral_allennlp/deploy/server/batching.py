@@ -14,7 +14,9 @@ from astral_allennlp.text.document import Document
 _WORDS_PER_BATCH = 2000
 #: After a batch, wait for its clients to come back for this share of the time that it took.
 _WAIT_SHARE = 0.1
-_MAX_WAIT_SECONDS = 0.05
+_MIN_WAIT_SECONDS, _MAX_WAIT_SECONDS = 0.005, 0.05
+#: A batch of up to this many characters takes a student a few milliseconds.
+_MAX_QUICK_CHARACTERS = 10_000
 
 #: A prediction for each sentence of one document.
 _Predictions = list[Prediction]
@@ -27,10 +29,15 @@ class Batcher:
     Clients that each wait for their answer would settle into two groups that take turns, and pay
     a batch's fixed cost twice. So after a batch it waits a moment for as many requests as it has
     just seen. A lone client never waits, nor does a request to an idle server.
+
+    If the network `is_quick`, a small batch runs in the event loop instead. A student's work is
+    many short calls, after each of which a thread would have to win Python's lock back.
     """
 
-    def __init__(self, predict: Callable[[Sequence[Document]], list[_Predictions]]) -> None:
-        self._predict = predict
+    def __init__(
+        self, predict: Callable[[Sequence[Document]], list[_Predictions]], is_quick: bool = False
+    ) -> None:
+        self._predict, self.is_quick = predict, is_quick
         #: For each request, its documents that have not been started.
         self._requests: deque[deque[_Job]] = deque()
         self._arrival = asyncio.Event()
@@ -46,7 +53,7 @@ class Batcher:
             self._requests.append(deque(zip(documents, futures, strict=True)))
             self._arrival.set()
         try:
-            return await asyncio.gather(*futures)
+            return [await future for future in futures]
         finally:
             for future in futures:
                 future.cancel()
@@ -58,9 +65,7 @@ class Batcher:
             batch = self._take_batch()
             served -= len(self._requests)
             documents = [document for document, _ in batch]
-            outcomes = await asyncio.wrap_future(
-                self._thread.submit(self._try_to_predict, documents)
-            )
+            outcomes = await self._outcomes(documents)
             for (_, future), outcome in zip(batch, outcomes, strict=True):
                 if future.cancelled():
                     continue
@@ -68,9 +73,18 @@ class Batcher:
                     future.set_exception(outcome)
                 else:
                     future.set_result(outcome)
-            seconds = min(_WAIT_SHARE * (time.monotonic() - started), _MAX_WAIT_SECONDS)
-            with suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(self._wait_for(served + len(self._requests)), seconds)
+            expected = served + len(self._requests)
+            share = _WAIT_SHARE * (time.monotonic() - started)
+            seconds = min(max(share, _MIN_WAIT_SECONDS), _MAX_WAIT_SECONDS)
+            await asyncio.sleep(0)  # so that the answers go out, even if more work is waiting
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._wait_for(expected)
+
+    async def _outcomes(self, documents: list[Document]) -> Sequence[_Predictions | Exception]:
+        if self.is_quick and sum(len(each.text) for each in documents) <= _MAX_QUICK_CHARACTERS:
+            return self._try_to_predict(documents)
+        return await asyncio.wrap_future(self._thread.submit(self._try_to_predict, documents))
 
     async def _wait_for(self, requests: int) -> None:
         while len(self._requests) < requests:

@@ -16,11 +16,14 @@ from astral_allennlp.deploy.server.batching import Batcher
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.tagging.batching import network_batches
+from astral_allennlp.tagging.onnx.backend import OnnxBackend
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 
 Result = TypeVar("Result")
 
+#: A body of up to this many bytes is tokenised in less time than handing it to a thread takes.
+_TINY_BODY = 1000
 #: A body of more bytes than this takes long enough to tokenise that other clients would notice.
 _LARGE_BODY = 50_000
 #: Seconds to wait before starting on a large body, to see whether its client has already left.
@@ -56,7 +59,7 @@ class Service:
 
     def __init__(self, tagger: Tagger, limits: Limits) -> None:
         self.tagger, self.limits = tagger, limits
-        self.batcher = Batcher(tagger.predict)
+        self.batcher = Batcher(tagger.predict, is_quick=isinstance(tagger.backend, OnnxBackend))
         self.queued = 0
         # Large bodies take turns in one thread, so that they cannot crowd out the small ones.
         self._small_requests = ThreadPoolExecutor(4)
@@ -64,23 +67,24 @@ class Service:
 
     async def receive(self, chunks: AsyncIterable[bytes], declared_size: int) -> bytes:
         """The whole body. One that is too large is refused as soon as that is known."""
-
-        async def collect() -> bytes:
-            body = bytearray()
-            async for chunk in chunks:
-                body += chunk
-                self._check_size(len(body))
-            return bytes(body)
-
         self._check_size(declared_size)
+        body = bytearray()
         try:
-            return await asyncio.wait_for(collect(), self.limits.body_seconds)
-        except asyncio.TimeoutError as error:
+            async with asyncio.timeout(self.limits.body_seconds):
+                async for chunk in chunks:
+                    body += chunk
+                    self._check_size(len(body))
+        except TimeoutError as error:
             raise Refusal(
                 408,
                 f"the body did not arrive within {self.limits.body_seconds:g} s; "
                 "send less at once, or raise the server's --body-timeout",
             ) from error
+        return bytes(body)
+
+    def is_quick(self, body: bytes) -> bool:
+        """Whether answering takes less time than watching for its client to hang up would save."""
+        return self.batcher.is_quick and len(body) <= _TINY_BODY
 
     async def answer(self, body: bytes) -> bytes:
         """If this is cancelled, the work that has not started is dropped."""
@@ -88,10 +92,12 @@ class Service:
             raise Refusal(503, f"the queue is full, at {self.queued:,} requests; try again soon")
         self.queued += 1
         try:
-            threads = self._small_requests
+            threads: Executor | None = self._small_requests
             if len(body) > _LARGE_BODY:
                 threads = self._large_requests
                 await asyncio.sleep(_HANG_UP_DELAY)
+            elif len(body) <= _TINY_BODY and not self.tagger.options.rules:  # a regex may be slow
+                threads = None
             request = _Request(self.tagger, body)
             sections = await request.run(threads, request.read)
             predictions = await self.batcher.predict(sections)
@@ -117,8 +123,10 @@ class _Request:
         self._documents: list[Document] = []
         self._abandoned = threading.Event()
 
-    async def run(self, threads: Executor, step: Callable[[], Result]) -> Result:
+    async def run(self, threads: Executor | None, step: Callable[[], Result]) -> Result:
         """Runs a step in a thread, since a long text would otherwise hold up every connection."""
+        if threads is None:
+            return step()
         job = threads.submit(step)
         try:
             return await asyncio.wrap_future(job)
