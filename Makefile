@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install pythons stock en
+.PHONY: quickstart test lint install pythons stock en label-studio
 
 define main_job
 $(BIN)/allennlp train training_configs/conll.jsonnet -s $1 --force $(PLUGIN)
@@ -43,6 +43,18 @@ stock: .pythons/3.10/bin/python
 # Rebuilds the shipped English model from its upstream corpora, in about 50 minutes on one core.
 en: install
 	$(BIN)/python -m recipes.en $(if $(CORPORA),--corpora $(CORPORA))
+
+# Takes suggestions through a real Label Studio, in an environment of its own, and back to training.
+LABEL_STUDIO ?= .pythons/label-studio
+
+label-studio: install $(LABEL_STUDIO)/bin/label-studio
+	rm -rf runs/label-studio
+	$(BIN)/python benchmarks/label_studio.py $(LABEL_STUDIO)/bin/label-studio runs/label-studio
+
+$(LABEL_STUDIO)/bin/label-studio:
+	$(PYTHON) -m venv $(LABEL_STUDIO)
+	$(LABEL_STUDIO)/bin/pip install --quiet uv
+	$(LABEL_STUDIO)/bin/uv pip install --quiet --python $(LABEL_STUDIO)/bin/python label-studio==1.23.2
 
 install: $(VENV)/installed
 

@@ -19,7 +19,7 @@ from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.corpus.splits import LABELLING_CONFIG_SUFFIX, split_candidates
 from astral_allennlp.corpus.streams.inputs import find_files
-from astral_allennlp.corpus.streams.pool import Passage, Pool, sample_pool
+from astral_allennlp.corpus.streams.pool import WORDS_BAR, Passage, Pool, sample_pool
 from astral_allennlp.corpus.streams.tables import plain_suffix
 from astral_allennlp.corpus.streams.texts import TextOptions
 from astral_allennlp.corpus.writing import output_format, write_corpus
@@ -146,7 +146,7 @@ def _tag(passages: Sequence[Passage], tagger: Tagger) -> Iterator[_Candidate]:
         return sum(len(sentence.words) for sentence in passage.document.sentences)
 
     total = sum(map(length, passages))
-    with tqdm(desc="tagging", total=total, unit=" words", unit_scale=True, leave=False) as bar:
+    with tqdm(desc="tagging", total=total, **WORDS_BAR) as bar:
         for batch in constrained_batches(passages, SECTION_WORDS, get_len=length, strict=False):
             documents = [replace(passage.document, lasting=True) for passage in batch]
             for passage, predictions in zip(batch, tagger.predict(documents), strict=True):

@@ -30,7 +30,8 @@ from astral_allennlp.text.words import UNSPACED
 
 _BY_SUFFIX = TextOptions()
 _UNSPACED_LETTER = regex.compile(f"([{UNSPACED}])")
-_BAR = {"unit": " words", "unit_scale": True, "delay": 3, "leave": False}
+#: The options of a progress bar that counts words.
+WORDS_BAR = {"unit": " words", "unit_scale": True, "delay": 3, "leave": False}
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def sample_pool(
     tokenise = partial(_tokenise, tokeniser)
     sample = _LowestHashes(inf if max_words is None else max_words)
     words_seen = 0
-    with tqdm(desc="reading", **_BAR) as bar:
+    with tqdm(desc="reading", **WORDS_BAR) as bar:
         for record in read_texts(files, replace(options, in_blocks=True)):
             with _naming(record.place):
                 for passage in _passages(record, tokenise, max_characters):
@@ -92,7 +93,7 @@ def sample_pool(
         others = f" or the {len(files) - 1:,} after it" * (len(files) > 1)
         raise AstralError(f"There is no text in {files[0] if files else 'the pool'}{others}.")
     passages = []
-    with tqdm(desc="tokenising", total=sample.words, **_BAR) as bar:
+    with tqdm(desc="tokenising", total=sample.words, **WORDS_BAR) as bar:
         for passage, count in sample.in_order():
             passages.append(_tokenised(passage, tokenise))
             bar.update(count)

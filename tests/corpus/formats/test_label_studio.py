@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pytest
 
+from astral_allennlp.corpus.reading import ReadOptions, read_corpus
 from astral_allennlp.errors import AstralError
 
 TEXT = "Ana left Lima."
@@ -101,3 +103,25 @@ def test_a_task_with_regions_in_html_is_not_read_as_having_none(read, shown, war
     region = {"start": "/p[1]", "end": "/p[1]", "startOffset": 0, "hypertextlabels": ["PER"]}
     corpus = read([task(result(region, type="hypertextlabels"), html="<p>Bo</p>"), task()])
     assert (shown(corpus), warned(corpus, "HTML")) == (["Ana left Lima ."], 1)
+
+
+@pytest.mark.parametrize(("name", "tasks"), [("export.json", 8), ("export.csv", 7)])
+def test_only_the_reviewed_tasks_of_a_real_export_are_gold(shown, name, tasks):
+    """The CSV has no row for the task that was skipped."""
+    path = Path(__file__).parents[3] / "fixtures/label_studio" / name
+    corpus = read_corpus(path)
+    assert sorted(shown(corpus)) == [
+        "Budget carrier [ORG Kestrel Air] will fly from [LOC Bristol] to [LOC Tunis] "
+        "three times a week from April .",
+        "The airline has leased five more jets from [ORG Airbus] .",
+        "[ORG KESTREL AIR] ADDS FLIGHTS TO [LOC TUNISIA]",
+        "🚀 [PER Zoë Ortiz] left [LOC Lima] today .",
+    ]
+    assert "--tag-column" not in str(corpus.warnings)
+    assert len(read_corpus(path, ReadOptions(unreviewed=True)).documents) == tasks
+
+
+def test_rows_that_share_the_users_id_and_a_long_field_are_not_one_task(read):
+    shared = {"id": "note-1", "url": "https://example.org/notes/the-first-one", "label": []}
+    rows = [{"text": text, "annotation_id": 1, **shared} for text in ("Ana left.", "Bo came.")]
+    assert len(read(rows).documents) == 2

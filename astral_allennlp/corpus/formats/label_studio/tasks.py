@@ -54,8 +54,10 @@ def read_tasks(source: Source, records: Sequence[Record]) -> list[Task]:
         elif has_annotation_ids and not (_is_annotated(record) or source.options.unreviewed):
             source.warn(record.line, _UNANNOTATED)
         else:
-            # The text is compared too, since exports of two projects may have been joined.
-            text = max(_flat_texts(record).values(), key=len, default="")
+            # The text is compared too. Exports of two projects may have been joined, and the `id`
+            # may be the user's own, which sentences from one record share.
+            texts = _flat_texts(record)
+            text = texts.get("text") or max(texts.values(), key=len, default="")
             identity = (str(record.get("id")), text) if record.key("id") else number
             rows_by_task.setdefault(identity, []).append(record)
     tasks += [_flat_task(source, own) for own in rows_by_task.values()]
@@ -109,7 +111,10 @@ def _full_task(source: Source, record: Record) -> Task | None:
             "; to read their suggestions as predictions, "
             f"set the `tag_column` option (--tag-column {SUGGESTIONS_KEY})"
         )
-        source.warn(record.line, _UNANNOTATED + (advice if record.get(SUGGESTIONS_KEY) else ""))
+        # An export lists only the numbers of a task's predictions.
+        suggestions = record.get(SUGGESTIONS_KEY)
+        can_read = isinstance(suggestions, list) and any(isinstance(s, dict) for s in suggestions)
+        source.warn(record.line, _UNANNOTATED + advice * can_read)
         return None
     annotation = _best(source, [Record(record.line, each) for each in done or [{}]])
     found = []
