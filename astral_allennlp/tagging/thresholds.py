@@ -36,6 +36,8 @@ _PRIOR_ERRORS = 2
 # The gold that is asked for is this many times what would just suffice if its scores stayed the
 # same. That makes a promise likely (80%), where the bare amount would give an even chance.
 _GOLD_MARGIN = 1.85
+# A model that would need more entities than this is too near the minimum to say that it reaches it.
+_MOST_GOLD_TO_ASK = 100_000
 
 
 class CannotPromise(AstralError):
@@ -178,17 +180,17 @@ def _explain(candidates: Sequence[_Candidate], measure: str, minimum: float, ent
         for each in candidates
     )
     best = max((each.share.estimate for each in candidates), key=lambda estimate: estimate.low)
-    if needed < inf:
-        growth = _GOLD_MARGIN * max(needed, 1.0)
+    growth = _GOLD_MARGIN * max(needed, 1.0)
+    if (growth - 1) * entities <= _MOST_GOLD_TO_ASK:
         cause = (
             f"The model seems to reach it, but {entities:,} gold entities are too few to show "
             f"that. It needs about {_round_up((growth - 1) * entities):,} more, which is "
             f"{growth:,.1f} times as much labelled text in all."
         )
-    elif best.high >= minimum:
+    elif needed < inf or best.high >= minimum:
         cause = (
-            f"The model falls short on these {entities:,} gold entities, though by no more than "
-            "noise. More gold may settle that, but more training data is likelier to help."
+            f"On these {entities:,} gold entities the model is at best within noise of it. "
+            "More gold may settle that, but more training data is likelier to help."
         )
     else:
         cause = "The model does not reach it at any threshold, so more gold would not help."
