@@ -21,17 +21,17 @@ from astral_allennlp.cli.main import build_app
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.deploy.bulk import job, journal
 from astral_allennlp.errors import AstralError
-from astral_allennlp.loading import _BACKENDS
+from astral_allennlp.plugin.opening import open_backend
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 MODEL = str(FIXTURES / "archives/lite.tar.gz")
 TEXT = "Amara Lindgren flew to Oslo."
-load_once = cache(_BACKENDS["allennlp"])
+load_once = cache(open_backend)
 
 
 @pytest.fixture(autouse=True)
 def one_backend(monkeypatch):
-    monkeypatch.setitem(_BACKENDS, "allennlp", load_once)
+    monkeypatch.setattr("astral_allennlp.loading.open_backend", load_once)
 
 
 @pytest.fixture
@@ -313,3 +313,16 @@ def is_running(process):
         return ") Z " not in Path(f"/proc/{process}/stat").read_text()
     except OSError:
         return False
+
+
+def test_a_labelled_corpus_is_parsed_once_though_it_is_measured_first(tag, monkeypatch):
+    parsed = []
+
+    def read_and_count(path, options):
+        parsed.append(path.name)
+        return read_corpus(path, options)
+
+    monkeypatch.setattr("astral_allennlp.corpus.reading.read_corpus", read_and_count)
+    records = tag("a.conll", "b.txt", "a.conll", a_conll="Ana B-PER\nleft O\n", b_txt="Bo")
+    assert [record["text"] for record in records] == ["Ana left", "Bo", "Ana left"]
+    assert parsed == ["a.conll", "a.conll"]  # once for each time that it is named

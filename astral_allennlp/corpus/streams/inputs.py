@@ -3,7 +3,7 @@
 import codecs
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -15,10 +15,14 @@ from astral_allennlp.corpus.streams.texts import (
     KINDS,
     STANDARD_INPUT,
     TextOptions,
+    TextRecord,
     read_texts,
 )
 from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.files import AnyPath, walk
+
+#: No corpus is kept after this much input, which is about a million words.
+_MAX_KEPT_CHARACTERS = 15_000_000
 
 
 def _check_options(options: TextOptions) -> None:
@@ -77,21 +81,40 @@ def can_be_read_twice(files: Sequence[Path]) -> bool:
     )
 
 
-def total_characters(files: Sequence[Path], options: TextOptions) -> int:
-    """Reads the input through once, which takes a moment beside the time that tagging does.
+class MeasuredTexts:
+    """The records of some files, with their total size if they can be read twice.
 
-    If no table has the text's column then the mistake is in the command, and it is refused here.
+    Measuring reads them through once, which takes a moment beside the time that tagging does. If no
+    table has the text's column then the mistake is in the command, and it is refused then.
     """
-    total, lacking = 0, []
-    for record in tqdm(
-        read_texts(files, options), "counting", unit=" records", delay=3, leave=False
-    ):
-        total += record.characters()
-        if isinstance(record.content, MissingColumn):
-            lacking.append(record)
-    if lacking and len(lacking) == len(files):
-        raise AstralError(f"{lacking[0].place}: {lacking[0].content}")
-    return total
+
+    def __init__(self, files: Sequence[Path], options: TextOptions) -> None:
+        self._files, self._options = files, options
+        #: A labelled corpus takes as long to parse as a student takes to tag it, so it is kept.
+        self._corpora: dict[Path, list[TextRecord]] = {}
+        self.characters = self._measure() if can_be_read_twice(files) else None
+
+    def __iter__(self) -> Iterator[TextRecord]:
+        for path in self._files:
+            yield from self._corpora.get(path) or read_texts([path], self._options)
+
+    def _measure(self) -> int:
+        total, lacking = 0, []
+        with tqdm(desc="counting", unit=" records", delay=3, leave=False) as bar:
+            for path in self._files:
+                has_room, kept = total < _MAX_KEPT_CHARACTERS, []
+                for record in read_texts([path], self._options):
+                    total += record.characters()
+                    bar.update()
+                    if isinstance(record.content, MissingColumn):
+                        lacking.append(record)
+                    if has_room and record.from_corpus:
+                        kept.append(record)
+                if kept:
+                    self._corpora[path] = kept
+        if lacking and len(lacking) == len(self._files):
+            raise AstralError(f"{lacking[0].place}: {lacking[0].content}")
+        return total
 
 
 def _is_visible(path: Path) -> bool:

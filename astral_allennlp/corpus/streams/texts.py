@@ -64,6 +64,8 @@ class TextRecord:
     text_key: str | None = None
     #: For one block of a text file, how many characters of the file come before it.
     start: int = 0
+    #: Whether its file is a labelled corpus, which is parsed whole before any record is given.
+    from_corpus: bool = False
 
     @property
     def place(self) -> str:
@@ -216,7 +218,7 @@ def _corpus(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     for document in corpus.documents:
         sentences = [list(sentence.words) for sentence in document.sentences]
         record = {**document.fields, "text": document.text, "sentences": sentences}
-        yield TextRecord(record, str(path), document.sentences[0].line)
+        yield TextRecord(record, str(path), document.sentences[0].line, from_corpus=True)
 
 
 def _is_column_file(text: str) -> bool:

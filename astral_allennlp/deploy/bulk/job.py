@@ -19,7 +19,7 @@ from more_itertools import peekable
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.writing import find_weights
 from astral_allennlp.corpus.streams import inputs
-from astral_allennlp.corpus.streams.texts import TextOptions, TextRecord, kind_of, read_texts
+from astral_allennlp.corpus.streams.texts import TextOptions, TextRecord, kind_of
 from astral_allennlp.deploy.bulk import outputs
 from astral_allennlp.deploy.bulk.journal import file_stamps, open_journal
 from astral_allennlp.deploy.bulk.workers import TagInOrder, start_workers
@@ -90,11 +90,10 @@ class _Job:
 
     def run(self, workers: int, resume: bool) -> int:
         self._check(resume)
-        can_count = inputs.can_be_read_twice(self.files)
-        total = inputs.total_characters(self.files, self.reading) if can_count else None
+        texts = inputs.MeasuredTexts(self.files, self.reading)
         load = partial(StoredTagger, self.model, self.device, **self.options)
         with start_workers(load, workers) as tag_in_order:
-            tag = partial(self._tag, tag_in_order, total)
+            tag = partial(self._tag, tag_in_order, texts)
             if self.output is None and self.format in ("jsonl", "text"):
                 count, failures = tag(self._print, 0)
             elif self.output and not is_stream(self.output):
@@ -123,13 +122,14 @@ class _Job:
         if resume and not inputs.can_be_read_twice(self.files):
             raise AstralError("--resume needs files to read: what came down a pipe is gone.")
 
-    def _batches(self, done: int) -> Iterator[tuple[list[TextRecord], int]]:
+    def _batches(
+        self, records: Iterable[TextRecord], done: int
+    ) -> Iterator[tuple[list[TextRecord], int]]:
         """Each batch, and how many of its records are among the first `done`.
 
         A score's last digit can depend on the batch that it was computed in. So a resumed run
         forms the same batches as an unbroken one, and tags again any that was half written.
         """
-        records = read_texts(self.files, self.reading)
         if self.text is not None:
             records = chain([TextRecord({"text": self.text}, "--text")], records)
         for batch in read_ahead(records, TextRecord.characters, max_characters=_BATCH_CHARACTERS):
@@ -137,10 +137,11 @@ class _Job:
             done = max(0, done - len(batch))
 
     def _tag(
-        self, tag_in_order: TagInOrder, total: int | None, write: _Write, done: int
+        self, tag_in_order: TagInOrder, texts: inputs.MeasuredTexts, write: _Write, done: int
     ) -> tuple[int, Failures]:
         """Writes all but the first `done` records. Returns how many there are, and the failures."""
-        batches, count, failures, passed = peekable(self._batches(done)), done, Failures(), 0
+        batches, total = peekable(self._batches(texts, done)), texts.characters
+        count, failures, passed = done, Failures(), 0
         while batches and batches.peek()[1] == len(batches.peek()[0]):
             passed += sum(map(TextRecord.characters, next(batches)[0]))
         sent, kept = tee(batches)

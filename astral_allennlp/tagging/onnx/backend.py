@@ -1,7 +1,7 @@
 """From documents to a student's emissions, and from those to spans."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise, repeat
 from pathlib import Path
@@ -38,20 +38,21 @@ _AS_BIO = {"S": "B", "E": "I"}
 
 
 class OnnxBackend:
-    """`members` are the files of a student's archive, by name."""
+    """`members` are the files of a student's archive. Each is taken out, to free its memory."""
 
-    def __init__(self, members: Mapping[str, bytes], tokeniser: Tokeniser) -> None:
-        stored = json.loads(members[student.CHAIN_NAME])
+    def __init__(self, members: dict[str, bytes], tokeniser: Tokeniser) -> None:
+        stored = json.loads(members.pop(student.CHAIN_NAME))
         if stored["format_version"] > student.FORMAT_VERSION:
             raise AstralError("This student is from a newer astral_allennlp. Upgrade it.")
         self._transitions = Transitions.from_dict(stored)
-        lexicon = Lexicon.from_bytes(members[student.LEXICON_NAME])
-        self._words = WordCache(lexicon, Graph(members[student.WORDS_GRAPH_NAME]))
-        self._context = Graph(members[student.CONTEXT_GRAPH_NAME])
+        lexicon = Lexicon.from_bytes(members.pop(student.LEXICON_NAME))
+        self._words = WordCache(lexicon, Graph(members.pop(student.WORDS_GRAPH_NAME)))
+        self._context = Graph(members.pop(student.CONTEXT_GRAPH_NAME))
         self.labels = self._transitions.labels
         self._tag_labels = [tag[2:] or OUTSIDE for tag in self._transitions.tags]
-        affixes = members.get(student.AFFIXES_NAME)
-        self.tokeniser = replace(tokeniser, affixes=affixes and AffixRules.from_json(affixes))
+        self.tokeniser = tokeniser
+        if affixes := members.pop(student.AFFIXES_NAME, None):
+            self.tokeniser = replace(tokeniser, affixes=AffixRules.from_json(affixes))
 
     @classmethod
     def open(cls, path: Path, manifest: Manifest) -> "OnnxBackend":
