@@ -47,7 +47,6 @@ _TOOLS = {"label-studio": ".json", "prodigy": ".jsonl", "doccano": ".jsonl"}
 class Summary:
     """What a run read and wrote."""
 
-    pool: Pool
     #: How many sentences of the sample were ranked, and how many were labelled already.
     ranked: int
     excluded: int
@@ -78,8 +77,7 @@ def suggest_sentences(
 ) -> Summary:
     """Writes the `count` sentences most worth labelling. `options` are those of `load`."""
     format = _choose_format(output, to)
-    has_config = format == "label-studio" and not is_stream(output)
-    config = output.with_suffix(LABELLING_CONFIG_SUFFIX) if has_config else None
+    config = output.with_suffix(LABELLING_CONFIG_SUFFIX) if format == "label-studio" else None
     files, model = find_files(texts, reading, output), find_model(model)
     labelled_paths = list(_labelled_paths(exclude))
     for path in filter(None, (output, config)):
@@ -112,17 +110,16 @@ def suggest_sentences(
     if config:
         with atomic_write(config) as temporary:
             temporary.write_text(label_studio.labelling_config(tagger.labels), encoding="utf-8")
-    return Summary(pool, len(candidates), sum(is_labelled), len(suggestions), format, config)
+    return Summary(len(candidates), sum(is_labelled), len(suggestions), format, config)
 
 
 def _choose_format(output: Path, asked: str | None) -> str:
     """JSON goes to a tool's format, since only those can tell a suggestion from a gold label."""
-    if output.is_dir():
-        raise AstralError(f"{output} is a folder. Name a file to write.")
-    suffix = plain_suffix(output)
-    by_suffix = {".json": "label-studio", **dict.fromkeys([".jsonl", ".ndjson", ""], "prodigy")}
-    format = output_format(output, asked or by_suffix.get(suffix))
-    if suffix and suffix != _TOOLS.get(format, suffix):
+    if str(output) in ("-", "/dev/stdout") or is_stream(output):
+        raise AstralError(f"{output} is not a file. Name one for the labelling tool to import.")
+    by_suffix = {".json": "label-studio", **dict.fromkeys([".jsonl", ".ndjson"], "prodigy")}
+    format = output_format(output, asked or by_suffix.get(plain_suffix(output)))
+    if format in _TOOLS and output.suffix.lower() != _TOOLS[format]:
         warnings.warn(f"{format} expects a file that ends in {_TOOLS[format]}", stacklevel=3)
     return format
 
@@ -175,5 +172,7 @@ def _check_count(found: int, wanted: int, pool: Pool) -> None:
     if not found:
         raise AstralError(f"Every sentence of the {where} is in the data to exclude{advice}.")
     if found < wanted:
-        cause = f"the {where} has only {found:,} sentences that are new and unlike each other"
+        cause = (
+            f"the {where} has only {found:,} of the {wanted:,} new and distinct sentences asked for"
+        )
         warnings.warn(cause + advice, stacklevel=3)

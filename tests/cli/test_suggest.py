@@ -70,7 +70,7 @@ def test_labelled_data_and_unreviewed_suggestions_are_excluded(suggest, corpus, 
     data = corpus(train=["tickets are already scarce"], dev=["It rained in Lima/B-LOC"])
     suggest(POOL, "-n", 3, "-o", "round/a.json", "--exclude", data)
     excluded = "--exclude", data, "--exclude", "round"
-    with pytest.warns(UserWarning, match="the pool has only 6 sentences"):
+    with pytest.warns(UserWarning, match="the pool has only 6 of the 100"):
         assert "left out 4" in suggest(POOL, "-o", "b.jsonl", *excluded)
     with pytest.raises(AstralError, match="Every sentence of the pool"):
         suggest(POOL, "-o", "c.jsonl", *excluded, "--exclude", "b.jsonl")
@@ -102,6 +102,7 @@ def test_chinese_for_doccano_warns_that_it_cannot_mark_suggestions(suggest):
     [
         (["-o", "pool.jsonl"], "would overwrite pool.jsonl"),
         (["-o", "old.jsonl", "--exclude", "old.jsonl"], "would overwrite .*old.jsonl"),
+        (["-o", "-"], "- is not a file"),
         (["-o", "a.xlsx"], "names no format"),
         (["-o", "a.jsonl", "--exclude", "lost"], "lost: there is no such file"),
         (["-o", "a.jsonl"], "pool.jsonl:2: the line is not one whole JSON record"),

@@ -22,7 +22,7 @@ _NEXT_STEPS = {
 
 
 def suggest(
-    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help=text_options.TEXT_HELP)],
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT", help=text_options.TEXT_HELP)],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
     ],
@@ -50,7 +50,7 @@ def suggest(
 
     summary = suggest_sentences(
         texts,
-        Path("/dev/stdout") if str(output) == "-" else output.expanduser(),
+        output.expanduser(),
         count,
         model=model,
         to=to,
@@ -65,10 +65,10 @@ def suggest(
     )
     excluded = f", and left out {summary.excluded:,} with --exclude" if exclude else ""
     lines = [
-        f"Ranked {summary.ranked:,} sentences{excluded}.",
+        f"Ranked {summary.ranked:,} sentence{'s' * (summary.ranked != 1)}{excluded}.",
         f"Wrote {summary.suggestions:,} to {output}, as {summary.format}.",
     ]
-    if summary.format in _NEXT_STEPS and str(output) != "-":
+    if summary.format in _NEXT_STEPS:
         step = _NEXT_STEPS[summary.format]
         lines.append(step.format(output=output, config=summary.labelling_config))
     typer.echo("\n".join(lines), err=True)
