@@ -1,24 +1,20 @@
-"""How time and memory grow with ten times the corpus, the file or the document, and with 73 tags.
+"""How time and memory grow with ten times the corpus or the document, and with 73 tags.
 
-    python benchmarks/scale.py data/conll2003 runs/conll runs/lite runs/scale
+    python benchmarks/scale.py data/conll2003 runs/conll runs/scale
 
 Each case is the real `allennlp` command, on one thread. Times are the CPU's, and include start-up.
 """
 
 import json
-import os
-import subprocess
-import sys
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from peers import ONE_THREAD
-from speed import CONFIGS, row
+from peers import row, run_command
+from speed import CONFIGS
 
 from astral_allennlp.corpus.formats import tokens
 from astral_allennlp.corpus.reading import read_corpus
@@ -27,14 +23,10 @@ from astral_allennlp.text.document import Document, Sentence
 
 
 def measure(case: str, words: int, *arguments: object, **variables: str) -> None:
-    program = Path(sys.executable).with_name("allennlp")
-    command = [program, *map(str, arguments), "--include-package", "astral_allennlp"]
-    child = subprocess.Popen(command, stdout=sys.stderr, env=os.environ | ONE_THREAD | variables)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"error: {case} failed")
-    seconds = usage.ru_utime + usage.ru_stime
-    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    cost, _ = run_command(
+        "allennlp", *arguments, "--include-package", "astral_allennlp", **variables
+    )
+    seconds, gigabytes = cost.seconds, cost.peak_megabytes / 1000
     row(case, f"{words:,}", f"{seconds:.0f}", f"{1e6 * seconds / words:,.0f}", f"{gigabytes:.2f}")
 
 
@@ -69,7 +61,6 @@ def with_eighteen_types(sentence: Sentence) -> Sentence:
 def main(
     data: Annotated[Path, typer.Argument(help="CoNLL-03's folder.")],
     model: Annotated[Path, typer.Argument(help="A run of conll.jsonnet, with its cache kept.")],
-    lite: Annotated[Path, typer.Argument(help="A run of lite.jsonnet.")],
     out: Annotated[Path, typer.Argument(help="For scratch files.")],
 ) -> None:
     """Measure how time and memory grow."""
@@ -78,9 +69,6 @@ def main(
     sentences = [sentence for document in documents for sentence in document.sentences]
     row("Case", "Words", "CPU seconds", "µs a word", "Peak GB")
     row(*["---"] * 5)
-    for size in (300, 3000):
-        records = [document.sentences for document in islice(cycle(documents), size)]
-        predict(f"Predict {size:,} records, `lite`", lite, records, out)
     for size in (200, 2000):
         predict(f"Predict one document of {size:,} sentences", model, [sentences[:size]], out)
     train("Train an epoch", documents, out)

@@ -3,8 +3,8 @@
 import os
 import tempfile
 import time
-
-import torch
+from collections import Counter
+from math import prod
 
 import astral_allennlp
 
@@ -13,7 +13,66 @@ def tagging(job):
     tagger = astral_allennlp.load(job["model"], **job.get("options", {}))
 
     def work(documents, _):
-        list(tagger.pipe(" ".join(map(" ".join, document)) for document in documents))
+        for result in tagger.pipe(document["text"] for document in documents):
+            len(result.entities)
+
+    return work
+
+
+def profiling(job):
+    """Notes the seconds in each stage of a student, and the rate of its matrix products."""
+    import numpy as np
+    import onnx
+
+    from astral_allennlp.archive import student
+    from astral_allennlp.archive.reading import read_members
+    from astral_allennlp.tagging.lexicon import Lexicon
+    from astral_allennlp.tagging.onnx.chain import Chain
+
+    tagger, seconds, operations = astral_allennlp.load(job["model"]), Counter(), Counter()
+
+    def timed(owner, name, stage, per_row=0):
+        function = getattr(owner, name)
+
+        def run(*arguments, **keywords):
+            start = time.thread_time()
+            result = function(*arguments, **keywords)
+            seconds[stage] += time.thread_time() - start
+            operations[stage] += per_row and per_row * len(result)
+            return result
+
+        setattr(owner, name, run)
+
+    def per_word(name):
+        graph = onnx.load_from_string(read_members(tagger.path, [name])[name]).graph
+        weights = {node.input[1] for node in graph.node if node.op_type in ("Gemm", "MatMul")}
+        return 2 * sum(prod(each.dims) for each in graph.initializer if each.name in weights)
+
+    timed(tagger, "read", "Splitting text into words and sentences")
+    timed(Lexicon, "describe", "Describing new words")
+    network, words = tagger.backend, tagger.backend._words
+    timed(words, "_graph", "The network, for new words", per_word(student.WORDS_GRAPH_NAME))
+    timed(network, "_context", "The network, for context", per_word(student.CONTEXT_GRAPH_NAME))
+    timed(Chain, "__init__", "Decoding")
+    timed(network, "_spans", "Decoding")
+    timed(tagger, "finish", "Building results")
+    square = np.ones((2048, 2048), np.float32)
+
+    def work(documents, _):
+        seconds.clear()
+        operations.clear()
+        start = time.thread_time()
+        for result in tagger.pipe(document["text"] for document in documents):
+            len(result.entities)
+        middle = time.thread_time()
+        square @ square
+        limit = 2 * len(square) ** 3 / (time.thread_time() - middle)
+        rate = operations.total() / sum(seconds[stage] for stage in +operations)
+        stages = {
+            **seconds,
+            "Looking words up, batching and the rest": middle - start - seconds.total(),
+        }
+        return stages, rate, limit
 
     return work
 
@@ -43,6 +102,8 @@ def training(job):
 
 def encoding(job):
     """Notes the encoder's rate in its matrix products, as a share of one large product's."""
+    import torch
+
     from astral_allennlp.core.features.encoder import DocumentEncoder
     from astral_allennlp.core.features.pretrained import Pretrained
     from astral_allennlp.core.precision import choose_dtype
@@ -62,7 +123,7 @@ def encoding(job):
     def work(documents, _):
         pieces.clear()
         start = time.process_time()
-        list(encoder.encode([sum(document, []) for document in documents], lambda _: None))
+        list(encoder.encode([sum(each["sentences"], []) for each in documents], lambda _: None))
         middle = time.process_time()
         torch.nn.functional.linear(square, square)
         limit = 2 * len(square) ** 3 / (time.process_time() - middle)

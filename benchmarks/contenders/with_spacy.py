@@ -1,13 +1,17 @@
-"""spaCy's small CNN, with only its NER in the pipeline."""
+"""One of spaCy's English models, with only its NER loaded."""
 
 import spacy
+from thinc.api import NumpyOps, set_current_ops
+
+_OTHER_COMPONENTS = "tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"
 
 
 def tagging(job):
-    nlp = spacy.load(job["model"])
+    set_current_ops(NumpyOps(use_blis=not job.get("openblas")))
+    nlp = spacy.load(job["model"], exclude=_OTHER_COMPONENTS)
 
     def work(documents, batch_size):
-        texts = (" ".join(map(" ".join, document)) for document in documents)
-        list(nlp.pipe(texts, batch_size=batch_size))
+        for doc in nlp.pipe((document["text"] for document in documents), batch_size=batch_size):
+            len(doc.ents)
 
     return work

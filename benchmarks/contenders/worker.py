@@ -10,6 +10,13 @@ import pkgutil
 import resource
 import sys
 import time
+from pathlib import Path
+
+
+def peak_megabytes() -> float:
+    if sys.platform == "linux":  # where `ru_maxrss` is never less than the parent's was
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def main() -> None:
@@ -21,9 +28,7 @@ def main() -> None:
         start = time.process_time()
         note = work(part, setting)
         seconds = time.process_time() - start
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-        print(json.dumps([seconds, megabytes, note]), file=replies)
+        print(json.dumps([seconds, peak_megabytes(), note]), file=replies)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ A graph is a protobuf message. The `onnx` package would parse it, but takes a se
 the few parts that matter are found here by their field numbers, which are those of `onnx.proto`.
 """
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,13 +39,16 @@ class Graph:
     """A graph with one output. It raises a ValueError for one that is refused."""
 
     def __init__(self, content: bytes) -> None:
+        check_graph(content)
+        # By default ONNX Runtime keeps an id for the machine, and reports its use to Microsoft.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
-        check_graph(content)
         options = onnxruntime.SessionOptions()
         # One thread starts no pool of threads, which a forked process would wait on for ever. The
         # products are small, so more cores are better spent on more processes.
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for each length of text
         options.log_severity_level = 4  # a failure is raised, and need not be printed too
         # Otherwise it would guess, and might read the bytes in a format that was not checked.
         options.add_session_config_entry("session.load_model_format", "ONNX")

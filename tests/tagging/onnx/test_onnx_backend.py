@@ -1,5 +1,6 @@
 import json
 import multiprocessing
+import os
 import pickle
 import shutil
 import subprocess
@@ -110,7 +111,11 @@ def test_python_the_commands_and_the_server_need_no_torch(archive, tagger, tmp_p
     script = ROOT / "tests/without_torch.py"
     lite = ROOT / "fixtures/archives/lite.tar.gz"
     command = [sys.executable, script, archive, lite, SAMPLE / "unlabelled.jsonl"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    unset = "ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME"
+    variables = {name: value for name, value in os.environ.items() if name not in unset}
+    variables["HOME"] = str(tmp_path)
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+    assert not list(tmp_path.iterdir())  # where ONNX Runtime's telemetry would keep its id
     assert done.returncode == 0, done.stderr
     tags = json.loads(done.stdout.splitlines()[-1])
     assert tags == [list(result.tags) for result in tagger.pipe(TEXTS)]
