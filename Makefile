@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install pythons stock en label-studio
+.PHONY: quickstart test lint install pythons stock without-torch en label-studio
 
 define main_job
 $(BIN)/allennlp train training_configs/conll.jsonnet -s $1 --force $(PLUGIN)
@@ -35,6 +35,14 @@ stock: .pythons/3.10/bin/python
 	$< -m venv $(VENV)
 	$(BIN)/pip install --editable .
 	$(call main_job,runs/stock)
+
+# Installs the package with no torch, transformers or spaCy, and uses en-fast there.
+without-torch: VENV = .pythons/venv-without-torch
+without-torch:
+	$(PYTHON) -m venv --clear $(VENV)
+	$(BIN)/pip install --quiet --requirement requirements-without-torch.txt
+	$(BIN)/pip install --quiet --no-deps .
+	$(BIN)/python -I tests/without_torch.py $(or $(MODEL),en-fast) en fixtures/sample/unlabelled.jsonl
 
 .PRECIOUS: .pythons/%/bin/python
 .pythons/%/bin/python:

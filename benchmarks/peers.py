@@ -80,6 +80,14 @@ class Contender:
 
             yield ask
 
+    def tune(self, part: Part, out: Path) -> Any:
+        """The fastest setting. It is found in another process, whose memory is not counted."""
+        if len(self.settings) == 1:
+            return self.settings[0]
+        with self.running(out) as ask:
+            ask(part, self.settings[0])
+            return min(self.settings, key=lambda setting: ask(part, setting).seconds)
+
     def start(self, part: Part, out: Path) -> Cost:
         """From starting its process to its first answer, by the wall clock."""
         python_of(self.library, out)
@@ -98,13 +106,13 @@ def parts(documents: Iterable[Document], words: int, count: int) -> list[Part]:
 
 
 def race(entries: Mapping[str, tuple[Contender, list[Part]]], out: Path) -> dict[str, list[Cost]]:
-    """Each warms up and is tuned on its first part. Then they take turns, a part to a round."""
+    """Each is tuned and warms up on its first part. Then they take turns, a part to a round."""
     with ExitStack() as stack:
         rounds = []
         for name, (contender, (tuning, *others)) in entries.items():
-            ask, settings = stack.enter_context(contender.running(out)), contender.settings
-            ask(tuning, settings[0])
-            best = min(settings, key=lambda s: ask(tuning, s).seconds) if settings[1:] else None
+            best = contender.tune(tuning, out)
+            ask = stack.enter_context(contender.running(out))
+            ask(tuning, best)
             print(f"{name} is ready, with the setting {best}", file=sys.stderr)
             rounds.append(map(ask, others, [best] * len(others)))
         by_round = list(zip(*rounds, strict=True))

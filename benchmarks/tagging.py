@@ -10,7 +10,7 @@ The first time, this installs spaCy in an environment with no torch. Leave the m
 import argparse
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
@@ -44,7 +44,11 @@ def read_entries(arguments: argparse.Namespace) -> dict[str, tuple[Contender, bo
     """For each name, its contender and whether that has a transformer. spaCy's come first."""
     entries = {}
     for name, model in arguments.spacy:
-        entries[name] = Contender("spacy", "tagging", {"model": model}, (1, 4, 16, 64, 256)), False
+        entries[name] = Contender("spacy", "tagging", {"model": model}, (1, 4, 16, 256)), False
+    # On some CPUs, spaCy's own matrix library falls back on slow code. This is spaCy at its best.
+    for name, model in arguments.spacy[:1]:
+        job = {"model": model, "openblas": True}
+        entries[f"{name}, OpenBLAS"] = replace(entries[name][0], job=job), False
     for name, model in arguments.ours:
         has_encoder = bool(read_manifest(find_model(model)).encoders)
         entries[name] = Contender("astral", "tagging", {"model": model}), has_encoder
