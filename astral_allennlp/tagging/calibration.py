@@ -19,9 +19,13 @@ MIN_ENTITIES = 10
 # Nearer to 0 or 1 than this, probabilities differ only by rounding errors.
 _EPSILON = 1e-12
 # The curve always rises, so that it keeps the order of a type's entities.
-_MIN_SLOPE = 0.1
-# Normal priors, as a mean and a standard deviation. They decide the curve where data is scarce.
-_SLOPE_PRIOR, _INTERCEPT_PRIOR, _OFFSET_PRIOR = (1.0, 0.5), (-1.0, 1.5), (0.0, 0.3)
+_MIN_SLOPE = 0.05
+# Log-odds up to about this are taken as they are. Larger ones grow only as their logarithm, because
+# a network that is very sure is still wrong now and then. Stored calibrators depend on this value.
+_LINEAR_LOG_ODDS = 3.0
+# The centre and the width of each weight's prior, which decide the curve where data is scarce.
+# They were chosen on the dev sets of four corpora, for models of 100 sentences.
+_SLOPE_PRIOR, _INTERCEPT_PRIOR, _OFFSET_PRIOR = (0.9, 0.1), (-0.2, 0.3), (0.0, 0.25)
 
 
 def fit_calibrator(gold: Iterable[Sentence], found: Iterable[Iterable[Span]]) -> Calibrator | None:
@@ -49,7 +53,7 @@ def calibrated_score(calibrator: Calibrator, span: Span) -> float:
 def _confidence(span: Span) -> float:
     """The network's log-odds, with the large ones drawn in."""
     probability = min(max(span.score or 0.0, _EPSILON), 1 - _EPSILON)
-    return asinh(log(probability / (1 - probability)))
+    return _LINEAR_LOG_ODDS * asinh(log(probability / (1 - probability)) / _LINEAR_LOG_ODDS)
 
 
 def _fit(spans: Sequence[Span], correct: Sequence[bool]) -> Calibrator:
@@ -59,19 +63,19 @@ def _fit(spans: Sequence[Span], correct: Sequence[bool]) -> Calibrator:
 
     labels, types = np.unique([span.label for span in spans], return_inverse=True)
     confidences, targets = np.array(list(map(_confidence, spans))), np.array(correct)
-    means, deviations = np.array([_SLOPE_PRIOR, _INTERCEPT_PRIOR, *[_OFFSET_PRIOR] * len(labels)]).T
+    centres, widths = np.array([_SLOPE_PRIOR, _INTERCEPT_PRIOR, *[_OFFSET_PRIOR] * len(labels)]).T
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         log_odds = weights[0] * confidences + weights[1] + weights[2:][types]
-        errors, distances = expit(log_odds) - targets, (weights - means) / deviations
-        # A hyperbolic prior: like a normal one near its mean, but ample data can pull far from it.
+        errors, distances = expit(log_odds) - targets, (weights - centres) / widths
+        # A hyperbolic prior is like a normal one near its centre, but data can pull far from it.
         penalties = np.hypot(1, distances)
         loss = np.logaddexp(0, log_odds).sum() - log_odds @ targets + penalties.sum()
         gradient = np.array([errors @ confidences, errors.sum(), *np.bincount(types, errors)])
-        return loss, gradient + distances / penalties / deviations
+        return loss, gradient + distances / penalties / widths
 
     bounds = [(_MIN_SLOPE, None), *[(None, None)] * (1 + len(labels))]
-    fitted = minimize(loss_and_gradient, means, jac=True, method="L-BFGS-B", bounds=bounds)
+    fitted = minimize(loss_and_gradient, centres, jac=True, method="L-BFGS-B", bounds=bounds)
     slope, intercept, *offsets = fitted.x.round(4).tolist()
     return Calibrator(
         slope, intercept, dict(zip(labels.tolist(), offsets, strict=True)), len(spans)

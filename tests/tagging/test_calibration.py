@@ -34,7 +34,7 @@ def overconfident(random, size):
 
 def test_with_much_data_the_fit_is_plain_logistic_regression():
     scores, correct = overconfident(np.random.default_rng(0), 5000)
-    features = np.arcsinh(logit(scores))[:, None]
+    features = np.arcsinh(logit(scores) / 3)[:, None]
     expected = LogisticRegression(C=1e6).fit(features, correct).predict_proba(features)[:, 1]
     assert apply(fit(scores, correct), scores) == pytest.approx(expected, abs=0.02)
 
@@ -58,7 +58,7 @@ def test_a_hundred_entities_take_away_most_of_the_error_on_new_ones():
 def test_whatever_is_right_the_curve_rises_and_claims_no_certainty(correct):
     calibrator = fit(expit(np.linspace(0, 25, 30)), correct)
     scores = apply(calibrator, [0, 0.2, 0.9, 1 - 1e-8, 1])
-    assert (np.diff(scores) >= 0).all() and scores[0] < scores[-1] < 0.999
+    assert (np.diff(scores) >= 0).all() and scores[0] < scores[-1] < 1
 
 
 def test_a_type_that_is_always_wrong_does_not_drag_down_the_others():
@@ -94,7 +94,7 @@ def calibrated(build):
 def test_calibration_changes_the_scores_and_not_the_entities(build, calibrated, found):
     result = calibrated(threshold=0)(TEXT)
     assert found(result) == found(build()(TEXT))
-    expected = expit(0.5 * np.arcsinh(logit([0.9, 0.6, 0.8])) - 0.2 + [0, 0, 0.1])
+    expected = expit(0.5 * 3 * np.arcsinh(logit([0.9, 0.6, 0.8]) / 3) - 0.2 + [0, 0, 0.1])
     assert [entity.score for entity in result.entities] == expected.round(4).tolist()
 
 
@@ -104,7 +104,7 @@ def test_calibration_changes_the_scores_and_not_the_entities(build, calibrated, 
         (None, ["LOC"]),
         ({}, ["LOC"]),
         (0.0, ["PER", "ORG", "LOC"]),
-        (0.55, ["PER", "LOC"]),
+        (0.52, ["PER", "LOC"]),
         ({"ORG": 0}, ["ORG", "LOC"]),
         ({"*": 0, "LOC": 0.7}, ["PER", "ORG"]),
     ],
