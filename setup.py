@@ -115,7 +115,7 @@ setup(
         "safetensors",
         "sentencepiece",
         "seqeval>=1.2",
-        "tokenizers",
+        "tokenizers<1",
         "tqdm",
         "typer",
         *(f"{each}; python_version >= '3.11'" for each in UNDER_CARRIED_HOST),
