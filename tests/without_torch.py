@@ -13,14 +13,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import astral_allennlp
-from astral_allennlp.cli.main import build_app
+from astral_allennlp.cli.main import build_app, run
 from astral_allennlp.deploy.server import listener
 
 UNWANTED = ("torch", "allennlp", "transformers", "spacy", "numba", "onnx", "scipy")
+RAW_LABELLED_TEXT = Path(__file__).parents[1] / "fixtures/formats/doccano.jsonl"
 
 
 def astral(*arguments):
     build_app()(list(map(str, arguments)), standalone_mode=False)
+
+
+def refusal(*arguments):
+    sys.argv[1:] = map(str, arguments)
+    try:
+        run()
+    except SystemExit as exit:
+        return str(exit.code)
 
 
 def ask_the_server(model, records):
@@ -38,11 +47,11 @@ def ask_the_server(model, records):
 
     def build_with_a_client(*arguments):
         server = build_server(*arguments)
-        run = server.run
+        serve = server.run
 
         def run_with_a_client(sockets):
             threading.Thread(target=ask, args=(server, sockets[0].getsockname())).start()
-            run(sockets)
+            serve(sockets)
 
         server.run = run_with_a_client
         return server
@@ -66,12 +75,8 @@ def main(student, other, source):
         assert list(map(json.loads, tagged.read_bytes().splitlines())) == expected
         astral("tag", source, "--model", student, "--rules", "contacts", "--redact", "--to", "csv")
     assert ask_the_server(student, records) == expected
-    try:
-        astral_allennlp.load(other)
-    except astral_allennlp.AstralError as error:
-        assert "needs torch, which is not installed" in str(error)
-    else:
-        raise AssertionError(f"{other} loaded without torch")
+    assert "needs torch, which is not installed" in refusal("tag", source, "--model", other)
+    assert "needs spacy, which is not installed" in refusal("check", RAW_LABELLED_TEXT)
     return [result["tags"] for result in expected]
 
 

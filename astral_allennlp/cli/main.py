@@ -36,6 +36,8 @@ def run() -> None:
         exit_on_closed_pipe()
     except (AstralError, OSError) as error:
         sys.exit(f"error: {error}")
+    except ModuleNotFoundError as error:  # as in an environment that was made only to tag
+        sys.exit(f"error: this needs {error.name}, which is not installed.")
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

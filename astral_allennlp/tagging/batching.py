@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 from more_itertools import constrained_batches
@@ -54,14 +55,17 @@ def network_batches(documents: Sequence[Document]) -> Iterator[Sequence[Document
     A long document is cut at the same sentences whatever it is batched with, so that no text
     affects another's result.
     """
-    sections = (
-        replace(document, sentences=sentences)
-        for document in documents
-        for sentences in constrained_batches(
-            document.sentences, SECTION_WORDS, get_len=_sentence_length, strict=False
-        )
-    )
+    sections = chain.from_iterable(map(_sections, documents))
     return constrained_batches(sections, SECTION_WORDS, get_len=_document_length, strict=False)
+
+
+def _sections(document: Document) -> Iterable[Document]:
+    if 0 < _document_length(document) <= SECTION_WORDS:
+        return [document]
+    parts = constrained_batches(
+        document.sentences, SECTION_WORDS, get_len=_sentence_length, strict=False
+    )
+    return (replace(document, sentences=sentences) for sentences in parts)
 
 
 def _document_length(document: Document) -> int:

@@ -38,7 +38,7 @@ def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
         )
     if not manifest.encoders:
         yield "Encoder", "none"
-    settings = (f"{name}={value}" for name, value in vars(manifest.tokeniser).items())
+    settings = (f"{name}={value}" for name, value in manifest.tokeniser.settings.items())
     yield "Tokeniser", ", ".join(settings)
     if manifest.version:
         yield "Made with", f"astral_allennlp {manifest.version}, for the {manifest.backend} backend"

@@ -48,7 +48,8 @@ class Graph:
         # One thread starts no pool of threads, which a forked process would wait on for ever. The
         # products are small, so more cores are better spent on more processes.
         options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for each length of text
+        # These would keep a plan for each length of text, and the memory that the longest took.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         options.log_severity_level = 4  # a failure is raised, and need not be printed too
         # Otherwise it would guess, and might read the bytes in a format that was not checked.
         options.add_session_config_entry("session.load_model_format", "ONNX")
