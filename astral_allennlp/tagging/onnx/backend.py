@@ -46,6 +46,8 @@ class OnnxBackend:
             raise AstralError("This student is from a newer astral_allennlp. Upgrade it.")
         self._transitions = Transitions.from_dict(stored)
         lexicon = Lexicon.from_bytes(members.pop(student.LEXICON_NAME))
+        # Reading its tokenizer takes much memory for a moment, which the graphs can then reuse.
+        lexicon.describe(["word"])
         self._words = WordCache(lexicon, Graph(members.pop(student.WORDS_GRAPH_NAME)))
         self._context = Graph(members.pop(student.CONTEXT_GRAPH_NAME))
         self.labels = self._transitions.labels
