@@ -201,8 +201,8 @@ class Chain:
             losses[taken] = np.inf
             for choice in losses.argsort(None)[:wanted].tolist():
                 if (extra := losses.item(choice)) < np.inf:
-                    place = divmod(choice, scores.shape[1])
-                    heapq.heappush(detours, (loss + extra, next(tie_breaker), *place, path))
+                    word, tag = divmod(choice, scores.shape[1])
+                    heapq.heappush(detours, (loss + extra, next(tie_breaker), word, tag, path))
             if not detours:
                 return
             loss, _, fork, tag, parent = heapq.heappop(detours)
