@@ -43,8 +43,8 @@ def main(
         cost, seconds = run_command("astral", "tag", *arguments)
         with tagged.open("rb") as lines:
             count = sum(len(json.loads(line)["words"]) for line in lines)
-        figures = seconds, cost.seconds, count / seconds, cost.peak_megabytes
-        row(f"{count:,}", workers, *(f"{each:,.{1 if each < 1000 else 0}f}" for each in figures))
+        figures = count, workers, seconds, cost.seconds, count / seconds, cost.peak_megabytes
+        row(*(f"{figure:,.0f}" for figure in figures))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 
 from peers import Contender, Cost, Part, parts, race, row, spread
 
@@ -95,13 +95,14 @@ def draw(points: Sequence[Point], saw_conll: Sequence[str], picture: Path) -> No
 
     figure = Figure(figsize=(7.2, 4.2), layout="constrained")
     axes = figure.subplots()
+    middle = geometric_mean(point.words_a_second for point in points)
     for point in points:
         place, colour = (point.words_a_second, point.f1), _LEGEND[point.library][1]
         face = "white" if point.name in saw_conll else colour
         axes.plot(*place, "o", markersize=9, color=colour, markerfacecolor=face, markeredgewidth=2)
-        # A hollow point's name goes below it, which keeps it clear of a neighbour that is full.
-        offset = (0, -16) if point.name in saw_conll else (0, 9)
-        axes.annotate(point.name, place, offset, textcoords="offset points", ha="center", c=colour)
+        offset, side = ((-9, 0), "right") if point.words_a_second > middle else ((9, 0), "left")
+        style = {"textcoords": "offset points", "ha": side, "va": "center", "color": colour}
+        axes.annotate(point.name, place, offset, **style)
     keys = [Line2D([], [], ls="", marker="o", c=c, label=label) for label, c in _LEGEND.values()]
     keys.append(Line2D([], [], ls="", marker="o", c="black", mfc="w", label="Trained on CoNLL-03"))
     axes.legend(handles=keys, loc="lower left", frameon=False)
@@ -110,7 +111,7 @@ def draw(points: Sequence[Point], saw_conll: Sequence[str], picture: Path) -> No
         xlabel="Words a second, from raw text, on one CPU thread",
         ylabel="F1 on CoNLL-03's test set (PER, ORG, LOC)",
     )
-    axes.margins(0.14)
+    axes.margins(0.1)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
