@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install pythons stock without-torch en label-studio
+.PHONY: quickstart test lint install pythons stock without-torch en label-studio spark
 
 define main_job
 $(BIN)/allennlp train training_configs/conll.jsonnet -s $1 --force $(PLUGIN)
@@ -63,6 +63,16 @@ $(LABEL_STUDIO)/bin/label-studio:
 	$(PYTHON) -m venv $(LABEL_STUDIO)
 	$(LABEL_STUDIO)/bin/pip install --quiet uv
 	$(LABEL_STUDIO)/bin/uv pip install --quiet --python $(LABEL_STUDIO)/bin/python label-studio==1.23.2
+
+# Tags on a real Spark with two local executors and no torch, and kills one in mid-job. Needs Java.
+SPARK ?= .pythons/spark
+
+spark: $(SPARK)/bin/spark-submit
+	PYTHONPATH=$(CURDIR) $(SPARK)/bin/python benchmarks/spark_cluster.py $(or $(MODEL),en-fast)
+
+$(SPARK)/bin/spark-submit:
+	$(PYTHON) -m venv $(SPARK)
+	$(SPARK)/bin/pip install --quiet --requirement requirements-without-torch.txt "pyspark[connect]>=4.1"
 
 install: $(VENV)/installed
 

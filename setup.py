@@ -83,6 +83,8 @@ EXTRAS = {
     "serve": ["fastapi>=0.110", "fastapi-offline", "uvicorn>=0.30"],
 }
 EXTRAS["all"] = [requirement for extra in EXTRAS.values() for requirement in extra]
+# It is left out of `all`, since it carries the whole of Spark and needs Java.
+EXTRAS["spark"] = ["pyspark[sql]>=4.1"]
 TEST_TOOLS = ["httpx", "hypothesis", "pandas", "playwright", "pytest", "pytest-xdist"]
 EXTRAS["dev"] = [*EXTRAS["all"], *TEST_TOOLS, "import-linter", "mypy", "ruff"]
 

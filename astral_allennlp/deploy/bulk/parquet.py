@@ -26,7 +26,7 @@ def write_parquet(
     from pyarrow.parquet import ParquetWriter
 
     originals = _OriginalColumns(sources, sum(1 for _ in records()), names, redacted)
-    known = {**originals.types, **_result_types()}
+    known = {**originals.types, **result_types()}
     types = _inferred_types(records, [name for name in names if name not in known]) | known
     schema = pyarrow.schema([(name, types[name]) for name in names], originals.metadata)
     with ParquetWriter(file, schema) as writer:
@@ -62,7 +62,7 @@ class _OriginalColumns:
             self.types = {
                 field.name: field.type
                 for field in schemas[0]
-                if field.name in names and field.name not in _result_types()
+                if field.name in names and field.name not in result_types()
                 # Redaction may have changed any text.
                 if not (redacted and re.search("string|binary", str(field.type)))
             }
@@ -85,7 +85,7 @@ class _OriginalColumns:
                 yield from file.iter_batches(1000, columns=list(self.types), use_threads=False)
 
 
-def _result_types() -> dict[str, Any]:
+def result_types() -> dict[str, Any]:
     """Stated, so that the schema is the same whether or not any entity was found."""
     import pyarrow
 

@@ -1,0 +1,87 @@
+"""`add_entities`, the only code that calls PySpark. It runs on the driver."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from astral_allennlp.deploy.spark.batches import result_type, tag_texts
+from astral_allennlp.deploy.spark.shipping import Shipment
+from astral_allennlp.errors import AstralError, did_you_mean, import_extra
+from astral_allennlp.files import AnyPath
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+#: Spark's names for its types of text. `void` is the type of a column that has only nulls.
+_TEXT_TYPE = re.compile("string|varchar|char|void")
+
+
+def add_entities(
+    frame: "DataFrame",
+    model: AnyPath,
+    column: str = "text",
+    *,
+    output_column: str = "entities",
+    error_column: str | None = None,
+    **options: Any,
+) -> "DataFrame":
+    """The same rows and columns, with one more that holds the entities in `column`.
+
+    The model and the rules are checked and copied at once. The tagging waits for an action.
+
+    Args:
+        model: A shipped model's name, an archive or a run's folder, on the driver's disk.
+        error_column: Adds a column that says why a row could not be tagged. That row's entities
+            are then null. Without it, such a row fails the job.
+        options: Those of `load`, except `redact`, `n_best` and `probabilities`.
+    """
+    functions = import_extra("pyspark.sql.functions", "spark")
+    if not hasattr(functions, "arrow_udf"):
+        raise AstralError("add_entities needs PySpark 4.1 or later.")
+    from pyarrow import Array
+    from pyspark.sql.pandas.types import from_arrow_type
+
+    if not hasattr(type(frame), "sparkSession"):
+        raise AstralError("add_entities takes a Spark DataFrame. For pandas, use tag_column.")
+    check_columns(frame.dtypes, column, [output_column, *filter(None, [error_column])])
+    shipment = Shipment.pack(model, **options)
+    frame.sparkSession.addArtifacts(*map(str, shipment.files_on_driver), file=True)
+
+    def entities(texts: Array) -> Array:
+        from pyspark import SparkFiles
+
+        tagger = shipment.load_once(SparkFiles.getRootDirectory())
+        return tag_texts(tagger, texts, keep_errors=bool(error_column))
+
+    # Spark may copy a deterministic function into a later filter, and so tag each row twice.
+    udf = functions.arrow_udf(entities, from_arrow_type(result_type())).asNondeterministic()
+    # Spark's strings need not be valid UTF-8. As bytes, one that is not spoils no other row.
+    tagged = frame.withColumn(output_column, udf(frame[_quoted(column)].cast("binary")))
+    result = tagged[_quoted(output_column)]
+    errors = {error_column: result["error"]} if error_column else {}
+    return tagged.withColumns({output_column: result["entities"], **errors})
+
+
+def check_columns(dtypes: Sequence[tuple[str, str]], column: str, added: Sequence[str]) -> None:
+    """`dtypes` has the name and type of each column. Like Spark, this ignores letter case."""
+    names = [name for name, _ in dtypes]
+    types = [dtype for name, dtype in dtypes if name.lower() == column.lower()]
+    if len(types) != 1:
+        advice = "" if types else did_you_mean(column, names)
+        raise AstralError(
+            f"The DataFrame needs one column called {column}.{advice} It has {', '.join(names)}."
+        )
+    if not _TEXT_TYPE.match(types[0]):
+        raise AstralError(f"The column {column} must hold strings, but its type is {types[0]}.")
+    for name in added:
+        if name.lower() in map(str.lower, names):
+            raise AstralError(
+                f"There would be two columns called {name}. "
+                "Choose another name with output_column or error_column."
+            )
+        names.append(name)
+
+
+def _quoted(name: str) -> str:
+    """Spark would read a dot in a bare name as a step into a struct."""
+    return f"`{name.replace('`', '``')}`"

@@ -1,0 +1,110 @@
+"""Takes a model and its rules from the driver to the executors, and loads them there once."""
+
+import json
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from astral_allennlp.archive.encoders import ENCODERS_FOLDER
+from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.writing import write_archive
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import AnyPath
+from astral_allennlp.loading import StoredTagger
+from astral_allennlp.tagging.rules.rule_files import find_rule_file
+
+#: For each option of `load` that gives more than entities, why it is refused.
+_REFUSED = {
+    "redact": "the names would stay in the DataFrame's columns. Use `astral tag --redact`",
+    "n_best": "its column holds only entities",
+    "probabilities": "its column holds only entities",
+}
+#: How many taggers a worker keeps in memory, for a job that uses several.
+_TAGGERS_KEPT = 4
+_CHUNK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Shipment:
+    """All that a worker needs to build a tagger. Equal shipments give the same tagger.
+
+    Spark puts every file that it ships in one folder, and never replaces one. So each file is
+    named by a hash of its content, which tells apart two models that had the same name or path.
+    """
+
+    archive_name: str
+    rule_names: tuple[str, ...]
+    device: str
+    #: The other keywords of `load`, as JSON, which unlike a dict can be the key of a cache.
+    options: str
+
+    @classmethod
+    def pack(
+        cls, model: AnyPath, *, device: object = "cpu", precision: str = "auto", **options: Any
+    ) -> "Shipment":
+        """Copies the files as they are now, so that a later change to them reaches no job."""
+        for name, reason in _REFUSED.items():
+            if options.get(name):
+                raise AstralError(f"add_entities does not take {name}: {reason}.")
+        path = find_model(model)
+        # Loading it here reports a mistake as one message, and not as a failure of every task.
+        checked = StoredTagger(path, "cpu", precision=precision, **options).options
+        keywords = {**vars(checked), "precision": precision}
+        rule_files = map(find_rule_file, keywords.pop("rules"))
+        return cls(
+            # An executor would unpack a file whose name ended in `.tar.gz`, with no checks.
+            _copy_for_shipping(path, "model"),
+            tuple(_copy_for_shipping(file, file.name) for file in rule_files),
+            str(device),
+            json.dumps(keywords, sort_keys=True, default=dict),
+        )
+
+    @property
+    def files_on_driver(self) -> list[Path]:
+        return [Path(_outbox().name, name) for name in {self.archive_name, *self.rule_names}]
+
+    def load_once(self, folder: str) -> StoredTagger:
+        """`folder` is where Spark has put the files on this machine."""
+        return _load_once(self, Path(folder))
+
+
+@lru_cache(maxsize=_TAGGERS_KEPT)
+def _load_once(shipment: Shipment, folder: Path) -> StoredTagger:
+    # Spark limits torch's and NumPy's threads through OMP_NUM_THREADS, but not the tokenizer's.
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    return StoredTagger(
+        folder / shipment.archive_name,
+        shipment.device,
+        rules=[folder / name for name in shipment.rule_names],
+        **json.loads(shipment.options),
+    )
+
+
+@cache
+def _outbox() -> "TemporaryDirectory[str]":
+    """It lasts as long as the driver, from which an executor that starts late fetches the files."""
+    return TemporaryDirectory(prefix="astral-spark-")
+
+
+def _copy_for_shipping(source: Path, name: str) -> str:
+    """Returns the copy's name, which ends in `name`. A model's folder becomes an archive."""
+    with TemporaryDirectory(dir=_outbox().name) as scratch:
+        copy = Path(scratch, "copy")
+        if source.is_dir():
+            write_archive(source, copy, include=[ENCODERS_FOLDER])
+        else:
+            shutil.copyfile(source, copy)
+        digest = sha256()
+        with copy.open("rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                digest.update(chunk)
+        # Spark reads a path as a URL, in which a space or a `#` has a meaning.
+        name = f"astral-{digest.hexdigest()[:32]}-{re.sub('[^A-Za-z0-9.]', '_', name)}"
+        copy.replace(Path(_outbox().name, name))
+    return name

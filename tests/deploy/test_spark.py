@@ -1,0 +1,151 @@
+"""What the driver and the executors do, without Spark. `make spark` runs them on a real one."""
+
+import pickle
+import shutil
+import sys
+from pathlib import Path
+
+import pandas
+import pyarrow
+import pytest
+
+import astral_allennlp
+from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.corpus import records
+from astral_allennlp.deploy.spark import add_entities
+from astral_allennlp.deploy.spark.batches import tag_texts
+from astral_allennlp.deploy.spark.dataframes import check_columns
+from astral_allennlp.deploy.spark.shipping import Shipment
+from astral_allennlp.errors import AstralError
+from astral_allennlp.tagging.batching import BATCH_CHARACTERS
+from astral_allennlp.tagging.rules import timed_regex
+
+ARCHIVES = Path(__file__).parents[2] / "fixtures/archives"
+LITE = ARCHIVES / "lite.tar.gz"
+
+
+def as_batch(*texts):
+    return pyarrow.array(texts, pyarrow.binary())
+
+
+def deliver(shipment, folder):
+    """Does Spark's part, and returns the tagger that a task would get."""
+    folder.mkdir(exist_ok=True)
+    for file in shipment.files_on_driver:
+        shutil.copy(file, folder)
+    return pickle.loads(pickle.dumps(shipment)).load_once(str(folder))
+
+
+def test_a_batch_has_the_entities_of_tag_column(list_tagger):
+    long = "It rained. " * (BATCH_CHARACTERS // 10)
+    texts = ["🚀 Ana left Lima.", None, "", " \n", long + "Bo left.", "דוד כהן"]
+    results = tag_texts(list_tagger(), as_batch(*texts), keep_errors=False)
+    expected = list_tagger().tag_column(pandas.DataFrame({"text": texts}))["entities"]
+    assert results.field("entities").to_pylist() == list(expected)
+    assert list(map(len, expected)) == [2, 0, 0, 0, 1, 1]
+    assert results.field("error").null_count == len(texts)
+    assert tag_texts(list_tagger(), as_batch(), keep_errors=False).type == results.type
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (b"Zo\xeb left", "not valid UTF-8, at byte 2"),
+        ("word " * 11, "a sentence has 11 words"),
+        ("a" * 60 + "!", "rules.csv:2 took over"),
+    ],
+)
+def test_a_bad_row_fails_the_job_or_is_explained(list_tagger, tmp_path, monkeypatch, bad, cause):
+    monkeypatch.setattr(records, "MAX_SENTENCE_WORDS", 10)
+    monkeypatch.setattr(timed_regex, "TIME_LIMIT", 0.1)
+    (rules := tmp_path / "rules.csv").write_text("label,pattern,regex\nSLOW,(a|aa)+$,true\n")
+    tagger, batch = list_tagger(rules=rules), as_batch("Ana left.", bad, "Bo left.")
+    before, failed, after = tag_texts(tagger, batch, keep_errors=True).to_pylist()
+    assert [row["entities"][0]["text"] for row in (before, after)] == ["Ana", "Bo"]
+    assert failed["entities"] is None and cause in failed["error"]
+    with pytest.raises(AstralError, match=f"The text '(Zo|word|aaa).*{cause}.*error_column"):
+        tag_texts(tagger, batch, keep_errors=False)
+
+
+def test_a_worker_loads_once_from_the_shipped_copies(tmp_path, texts):
+    shutil.copyfile(LITE, model := tmp_path / "model.tar.gz")
+    (rules := tmp_path / "my rules #1.jsonl").write_text('{"label": "TOOL", "pattern": "saw"}')
+    options = {"rules": [rules, "contacts"], "types": "PER,TOOL,EMAIL", "threshold": {"PER": 0.1}}
+    texts = [*texts, "Ask ana@example.org for a saw."]
+    expected = list(astral_allennlp.load(model, **options).pipe(texts))
+    shipment, again = (Shipment.pack(tmp_path, **options) for _ in range(2))
+    model.unlink()
+    rules.unlink()
+
+    tagger = deliver(shipment, tmp_path / "executor")
+    assert list(tagger.pipe(texts)) == expected
+    assert {"TOOL", "EMAIL"} <= {entity.label for entity in expected[-1].entities}
+    assert tagger.thresholds["PER"] == 0.1
+    assert deliver(again, tmp_path / "executor") is tagger
+    assert not any(file.name.endswith(".tar.gz") for file in shipment.files_on_driver)
+
+
+def test_files_that_changed_in_place_are_not_taken_for_the_old_ones(tmp_path):
+    model, rules = tmp_path / "model.tar.gz", tmp_path / "rules.csv"
+    versions = {"OLD": LITE, "NEW": ARCHIVES / "calibrated.tar.gz"}
+    shipments = {}
+    for label, archive in versions.items():
+        shutil.copyfile(archive, model)
+        rules.write_text(f"label,pattern\n{label},saw\n")
+        shipments[label] = Shipment.pack(model, rules=rules)
+    for label, shipment in shipments.items():
+        tagger = deliver(shipment, tmp_path / "executor")
+        assert tagger.path.read_bytes() == versions[label].read_bytes()
+        assert versions.keys() & set(tagger.labels) == {label}
+
+
+def test_the_folder_of_an_unfinished_run_is_shipped_as_an_archive(tmp_path, texts):
+    with unpacked(LITE) as folder:
+        Path(folder, "weights.th").rename(Path(folder, "best.th"))
+        shipment = Shipment.pack(folder)
+    expected = list(astral_allennlp.load(LITE).pipe(texts))
+    assert list(deliver(shipment, tmp_path).pipe(texts)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"redact": True}, "does not take redact.*astral tag --redact"),
+        ({"n_best": 2}, "does not take n_best"),
+        ({"probabilities": True}, "does not take probabilities"),
+        ({"treshold": 0.5}, "Did you mean threshold"),
+        ({"types": "PERR"}, "Did you mean PER"),
+        ({"rules": "missing.csv"}, "no such file of rules"),
+    ],
+)
+def test_a_wrong_option_is_refused_on_the_driver(options, message):
+    with pytest.raises(AstralError, match=message):
+        Shipment.pack(LITE, **options)
+
+
+DTYPES = [("id", "bigint"), ("Body", "string"), ("code", "varchar(8)"), ("tags", "array<string>")]
+
+
+@pytest.mark.parametrize(
+    ("column", "added", "message"),
+    [
+        ("bodyy", ["entities"], "called bodyy. Did you mean Body. It has id, Body, code, tags"),
+        ("tags", ["entities"], "must hold strings, but its type is array<string>"),
+        ("body", ["ID"], "two columns called ID"),
+        ("code", ["found", "found"], "two columns called found"),
+    ],
+)
+def test_a_wrong_column_is_refused_on_the_driver(column, added, message):
+    with pytest.raises(AstralError, match=message):
+        check_columns(DTYPES, column, added)
+
+
+def test_a_name_that_a_join_left_twice_is_refused():
+    with pytest.raises(AstralError, match="needs one column called Body. It has"):
+        check_columns(DTYPES * 2, "Body", ["entities"])
+
+
+def test_without_pyspark_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspark", None)
+    with pytest.raises(AstralError, match="`spark` extra"):
+        add_entities(None, LITE)
