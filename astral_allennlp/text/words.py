@@ -68,7 +68,7 @@ _HOLDS_NO_WHOLE_WORD = re.compile(r"[A-Za-z0-9]+(?:[-'][A-Za-z0-9]+)*\.?")
 # spaCy's rules take time quadratic in the length of a piece, so a plain rule splits longer ones.
 _MAX_PIECE = 100
 # When this many runs are remembered they are all forgotten, which keeps a stream's memory constant.
-_MAX_REMEMBERED = 100_000
+_MAX_REMEMBERED = 40_000
 
 
 class WordSplitter(dict[str, tuple[str, ...]]):

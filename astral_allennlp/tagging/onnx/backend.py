@@ -14,6 +14,7 @@ from astral_allennlp.archive.manifest import Manifest
 from astral_allennlp.archive.reading import read_members
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.errors import AstralError
+from astral_allennlp.garbage_collection import release_freed_memory
 from astral_allennlp.tagging.backend import Alternative, Prediction
 from astral_allennlp.tagging.lexicon import Lexicon
 from astral_allennlp.tagging.onnx.chain import Chain, Transitions
@@ -33,7 +34,7 @@ _REQUIRED = (
 #: So few words that the network's working memory stays in the processor's cache.
 _NETWORK_WORDS = 500
 #: The chain holds several numbers for each tag of each word. This many make a few megabytes.
-_CHAIN_NODES = 100_000
+_CHAIN_NODES = 60_000
 _AS_BIO = {"S": "B", "E": "I"}
 
 
@@ -71,6 +72,7 @@ class OnnxBackend:
             raise AstralError(
                 f"{path} is damaged, or is not one of our models: {reason}"
             ) from error
+        release_freed_memory()
         return backend
 
     def predict(

@@ -84,3 +84,17 @@ def test_clients_that_start_apart_end_up_in_the_same_batches(monkeypatch):
 
     _, batches = run(scenario)
     assert list(map(sorted, batches)) == [["a"], ["a", "b"], ["a", "b"], ["a", "b"]]
+
+
+def test_a_quick_network_runs_small_batches_in_the_loop_and_large_ones_in_its_thread():
+    async def threads_used(batcher):
+        worker = asyncio.create_task(batcher.run())
+        used = [await batcher.predict(documents("a", words=words)) for words in (10, 9000)]
+        worker.cancel()
+        return [thread is threading.current_thread() for (thread,) in used]
+
+    def predict(batch):
+        return [threading.current_thread()] * len(batch)
+
+    assert asyncio.run(threads_used(Batcher(predict, is_quick=True))) == [True, False]
+    assert asyncio.run(threads_used(Batcher(predict))) == [False, False]
