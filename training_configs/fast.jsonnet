@@ -6,20 +6,27 @@ local environment = import 'lib/environment.libsonnet';
   encoder:: environment.get('ASTRAL_ENCODER', 'FacebookAI/roberta-base'),
   // A model that carries that encoder, or names its revision.
   teacher:: null,
-  piece_dim:: 192,
+  piece_dim:: 128,
   // A text file of GloVe, fastText or word2vec vectors, or null.
   vectors:: environment.get('ASTRAL_VECTORS'),
-  vector_dim:: 128,
+  vector_dim:: 64,
   most_words:: 200000,
-  hidden_size:: 128,
+  hidden_size:: 96,
+  // Each convolution's dilation. Between two stages, words are pooled.
   stages:: [[1, 2], [4, 1]],
   word_dropout:: 0.15,
   dropout:: 0.1,
-  name_swaps:: 0.15,
+  // The shares of names that are swapped, of documents that are read in lower case, and of short
+  // sentences that are read as headlines.
+  name_swaps:: 0.25,
   lower_case:: 0,
+  headlines:: 0.03,
+  // How many of the data's first documents have gold labels, if a teacher labelled the rest.
+  gold_documents:: 0,
   entity_bias:: 0,
-  batch_words:: 1000,
-  learning_rate:: 3e-3,
+  batch_words:: 700,
+  learning_rate:: 5e-3,
+  epochs:: 6,
 
   inputs:: {
     student: {
@@ -51,5 +58,7 @@ local environment = import 'lib/environment.libsonnet';
     min_batches: $.min_batches,
     name_swaps: $.name_swaps,
     lower_case: $.lower_case,
+    headlines: $.headlines,
+    gold_documents: $.gold_documents,
   },
 }

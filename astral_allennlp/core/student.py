@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import glu, pad
 
 #: The shares of the pooled width that go to a word's sentence, section and mentions, in quarters.
 POOLED_QUARTERS = (1, 1, 2)
@@ -47,10 +47,11 @@ class WordNetwork(nn.Module):
 
 
 class ContextNetwork(nn.Module):
-    """Stages of residual convolutions over three words, with pooling between two stages.
+    """Stages of gated convolutions over three words, with pooling between two stages.
 
     `stages` gives each convolution's dilation. They reach across sentences, but not sections.
-    Pooling gives a word the means over its sentence, its section and its own mentions there.
+    Pooling gives a word each feature's maximum over its sentence, its section and its
+    own mentions there.
     """
 
     def __init__(self, dim: int, stages: Sequence[Sequence[int]]) -> None:
@@ -60,7 +61,7 @@ class ContextNetwork(nn.Module):
         #: Added to a word that begins a sentence (row 1), ends one (2), or does both (3).
         self.edges = nn.Parameter(torch.randn(4, dim) / 4)
         self.convolutions = nn.ModuleList(
-            nn.ModuleList(nn.Linear(3 * dim, dim) for _ in dilations) for dilations in stages
+            nn.ModuleList(nn.Linear(3 * dim, 2 * dim) for _ in dilations) for dilations in stages
         )
         self.to_pooled = nn.ModuleList(nn.Linear(dim, sum(self.pooled_dims)) for _ in stages[1:])
         self.from_pooled = nn.ModuleList(nn.Linear(sum(self.pooled_dims), dim) for _ in stages[1:])
@@ -73,13 +74,13 @@ class ContextNetwork(nn.Module):
         states = drop(states, dropout)
         for stage, dilations in enumerate(self.stages):
             if stage:
-                parts = self.to_pooled[stage - 1](states).relu().split(self.pooled_dims, 1)
-                pooled = torch.cat(list(map(group_means, parts, groups)), 1)
+                parts = self.to_pooled[stage - 1](states).split(self.pooled_dims, 1)
+                pooled = torch.cat(list(map(group_maxima, parts, groups)), 1)
                 states = states + self.from_pooled[stage - 1](pooled)
             for dilation, convolution in zip(dilations, self.convolutions[stage], strict=True):
                 rows = window(sections, dilation).flatten()
                 neighbours = pad(states, (0, 0, 0, 1)).index_select(0, rows).view(len(states), -1)
-                states = states + drop(convolution(neighbours).relu(), dropout)
+                states = states + glu(convolution(neighbours))
         return states
 
 
@@ -98,11 +99,11 @@ def window(groups: Tensor, dilation: int) -> Tensor:
     return positions.masked_fill(theirs != groups.unsqueeze(1), count)
 
 
-def group_means(vectors: Tensor, groups: Tensor) -> Tensor:
-    """Each row becomes the mean of the rows in its group. (words, dim) to the same."""
-    sizes = groups.bincount().unsqueeze(1)
-    sums = vectors.new_zeros(len(sizes), vectors.size(1)).index_add(0, groups, vectors)
-    return (sums / sizes).index_select(0, groups)
+def group_maxima(vectors: Tensor, groups: Tensor) -> Tensor:
+    """Each row becomes the maximum of zero and the rows in its group. (words, dim) to the same."""
+    zeros = vectors.new_zeros(int(groups.max()) + 1, vectors.size(1))
+    maxima = zeros.scatter_reduce(0, groups.unsqueeze(1).expand_as(vectors), vectors, "amax")
+    return maxima.index_select(0, groups)
 
 
 def drop(vectors: Tensor, rate: float) -> Tensor:

@@ -5,6 +5,7 @@ Its own exporter needs a recent one and a further library, and takes many second
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from torch import Tensor, nn
 
 from astral_allennlp.core.student import ContextNetwork, WordNetwork
 
-_OPSET, _IR_VERSION = 17, 8
+_OPSET, _IR_VERSION = 18, 8
 
 #: A type of NumPy's, and a shape in which a name is a size that varies.
 _Signature = Mapping[str, tuple[type, Sequence[int | str]]]
@@ -39,33 +40,37 @@ def words_graph(network: WordNetwork) -> bytes:
 
 def context_graph(network: ContextNetwork, emissions: nn.Linear, tag_bias: Tensor) -> bytes:
     graph, groups = _Graph(), ("sentences", "sections", "mentions")
-    count = graph.add("Size", "sections")
+    count, dim = graph.add("Size", "sections"), emissions.in_features
     is_alone = graph.add("Equal", _window(graph, "sentences", 1, count), count)
     edges = graph.add("ReduceSum", graph.add("Where", is_alone, [1, 0, 2], 0), [1], keepdims=0)
     states = graph.add("Add", "vectors", graph.add("Gather", network.edges, edges))
     windows: dict[int, str] = {}
     for stage, dilations in enumerate(network.stages):
         if stage:
-            mapped = graph.add("Relu", graph.linear(network.to_pooled[stage - 1], states))
-            ends = np.cumsum(network.pooled_dims)
-            means = [
-                _group_means(graph, graph.add("Slice", mapped, [end - dim], [end], [1]), dim, group)
-                for end, dim, group in zip(ends, network.pooled_dims, groups, strict=True)
+            mapped = graph.linear(network.to_pooled[stage - 1], states)
+            parts = pairwise(accumulate(network.pooled_dims, initial=0))
+            maxima = [
+                _group_maxima(graph, mapped, range(*columns), group)
+                for columns, group in zip(parts, groups, strict=True)
             ]
-            pooled = graph.add("Concat", *means, axis=1)
+            pooled = graph.add("Concat", *maxima, axis=1)
             states = graph.add("Add", states, graph.linear(network.from_pooled[stage - 1], pooled))
         for dilation, convolution in zip(dilations, network.convolutions[stage], strict=True):
             if dilation not in windows:
                 windows[dilation] = _window(graph, "sections", dilation, count)
-            zeros = np.zeros((1, convolution.out_features), np.float32)
-            padded = graph.add("Concat", states, zeros, axis=0)
+            padded = graph.add("Concat", states, np.zeros((1, dim), np.float32), axis=0)
             neighbours = graph.add("Flatten", graph.add("Gather", padded, windows[dilation]))
-            change = graph.add("Relu", graph.linear(convolution, neighbours))
-            states = graph.add("Add", states, change)
+            values, gates = (
+                graph.add("Gemm", neighbours, weight, bias, transB=1)
+                for weight, bias in zip(
+                    *(p.chunk(2) for p in convolution.parameters()), strict=True
+                )
+            )
+            states = graph.add("Add", states, graph.add("Mul", values, graph.add("Sigmoid", gates)))
     graph.add("Gemm", states, emissions.weight, emissions.bias + tag_bias, transB=1)
     return graph.finish(
         inputs={
-            "vectors": (np.float32, ["words", emissions.in_features]),
+            "vectors": (np.float32, ["words", dim]),
             **dict.fromkeys(groups, (np.int64, ["words"])),
         },
         output={"emissions": (np.float32, ["words", emissions.out_features])},
@@ -82,19 +87,13 @@ def _window(graph: "_Graph", groups: str, dilation: int, count: str) -> str:
     return graph.add("Where", is_inside, positions, count)
 
 
-def _group_means(graph: "_Graph", vectors: str, dim: int, groups: str) -> str:
-    """As `student.group_means`."""
-    count, rows = (
-        graph.add("Add", graph.add("ReduceMax", groups), 1),
-        graph.add("Unsqueeze", groups, [1]),
-    )
-
-    def sums(values: str, width: int) -> str:
-        zeros = graph.add("ConstantOfShape", graph.add("Concat", count, [width], axis=0))
-        return graph.add("ScatterND", zeros, rows, values, reduction="add")
-
-    ones = graph.add("Expand", np.float32(1), graph.add("Shape", rows))
-    return graph.add("Gather", graph.add("Div", sums(vectors, dim), sums(ones, 1)), groups)
+def _group_maxima(graph: "_Graph", vectors: str, columns: range, groups: str) -> str:
+    """As `student.group_maxima`, on some of the columns."""
+    part = graph.add("Slice", vectors, [columns.start], [columns.stop], [1])
+    count = graph.add("Add", graph.add("ReduceMax", groups), 1)
+    zeros = graph.add("ConstantOfShape", graph.add("Concat", count, [len(columns)], axis=0))
+    rows = graph.add("Unsqueeze", groups, [1])
+    return graph.add("Gather", graph.add("ScatterND", zeros, rows, part, reduction="max"), groups)
 
 
 class _Graph:

@@ -1,5 +1,6 @@
 """Makes a student's lexicon from an encoder and a file of word vectors, or finds the stored one."""
 
+import json
 import logging
 from pathlib import Path
 from typing import Optional
@@ -38,7 +39,7 @@ def build_lexicon(
     tokenizer_json, piece_vectors = "", _NO_TABLE
     if encoder:
         pretrained = open_encoder(encoder, "float32", teacher, run=None)
-        tokenizer_json = pretrained.tokenizer.backend_tokenizer.to_str()
+        tokenizer_json = _portable(pretrained.tokenizer.backend_tokenizer.to_str())
         piece_vectors = _to_table(pretrained.network.get_input_embeddings().weight, piece_dim)
     word_vectors, hashes = _NO_TABLE, hash_words([])
     if vectors_file:
@@ -48,6 +49,15 @@ def build_lexicon(
         word_vectors = _to_table(torch.from_numpy(np.stack(list(found.values()))), vector_dim)[rows]
         logger.info(f"{vectors_file}: using {len(rows):,} vectors (most_words is {most_words:,})")
     return Lexicon(tokenizer_json, piece_vectors, word_vectors, hashes.astype(np.uint32))
+
+
+def _portable(tokenizer_json: str) -> str:
+    """Writes each merge as one string, the only form that `tokenizers` reads on Python 3.10."""
+    tokenizer = json.loads(tokenizer_json)
+    merges = tokenizer["model"].get("merges")
+    if merges and all(isinstance(pair, list) and " " not in "".join(pair) for pair in merges):
+        tokenizer["model"]["merges"] = list(map(" ".join, merges))
+    return json.dumps(tokenizer, ensure_ascii=False, separators=(",", ":"))
 
 
 def _to_table(vectors: Tensor, dim: int) -> np.ndarray:

@@ -29,6 +29,11 @@ def casing_bits(word: str) -> int:
     return sum(flag << bit for bit, flag in enumerate((*casing_flags(word), True)))
 
 
+def title_case(word: str) -> str:
+    """The word as a headline in title case has it. Short words, such as `of`, stay as they are."""
+    return word.capitalize() if word.islower() and word.isalpha() and len(word) > 3 else word
+
+
 def restore_case(sentences: Sequence[Sequence[str]]) -> list[str]:
     """A document's words, with its all-capital sentences in ordinary case.
 

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from astral_allennlp.text.casing import title_case
 from astral_allennlp.text.document import Sentence
 from recipes.en.words import Passage, retokenise
 
@@ -21,7 +22,7 @@ def recased_copies(passages: Sequence[Passage], lower_case_share: float) -> Iter
             if len(sentence.words) > _MAX_HEADLINE_WORDS:
                 continue
             if (draw := 1 - _draw(sentence)) < _TITLE_CASE_SHARE:
-                yield (_recase(sentence, _title_case),)
+                yield (_recase(sentence, title_case),)
             elif draw < _TITLE_CASE_SHARE + _CAPITALS_SHARE:
                 yield (_recase(sentence, str.upper),)
 
@@ -33,7 +34,3 @@ def _draw(sentence: Sentence) -> float:
 
 def _recase(sentence: Sentence, change: Callable[[str], str]) -> Sentence:
     return replace(sentence, words=tuple(map(change, sentence.words)))
-
-
-def _title_case(word: str) -> str:
-    return word.capitalize() if word.islower() and word.isalpha() and len(word) > 3 else word

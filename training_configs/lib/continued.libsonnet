@@ -24,13 +24,13 @@
       pretrained_file: $.start,
     }
     // A student's frozen vectors are in its archive.
-    else if std.objectHas(part, 'pieces_from') then part { pretrained_file: $.start }
+    else if std.objectHas(part, 'pieces_from') then part { pretrained_file: $.start, vectors_file: null }
     else { [key]: with_encoder_settings(part[key]) for key in std.objectFields(part) },
 
   dataset_reader+: { token_indexers: earlier.token_indexers },
   // A student has a loader of its own.
   data_loader: if std.objectHas(earlier.data_loader, 'name_swaps')
-  then earlier.data_loader { min_batches: $.min_batches }
+  then earlier.data_loader { min_batches: $.min_batches, gold_documents: 0 }
   else super.data_loader,
   vocabulary+: { min_count: earlier.min_count },
   model: with_encoder_settings(earlier.model) {

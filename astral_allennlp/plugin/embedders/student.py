@@ -1,3 +1,4 @@
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, List, Optional
@@ -19,6 +20,8 @@ from astral_allennlp.plugin.lexicon import build_lexicon, stored_lexicon
 from astral_allennlp.plugin.passage import Passage, PassageIndexer, locate, pad_words
 from astral_allennlp.tagging.lexicon import HASHED_FEATURES, TABLE_SPREAD, WordFeatures
 from astral_allennlp.tagging.sections import lay_out, split_into_sections
+
+logger = logging.getLogger(__name__)
 
 # When tagging, the network reads about this many words at a time, however long a document is.
 _WORDS_AT_A_TIME = 4000
@@ -51,14 +54,14 @@ class StudentEmbedder(TokenEmbedder):
     def __init__(
         self,
         pieces_from: Optional[str] = None,
-        piece_dim: int = 192,
+        piece_dim: int = 128,
         vectors_file: Optional[str] = None,
-        vector_dim: int = 128,
+        vector_dim: int = 64,
         most_words: int = 200_000,
         hash_buckets: int = 16384,
         hash_dim: int = 32,
-        word_hidden_dim: int = 256,
-        dim: int = 128,
+        word_hidden_dim: int = 192,
+        dim: int = 96,
         stages: Optional[List[List[int]]] = None,
         word_dropout: float = 0.0,
         dropout: float = 0.0,
@@ -72,9 +75,14 @@ class StudentEmbedder(TokenEmbedder):
             raise AstralError("A student's sizes and dilations must be at least 1, and `dim` 4.")
         archive = pretrained_file and cached_path(pretrained_file)
         if not (lexicon := stored_lexicon(serialization_dir)):
-            lexicon = stored_lexicon(archive) or build_lexicon(
-                pieces_from, archive, piece_dim, vectors_file, vector_dim, most_words
-            )
+            if not (lexicon := stored_lexicon(archive)):
+                lexicon = build_lexicon(
+                    pieces_from, archive, piece_dim, vectors_file, vector_dim, most_words
+                )
+            elif vectors_file:
+                logger.warning(
+                    f"warning: {archive} has its own vectors, so {vectors_file} is unused"
+                )
             if serialization_dir:
                 with atomic_write(Path(serialization_dir, LEXICON_NAME)) as temporary:
                     temporary.write_bytes(lexicon.to_bytes())
