@@ -1,18 +1,25 @@
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 from typing import Dict, Optional
 
 from allennlp.training.metrics import Metric
 
-from astral_allennlp.corpus.counts import MIN_UNITS, Counts, bootstrap_intervals, judgeable
+from astral_allennlp.corpus.counts import Counts, Interval, judgeable
+from astral_allennlp.corpus.intervals import cautious_intervals, resampling_units
 from astral_allennlp.corpus.schemes import GROUPS, OUTSIDE, encode
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.text.document import Sentence, Span
 
-#: The ends of the 95% bootstrap interval of the overall F1.
-F1_INTERVAL_KEYS = ("f1-interval-low", "f1-interval-high")
-# Fewer than `astral score` draws, because the interval is computed after every epoch.
-_RESAMPLES = 2_000
+#: A score's key is one of these, a hyphen, and its row of the table, as in `recall-PER`.
+MEASURES = ("precision", "recall", "f1-measure")
+_INTERVAL_ENDS = ("interval-low-", "interval-high-")
+
+
+def interval_of(metrics: Mapping[str, float], key: str, prefix: str = "") -> Optional[Interval]:
+    """The 95% interval of the score `prefix + key`, if the metrics have one."""
+    low, high = (metrics.get(prefix + end + key) for end in _INTERVAL_ENDS)
+    return None if low is None or high is None else (low, high)
 
 
 @Metric.register("astral_span_f1")
@@ -30,8 +37,8 @@ class SpanF1(Metric):
     def reset(self) -> None:
         #: By row of the score table: a type, `overall` and so on.
         self._rows: defaultdict[str, Counts] = defaultdict(Counts)
-        #: Each sentence's document and overall counts, for the interval.
-        self._sentences: list[tuple[int, Counts]] = []
+        #: Each sentence's document, and its counts by row, for the intervals.
+        self._sentences: list[tuple[int, dict[str, Counts]]] = []
 
     @property
     def overall(self) -> Counts:
@@ -46,53 +53,47 @@ class SpanF1(Metric):
         gold: Sequence[Sentence],
         documents: Optional[Sequence[int]] = None,
     ) -> None:
-        """With `documents`, the number of each sentence's document, the F1 gets an interval."""
-        for row, (predicted, sentence) in enumerate(zip(predictions, gold, strict=True)):
+        """With `documents`, the number of each sentence's document, every score gets an interval."""
+        for number, (predicted, sentence) in enumerate(zip(predictions, gold, strict=True)):
             found, spans = judgeable(predicted, sentence), judgeable(sentence.spans, sentence)
-            if found or spans:
-                self._count(set(found), set(spans), sentence.words)
+            rows = self._count(set(found), set(spans), sentence.words) if found or spans else {}
+            for row, counts in rows.items():
+                self._rows[row] += counts
             if documents:
-                self._sentences.append((documents[row], Counts.of(spans, found)))
+                self._sentences.append((documents[number], rows))
 
-    def _count(self, found: set[Span], gold: set[Span], words: tuple[str, ...]) -> None:
+    def _count(self, found: set[Span], gold: set[Span], words: Sequence[str]) -> dict[str, Counts]:
+        """One sentence's counts, by row."""
+        counted: defaultdict[str, Counts] = defaultdict(Counts)
         for span in found | gold:
             is_gold, is_found = span in gold, span in found
-            counts = Counts(int(is_gold), int(is_found), int(is_gold and is_found))
             rows = {"overall", span.label, GROUPS.get(span.label[-4:], "overall")}
             if self._seen and is_gold and _spelling(words, span) not in self._seen:
                 rows.add("unseen")
             for row in rows:
-                self._rows[row] += counts
-        self._rows["per-word"] += Counts.of(_word_tags(gold, words), _word_tags(found, words))
+                counted[row] += Counts(int(is_gold), int(is_found), int(is_gold and is_found))
+        counted["per-word"] += Counts.of(_word_tags(gold, words), _word_tags(found, words))
+        return dict(counted)
 
     def get_metric(self, reset: bool = False) -> Dict[str, float]:
         """With `reset`, the scores are those of all the workers of a distributed run together."""
-        shares, metrics = [self._rows], {}
+        shares, units, metrics = [self._rows], [], {}
         if reset:
             shares = from_every_worker(self._rows)
             self._seen = set().union(*from_every_worker(self._seen))
-            metrics = _f1_interval(sum(from_every_worker(self._sentences), []))
+            units = resampling_units(sum(from_every_worker(self._sentences), []))
             self.reset()
         for row in sorted({"overall", "per-word"}.union(*shares)):
             counts = sum((share.get(row, Counts()) for share in shares), Counts())
-            metrics[f"recall-{row}"] = counts.recall
-            if row != "unseen":
-                metrics[f"precision-{row}"] = counts.precision
-                metrics[f"f1-measure-{row}"] = counts.f1
+            scores = zip(MEASURES, (counts.precision, counts.recall, counts.f1), strict=True)
+            own = {name: score for name, score in scores if row != "unseen" or name == "recall"}
+            if units:
+                intervals = cautious_intervals([unit.get(row, Counts()) for unit in units])
+                for name, interval in zip(MEASURES, astuple(intervals), strict=True):
+                    if name in own:
+                        own.update(zip((end + name for end in _INTERVAL_ENDS), interval, strict=True))
+            metrics.update({f"{name}-{row}": value for name, value in own.items()})
         return metrics
-
-
-def _f1_interval(sentences: Sequence[tuple[int, Counts]]) -> Dict[str, float]:
-    """Resamples documents if there are enough, or else sentences. Empty for too few of either."""
-    documents: defaultdict[int, Counts] = defaultdict(Counts)
-    for document, counts in sentences:
-        documents[document] += counts
-    units = list(documents.values()) if len(documents) >= MIN_UNITS else [c for _, c in sentences]
-    if len(units) < MIN_UNITS:
-        return {}
-    # Sorted, so that the draws do not depend on how the sentences were batched or shared out.
-    units.sort(key=lambda counts: (counts.gold, counts.found, counts.correct))
-    return dict(zip(F1_INTERVAL_KEYS, bootstrap_intervals(units, _RESAMPLES).f1, strict=True))
 
 
 def _word_tags(spans: Iterable[Span], words: Sequence[str]) -> list[tuple[int, str]]:
