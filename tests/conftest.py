@@ -143,7 +143,7 @@ def train(allennlp, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_run(train):
     """A finished run of full ASTRAL on the sample. It has learned the names that it was shown."""
-    return train()
+    return train(overrides={"trainer.folds": 0})
 
 
 @pytest.fixture(scope="session")

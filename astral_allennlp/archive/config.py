@@ -11,8 +11,8 @@ from astral_allennlp.errors import AstralError
 CONFIG_NAME = "config.json"
 #: The values under these keys say where training read from. Loading a model uses none of them.
 _TRAINING_PATHS = (
-    *("train_data_path", "validation_data_path", "test_data_path"),
-    *("sample", "directory", "pretrained_file", "weights_file_path"),
+    *("train_data_path", "validation_data_path", "test_data_path", "unlabelled_data_path"),
+    *("sample", "directory", "pretrained_file", "weights_file_path", "warm_start"),
     *("pieces_from", "vectors_file"),
 )
 

@@ -44,15 +44,15 @@ class Counts:
 
     @property
     def precision(self) -> float:
-        return float(_rates(_table([self])[0])[0])
+        return float(rates(_table([self])[0])[0])
 
     @property
     def recall(self) -> float:
-        return float(_rates(_table([self])[0])[1])
+        return float(rates(_table([self])[0])[1])
 
     @property
     def f1(self) -> float:
-        return float(_rates(_table([self])[0])[2])
+        return float(rates(_table([self])[0])[2])
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def bootstrap_intervals(
     throughout. Use sentences only where the data marks no documents.
     """
     (totals,) = _resample([units], resamples, seed)
-    precision, recall, f1 = _rates(totals)
+    precision, recall, f1 = rates(totals)
     # A resample that holds no entity of a rare type says nothing about its score, so it is left
     # out rather than counted as a zero.
     has_gold, has_found = totals[:, 0] > 0, totals[:, 1] > 0
@@ -101,7 +101,7 @@ def bootstrap_f1_differences(
     a: Sequence[Counts], b: Sequence[Counts], resamples: int = RESAMPLES, seed: int = 0
 ) -> np.ndarray:
     """A paired bootstrap: the F1 of `a` less that of `b`, on each resample of their units."""
-    f1_a, f1_b = _rates(_resample([a, b], resamples, seed))[2]
+    f1_a, f1_b = rates(_resample([a, b], resamples, seed))[2]
     return f1_a - f1_b
 
 
@@ -113,7 +113,7 @@ def percentile_interval(draws: np.ndarray) -> Interval:
     return float(low), float(high)
 
 
-def _rates(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def rates(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Precision, recall and F1. The last axis of `counts` is gold, found, correct.
 
     As in conlleval, 0/0 is 0.

@@ -71,4 +71,6 @@ def wilson_interval(successes: int, trials: int) -> Interval:
     z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     centre = successes + z**2 / 2
     radius = z * sqrt(successes * (trials - successes) / trials + z**2 / 4)
-    return max(0.0, (centre - radius) / (trials + z**2)), min(1.0, (centre + radius) / (trials + z**2))
+    return max(0.0, (centre - radius) / (trials + z**2)), min(
+        1.0, (centre + radius) / (trials + z**2)
+    )

@@ -8,12 +8,13 @@ for that split of every dataset: `news=PER,LOC + papers.jsonl=CHEM::train`.
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from astral_allennlp.corpus.reading import Corpus, ReadOptions, read_corpus
 from astral_allennlp.corpus.splits import (
+    Documents,
     Splits,
     find_splits,
     hold_out_by_content,
@@ -26,7 +27,8 @@ from astral_allennlp.text.document import Sentence
 logger = logging.getLogger(__name__)
 
 _SPLITS = ("train", "dev", "test")
-HOLD_OUT_METHODS = {"content": hold_out_by_content, "shuffled": hold_out_shuffled}
+#: How a dataset with no dev file is divided. With `none`, it is all for training.
+HOLD_OUT_METHODS = {"content": hold_out_by_content, "shuffled": hold_out_shuffled, "none": None}
 _HELD_OUT = 0.1
 _SEPARATOR = " + "
 
@@ -133,6 +135,15 @@ def read_dataset(
     return replace(largest, documents=tuple(d for corpus in corpora for d in corpus.documents))
 
 
+def peek_at_dataset(data_path: str, options: ReadOptions, hold_out: str = "content") -> Corpus:
+    """`read_dataset` without its messages, for a look at data that a run will read again."""
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        return read_dataset(data_path, options, hold_out=hold_out)
+    finally:
+        logger.disabled = was_disabled
+
+
 def _exists(path: str | Path) -> bool:
     """False, too, for a list of datasets that is longer than any file's name may be."""
     return os.path.exists(Path(path).expanduser())  # noqa: PTH110 (Path.exists would raise)
@@ -163,15 +174,17 @@ def _read_split(
     splits = dataset.splits
     for unused in splits.unused if split == "train" else ():
         logger.warning("warning: %s is not read: it is not named train, dev or test", unused)
-    if splits.dev is None and split != "test":
-        return _hold_out(splits.train, split, options, hold_out)
+    if splits.dev is None and split != "test" and (divide := HOLD_OUT_METHODS[hold_out]):
+        return _hold_out(splits.train, split, options, divide)
     path = getattr(splits, split)
     return _read(path, options) if path else Corpus(()), str(path)
 
 
-def _hold_out(path: Path, split: str, options: ReadOptions, method: str) -> tuple[Corpus, str]:
+def _hold_out(
+    path: Path, split: str, options: ReadOptions, divide: Callable[..., tuple[Documents, Documents]]
+) -> tuple[Corpus, str]:
     corpus = _read(path, options) if split == "train" else read_corpus(path, options)
-    train, dev = HOLD_OUT_METHODS[method](corpus.documents, _HELD_OUT)
+    train, dev = divide(corpus.documents, _HELD_OUT)
     if not (train and dev):
         raise AstralError(f"{path} has one sentence, too few to train on and to hold out from")
     if split == "train":
@@ -184,6 +197,11 @@ def _read(path: Path, options: ReadOptions) -> Corpus:
     corpus = read_corpus(path, options)
     for warning in corpus.warnings:
         logger.warning("warning: %s", warning)
+    if predicted := sum(document.predicted for document in corpus.documents):
+        logger.warning(
+            f"warning: {path}: {predicted:,} records hold a model's predictions, which nobody has "
+            "reviewed. They are taken as gold"
+        )
     return corpus
 
 

@@ -22,6 +22,17 @@ def interval_of(metrics: Mapping[str, float], key: str, prefix: str = "") -> Opt
     return None if low is None or high is None else (low, high)
 
 
+def widened(metrics: Mapping[str, float], factor: float) -> dict[str, float]:
+    """The metrics, with the ends of each interval `factor` times as far from its score."""
+    ends = {
+        end + key: min(max(score + factor * (metrics[end + key] - score), 0.0), 1.0)
+        for key, score in metrics.items()
+        for end in _INTERVAL_ENDS
+        if end + key in metrics
+    }
+    return {**metrics, **ends}
+
+
 @Metric.register("astral_span_f1")
 class SpanF1(Metric):
     """Registered as `astral_span_f1`: exact-match precision, recall and F1, overall and per type.
@@ -47,13 +58,16 @@ class SpanF1(Metric):
     def learn(self, sentences: Iterable[Sentence]) -> None:
         self._seen.update(_spelling(s.words, span) for s in sentences for span in s.spans)
 
+    def forget_names(self) -> None:
+        self._seen = set()
+
     def __call__(
         self,
         predictions: Sequence[Sequence[Span]],
         gold: Sequence[Sentence],
         documents: Optional[Sequence[int]] = None,
     ) -> None:
-        """With `documents`, the number of each sentence's document, every score gets an interval."""
+        """With `documents`, the number of each sentence's document, the scores get intervals."""
         for number, (predicted, sentence) in enumerate(zip(predictions, gold, strict=True)):
             found, spans = judgeable(predicted, sentence), judgeable(sentence.spans, sentence)
             rows = self._count(set(found), set(spans), sentence.words) if found or spans else {}
@@ -91,7 +105,9 @@ class SpanF1(Metric):
                 intervals = cautious_intervals([unit.get(row, Counts()) for unit in units])
                 for name, interval in zip(MEASURES, astuple(intervals), strict=True):
                     if name in own:
-                        own.update(zip((end + name for end in _INTERVAL_ENDS), interval, strict=True))
+                        own.update(
+                            zip((end + name for end in _INTERVAL_ENDS), interval, strict=True)
+                        )
             metrics.update({f"{name}-{row}": value for name, value in own.items()})
         return metrics
 

@@ -33,7 +33,7 @@ class NerReader(DatasetReader):
     `plugin/datasets.py` describes a data path. An instance has `tokens`, `tags` in `scheme`, and
     `metadata`, as the stock taggers expect. `sample` is the path of the bundled sample, which gets
     a warning. `hold_out` says how a dev set is drawn where there is none: by each document's
-    `content`, or `shuffled` as in the first release. The other arguments are `ReadOptions`.
+    `content`, `shuffled` as in the first release, or `none`. The other arguments are `ReadOptions`.
     """
 
     def __init__(

@@ -11,7 +11,7 @@ from astral_allennlp.archive.location import find_model
 from astral_allennlp.compat.patching import around, patches
 from astral_allennlp.errors import AstralError, did_you_mean
 
-_PATHS = {"ASTRAL_DATA", "ASTRAL_ENCODER", "ASTRAL_START", "ASTRAL_VECTORS"}
+_PATHS = {"ASTRAL_DATA", "ASTRAL_ENCODER", "ASTRAL_START", "ASTRAL_UNLABELLED", "ASTRAL_VECTORS"}
 #: Their subclasses pass `**kwargs` only to a base class, so every valid option is in a signature.
 _STRICT = {"DatasetReader", "Model", "TokenIndexer", "Trainer"}
 

@@ -12,24 +12,22 @@ all prepared before the first update, while the model is still the earlier one:
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf, nan
-from typing import Any
 
 import torch
-from allennlp.data import Batch, DataLoader, Instance
-from allennlp.nn.util import move_to_device
+from allennlp.data import DataLoader, Instance
 
 from astral_allennlp.archive.manifest import Manifest
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.schemes import OUTSIDE, possible_tags
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.backend import AllenNlpBackend
-from astral_allennlp.plugin.models.base import TARGET_EMISSIONS, ChainTagger
+from astral_allennlp.plugin.batches import tensor_batches
+from astral_allennlp.plugin.models.base import TARGET_EMISSIONS, ChainTagger, ExtraText
 from astral_allennlp.plugin.models.margin import MarginTagger
 from astral_allennlp.plugin.reader import NerReader
-from astral_allennlp.plugin.sampler import batch_by_length
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.text.document import Sentence
@@ -47,23 +45,25 @@ _NEW_TAG_HANDICAP = 3.0
 
 
 def keep_old_types(
-    model: ChainTagger, reader: NerReader, loaders: Mapping[str, DataLoader], start: Manifest
+    model: ChainTagger, reader: NerReader, loader: DataLoader, start: Manifest
 ) -> None:
-    """Prepares the model and its instances. It must still have the weights that it started with."""
+    """Prepares the model and its training instances, after `declare_found_types`.
+
+    The model must still have the weights that it started with.
+    """
     earlier = _EarlierModel(model, reader, frozenset(start.labels))
-    splits = {split: list(loader.iter_instances()) for split, loader in loaders.items()}
-    _declare_found_types([each for split in splits.values() for each in split], reader, model)
-    own_gaps = {_missing(_sentence(each), earlier.types) for each in splits["train"]}
+    instances = list(loader.iter_instances())
+    own_gaps = {_missing(_sentence(each), earlier.types) for each in instances}
     gaps = set().union(*from_every_worker(own_gaps))
     if not (names := ", ".join(sorted(set().union(*gaps)))):
         return
-    if getattr(loaders["train"], "max_instances_in_memory", None):
+    if getattr(loader, "max_instances_in_memory", None):
         raise AstralError(
             f"The data does not label {names}. To keep those types, take "
             "`max_instances_in_memory` out of the data loader; to drop them, list them as labelled."
         )
 
-    partial = [each for each in splits["train"] if _missing(_sentence(each), earlier.types)]
+    partial = [each for each in instances if _missing(_sentence(each), earlier.types)]
     predictions = earlier.predict(partial)
     parents = _parent_types(list(map(_sentence, partial)), predictions)
     added = earlier.label(partial, predictions, earlier.types)
@@ -75,7 +75,7 @@ def keep_old_types(
     is_english = start.tokeniser.language == "en" and not start.tokeniser.characters
     never_labelled = frozenset.intersection(*gaps)
     if never_labelled and is_english and earlier.leaves_tags_open:
-        model.rehearsal = earlier.rehearsal(never_labelled, parents)
+        model.extra_text = [earlier.rehearsal(never_labelled, parents)]
     earlier.initialise_new_tags()
 
 
@@ -113,7 +113,7 @@ class _EarlierModel:
 
         Returns the number of entities added.
         """
-        for members, batch in self._batches(instances):
+        for members, batch in tensor_batches(instances, self.model):
             emissions = self.model.unbiased_chain(batch["tokens"], batch["metadata"]).emissions
             for instance, scores in zip(members, emissions, strict=True):
                 held = self._tags_of(_missing(_sentence(instance), types))
@@ -129,7 +129,7 @@ class _EarlierModel:
             added += len(after.spans) - len(before.spans)
         return added
 
-    def rehearsal(self, types: frozenset[str], parents: set[str]) -> list[dict[str, Any]]:
+    def rehearsal(self, types: frozenset[str], parents: set[str]) -> ExtraText:
         """Batches of the bundled text. An entity of a parent type may still take a new type."""
         corpus = read_corpus(_REHEARSAL_TEXT)
         instances = list(self.reader.documents_to_instances(corpus.documents, corpus.tokeniser))
@@ -140,7 +140,8 @@ class _EarlierModel:
             for found in self.predict(instances)
         ]
         self.label(instances, predictions, types)
-        return [batch for _, batch in self._batches(instances, _REHEARSAL_BATCH_SIZE)]
+        batches = tensor_batches(instances, self.model, _REHEARSAL_BATCH_SIZE)
+        return ExtraText([batch for _, batch in batches])
 
     @torch.no_grad()
     def initialise_new_tags(self) -> None:
@@ -154,17 +155,6 @@ class _EarlierModel:
         """True for `O` and for the tags of these types."""
         flags = [tag == OUTSIDE or tag[2:] in types for tag in self.model.tags.names]
         return torch.tensor(flags, device=self.model.tag_bias.device)
-
-    def _batches(
-        self, instances: Sequence[Instance], size: int = 128
-    ) -> Iterator[tuple[list[Instance], dict[str, Any]]]:
-        for numbers in batch_by_length([len(each["tokens"]) for each in instances], size):
-            batch = Batch([instances[number] for number in numbers])
-            batch.index_instances(self.model.vocab)
-            yield (
-                batch.instances,
-                move_to_device(batch.as_tensor_dict(), self.model.tag_bias.device),
-            )
 
 
 def fill_in(
@@ -206,7 +196,7 @@ def fill_in(
     )
 
 
-def _declare_found_types(
+def declare_found_types(
     instances: Sequence[Instance], reader: NerReader, model: ChainTagger
 ) -> None:
     """Data that does not say which types it labels is taken to label those that occur in it."""

@@ -19,9 +19,9 @@ _CONFIGS = STARTER_FOLDER / "training_configs"
 
 DEFAULT_CONFIG = "conll"
 #: The settings whose default comes from a variable, such as ASTRAL_ENCODER for `encoder`.
-_VARIABLES = ("encoder", "vectors", "seed", "language", "labels", "encoding")
-_PATH_SETTINGS = ("encoder", "vectors", "teacher")
-_NULLABLE = ("encoder", "vectors", "language", "labels", "encoding")
+_VARIABLES = ("encoder", "vectors", "unlabelled", "seed", "language", "labels", "encoding")
+_PATH_SETTINGS = ("encoder", "vectors", "teacher", "unlabelled", "warm_start")
+_NULLABLE = ("encoder", "vectors", "unlabelled", "warm_start", "language", "labels", "encoding")
 #: Hidden fields that wire a config together, or that have an argument of their own.
 _NOT_SETTINGS = {"data", "start", "start_config", "sample", "inputs", "input", "input_dim"}
 _HEADER = "// To repeat this run: allennlp train THIS_FILE --include-package astral_allennlp\n"
@@ -56,7 +56,8 @@ def compose_recipe(
         if name in known and (value := os.environ.get(f"ASTRAL_{name.upper()}"))
     } | dict(settings)
     for name in _PATH_SETTINGS:
-        if chosen.get(name) and (path := Path(str(chosen[name])).expanduser()).exists():
+        is_one_path = isinstance(value := chosen.get(name), str | os.PathLike)
+        if is_one_path and value and (path := Path(value).expanduser()).exists():
             chosen[name] = path.resolve()
     return _HEADER + with_settings(chosen)
 

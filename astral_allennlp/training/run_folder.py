@@ -16,7 +16,8 @@ RECIPE_NAME, RECORDS_NAME = "train.jsonnet", "records"
 _VERSION_NAME, _VERSION = "run_version.txt", 2
 #: What else a run writes before its first checkpoint.
 _PRELIMINARY = re.compile(
-    rf"(config|meta|astral)\.json|\..*\.part|out(_worker\d+)?\.log|vocabulary|encoders|student|{_VERSION_NAME}"
+    r"(config|meta|astral)\.json|\..*\.part|out(_worker\d+)?\.log|vocabulary|encoders|student"
+    rf"|{_VERSION_NAME}|{RECORDS_NAME}"
 )
 
 

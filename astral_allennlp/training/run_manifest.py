@@ -12,6 +12,7 @@ from allennlp.models import Model
 from astral_allennlp.archive.content_hash import content_hash, sentence_digest
 from astral_allennlp.archive.manifest import (
     MANIFEST_NAME,
+    Calibrator,
     Encoder,
     SplitScores,
     SplitSummary,
@@ -20,16 +21,30 @@ from astral_allennlp.archive.manifest import (
 from astral_allennlp.archive.student import ONNX_BACKEND
 from astral_allennlp.files import atomic_write
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
-from astral_allennlp.plugin.metric import F1_INTERVAL_KEYS
+from astral_allennlp.plugin.metric import interval_of
 from astral_allennlp.plugin.student_export import export_student
 from astral_allennlp.plugin.workers import from_every_worker
 
-#: The prefix of each split's scores among a run's metrics.
-METRIC_PREFIXES = {"dev": "best_validation_", "test": "test_"}
+#: What the keys of each split's scores begin with, among a run's metrics.
+CROSS_VALIDATION_PREFIX, DEV_PREFIX, TEST_PREFIX = "cross_validation_", "best_validation_", "test_"
+#: True among the metrics of a run that has no dev set, and so gives its estimate under dev's keys.
+DEV_IS_ESTIMATED = "validation_is_cross_validation"
+
+
+def scored_splits(metrics: Mapping[str, Any]) -> dict[str, str]:
+    """The name of each split that a run scored, and the prefix of its metrics."""
+    prefixes = {"cross_validation": CROSS_VALIDATION_PREFIX, "dev": DEV_PREFIX, "test": TEST_PREFIX}
+    if metrics.get(DEV_IS_ESTIMATED):
+        del prefixes["dev"]
+    return {split: each for split, each in prefixes.items() if f"{each}recall-overall" in metrics}
 
 
 def write_manifest(
-    folder: Path, model: Model, data: Mapping[str, SplitSummary], metrics: Mapping[str, Any]
+    folder: Path,
+    model: Model,
+    data: Mapping[str, SplitSummary],
+    metrics: Mapping[str, Any],
+    calibrator: Calibrator | None = None,
 ) -> None:
     """The run's config and vocabulary must already be in `folder`.
 
@@ -46,9 +61,9 @@ def write_manifest(
         data=data,
         scores={
             split: _scores(metrics, prefix, derived.labels)
-            for split, prefix in METRIC_PREFIXES.items()
-            if f"{prefix}f1-measure-overall" in metrics
+            for split, prefix in scored_splits(metrics).items()
         },
+        calibration=calibrator,
         version=version("astral_allennlp"),
     )
     with atomic_write(folder / MANIFEST_NAME) as temporary:
@@ -78,12 +93,11 @@ def summarise(instances: Iterable[Instance]) -> SplitSummary:
 
 def _scores(metrics: Mapping[str, Any], prefix: str, labels: Iterable[str]) -> SplitScores:
     own = {key.removeprefix(prefix): metrics[key] for key in metrics if key.startswith(prefix)}
-    low, high = map(own.get, F1_INTERVAL_KEYS)
     return SplitScores(
         precision=own["precision-overall"],
         recall=own["recall-overall"],
         f1=own["f1-measure-overall"],
-        f1_interval=None if low is None or high is None else (low, high),
+        f1_interval=interval_of(own, "f1-measure-overall"),
         f1_by_type={
             label: own[f"f1-measure-{label}"] for label in labels if f"f1-measure-{label}" in own
         },

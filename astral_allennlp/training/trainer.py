@@ -15,6 +15,7 @@ from typing import Any, Dict, Optional
 import numpy
 import torch
 from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
+from allennlp.training.metric_tracker import MetricTracker
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
@@ -55,6 +56,14 @@ class AtomicCheckpointer(Checkpointer):
         return Path(model_state), Path(self._training_state_path(epochs, batches))
 
 
+class _LastEpochTracker(MetricTracker):
+    """Takes each epoch to be better than those before it."""
+
+    def add_metrics(self, metrics: Dict[str, float]) -> None:
+        self._best_so_far: Optional[float] = None
+        super().add_metrics(metrics)
+
+
 @Trainer.register("gradient_descent", constructor="from_partial_objects")
 class RecoverableTrainer(GradientDescentTrainer):
     """Registered as `gradient_descent`: a recovered run ends with the weights of an unbroken one.
@@ -67,6 +76,12 @@ class RecoverableTrainer(GradientDescentTrainer):
     _distributed: bool
     _ddp_wrapped_model: Any
     _best_model_filename: Optional[str]
+
+    def keep_last_epoch(self) -> None:
+        """Dev is still scored after each epoch, but no longer chooses among them."""
+        tracker = _LastEpochTracker([])
+        vars(tracker).update(vars(self._metric_tracker))
+        self._metric_tracker: MetricTracker = tracker
 
     def _train_epoch(self, epoch: int) -> Dict[str, float]:
         self._seed_epoch(epoch)

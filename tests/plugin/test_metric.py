@@ -76,7 +76,9 @@ def test_the_interval_resamples_whole_documents_if_there_are_enough():
         metric = SpanF1()
         metric(predicted, gold, documents)
         scores = metric.get_metric(reset=True)
-        return scores["interval-high-f1-measure-overall"] - scores["interval-low-f1-measure-overall"]
+        return (
+            scores["interval-high-f1-measure-overall"] - scores["interval-low-f1-measure-overall"]
+        )
 
     # F1 is here the share of right units, whose 95% interval is 2 × 1.96 × √(0.25 / units) wide.
     assert width([n // 4 for n in range(400)]) == pytest.approx(1.96 / 10, rel=0.15)

@@ -91,7 +91,6 @@ def test_records_may_come_by_split_as_spacys_pairs_and_with_their_types(quick, t
         ({"data": [RECORDS[0], 3]}, "Record 2 must be a dict"),
         ({"data": [{"text": "So.", "label": []}] * 2}, "no entities"),
         ({"start": "nowhere"}, "nowhere does not exist"),
-        ({"unlabelled": "texts"}, "cannot use unlabelled text"),
     ],
 )
 def test_a_mistake_is_named_and_leaves_nothing_behind(quick, tmp_path, arguments, cause):
@@ -154,6 +153,7 @@ def test_a_folder_that_is_no_run_is_never_touched(astral, flag):
 
 def test_every_reading_option_is_a_setting_that_reaches_the_reader():
     options = {field.name: f"my {field.name}" for field in fields(ReadOptions)}
+    del options["unreviewed"]  # which training never reads
     config = recipe.evaluate(recipe.compose_recipe("lite", "data", None, options))
     reader = NerReader(**{name: config["dataset_reader"][name] for name in options})
     assert reader.options == ReadOptions(**options)

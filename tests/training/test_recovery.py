@@ -160,6 +160,6 @@ def test_a_recovered_run_holds_out_what_it_began_with(allennlp, tmp_path, first_
     recovered = read_manifest(run)
     if first_release:  # which held out exactly a tenth
         assert recovered.data["dev"].sentences == 3
-        assert recovered.data["dev"] != began.data["dev"]
+        assert "dev" not in began.data
     else:
         assert recovered == began

@@ -33,9 +33,9 @@ def test_the_console_shows_progress_and_scores_and_the_log_has_the_rest(train, c
     console = capsys.readouterr().out
     assert "epoch 1/1" in console
     assert "the type [red]DRUG is not in the training data" in console
-    assert ["[red]DRUG", "0.00", "0.00", "0.00"] in [line.split() for line in console.splitlines()]
+    assert re.search(r"\[red]DRUG +0.00 \(0.0-100.0\) +0.00 \(0.0-79.3\) +0.00 \(", console)
     assert "sample" not in console
-    assert len(console.splitlines()) < 25
+    assert len(console.splitlines()) < 40
     assert "model.encoder.hidden_size = 24" in (run / "out.log").read_text()
 
 
@@ -122,8 +122,8 @@ def test_ontonotes_trains_from_its_native_tree_on_all_eighteen_types(train, tmp_
 @pytest.mark.parametrize(
     ("overrides", "data", "read"),
     [
-        ({"train_data_path": "train.conll"}, "", [("train", 19), ("dev", 1)]),
-        ({"train_data_path": "train.conll"}, ".", [("train", 19), ("dev", 1)]),
+        ({"train_data_path": "train.conll"}, "", [("train", 20)]),
+        ({"train_data_path": "train.conll"}, ".", [("train", 20)]),
         ({"validation_data_path": "other.conll"}, "train.conll", [("data", 20), ("data", 3)]),
         ({"validation_data_path": None}, "train.conll", [("data", 20)]),
         (

@@ -21,6 +21,17 @@ local environment = import 'environment.libsonnet';
   min_batches:: 50,
   learning_rate:: 1.5e-3,
   weight_decay:: 0.05,
+  // Into how many parts a small corpus is divided, to estimate its score. null is 5, and 0 none.
+  folds:: null,
+  // A model with the same network, whose weights to begin with. Its types are not kept.
+  warm_start:: null,
+  // Text to learn from by self-training: a file or folder, or a list of them.
+  unlabelled:: environment.get('ASTRAL_UNLABELLED'),
+  unlabelled_words:: 30000,
+  unlabelled_batch_size:: 16,
+  unlabelled_adversary:: { type: 'token', embedded_epsilon: 0.1, encoded_epsilon: 0.1 },
+  unlabelled_format:: null,
+  text_column:: null,
   // By name: {indexer, embedder, dim}.
   inputs:: error 'a config must set `inputs`',
   input_dim:: std.foldl(function(sum, input) sum + input.dim, std.objectValues($.inputs), 0),
@@ -74,5 +85,17 @@ local environment = import 'environment.libsonnet';
     checkpointer: { keep_most_recent_by_count: 1 },
     callbacks: ['astral_progress'],
     run_confidence_checks: false,
-  },
+  } + std.prune({
+    folds: $.folds,
+    warm_start: if $.start == null then $.warm_start,
+    self_training: if $.unlabelled != null then {
+      unlabelled_data_path: $.unlabelled,
+      max_words: $.unlabelled_words,
+      batch_size: $.unlabelled_batch_size,
+      adversary: $.unlabelled_adversary,
+      text_column: $.text_column,
+      encoding: $.encoding,
+      format: $.unlabelled_format,
+    },
+  }),
 }

@@ -10,12 +10,13 @@ from typing import Any
 
 from astral_allennlp.analysis.calibration import Calibration
 from astral_allennlp.analysis.density import WINDOW_WORDS
+from astral_allennlp.analysis.learning_curve import LearningCurve
 from astral_allennlp.analysis.precision_recall import CurvePoint
 from astral_allennlp.analysis.runs import Run
 from astral_allennlp.errors import import_extra
 
 _F1 = "f1-measure-overall"
-_GREY = "#667085"
+_GREY, _BLUE = "#667085", "#3b5bdb"
 _STYLE = {
     "svg.fonttype": "none",
     "font.size": 9,
@@ -50,6 +51,8 @@ class _Line:
     dashed: bool = False
     #: Marker areas: one for all points, or one for each.
     sizes: float | Sequence[float] = 9
+    #: The low and high ends of a shaded band, at each point.
+    band: Sequence[tuple[float, float]] = ()
 
 
 def training_charts(runs: Sequence[tuple[str, Run]]) -> list[Chart]:
@@ -109,12 +112,30 @@ def density_chart(curves: Iterable[tuple[str, Sequence[float]]]) -> Chart | None
     return _draw("Entity density", x_label, "Share of the text (%)", lines, width=5.4)
 
 
+def learning_chart(title: str, curve: LearningCurve, width: float = 3.6) -> Chart | None:
+    """Each doubling of the data takes the same width. A dashed line leads on to the forecast."""
+    points = [(point.sentences, 100 * point.f1) for point in curve.points]
+    band = [(100 * point.interval[0], 100 * point.interval[1]) for point in curve.points]
+    lines = [_Line(_BLUE, points, band=band)]
+    if curve.has_forecast:
+        size, f1 = points[-1]
+        low, high = (f1 + 100 * end for end in curve.gain_interval)
+        ahead = [(size, f1), (2 * size, f1 + 100 * curve.gain)]
+        lines.append(_Line(_GREY, ahead, dashed=True, band=[(f1, f1), (max(low, 0), high)]))
+    return _draw(title, "Training sentences", "F1", lines, width, doubling=True)
+
+
 def _scaled(points: Iterable[tuple[float, float]], x_scale: float, y_scale: float) -> Points:
     return [(x * x_scale, y * y_scale) for x, y in points]
 
 
 def _draw(
-    title: str, x_label: str, y_label: str, lines: Sequence[_Line], width: float = 3.6
+    title: str,
+    x_label: str,
+    y_label: str,
+    lines: Sequence[_Line],
+    width: float = 3.6,
+    doubling: bool = False,
 ) -> Chart | None:
     lines = [line for line in lines if line.points]
     if not lines:
@@ -131,7 +152,16 @@ def _draw(
             axes.plot(xs, ys, color=line.colour, linestyle=(0, (3, 2)) if line.dashed else "-")
             if not line.dashed or len(xs) == 1:
                 axes.scatter(xs, ys, s=line.sizes, color=line.colour, linewidths=0, zorder=3)
-        axes.locator_params(axis="x", integer=True, nbins=6, min_n_ticks=1)
+            if line.band:
+                lows, highs = zip(*line.band, strict=True)
+                axes.fill_between(xs, lows, highs, color=line.colour, alpha=0.13, linewidth=0)
+        if doubling:
+            ticks = sorted({x for line in lines for x, _ in line.points})
+            axes.set_xscale("log")
+            axes.minorticks_off()
+            axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+        else:
+            axes.locator_params(axis="x", integer=True, nbins=6, min_n_ticks=1)
         axes.locator_params(axis="y", nbins=6)
         drawing = io.StringIO()
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])

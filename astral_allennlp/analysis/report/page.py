@@ -20,10 +20,10 @@ from astral_allennlp.analysis.report.charts import (
     training_charts,
 )
 from astral_allennlp.analysis.report.passages import cell_key, script_data
+from astral_allennlp.analysis.report.templating import render
 from astral_allennlp.analysis.runs import Run
-from astral_allennlp.analysis.terminal import describe_bootstrap, percent, percent_range
+from astral_allennlp.analysis.terminal import describe_bootstrap
 from astral_allennlp.analysis.transcript import Transcript
-from astral_allennlp.errors import import_extra
 
 _COLOURS = "#3b5bdb", "#e8740c", "#0c9488", "#b03cb5", "#74940f", "#d6336c", "#1a9fd9", "#8a5a2b"
 _GOLD_COLOUR = "#1d2433"
@@ -74,7 +74,6 @@ def render_page(
     warnings: Sequence[str] = (),
 ) -> str:
     """With as many runs as evaluations, each run takes the name and colour of its evaluation."""
-    jinja2 = import_extra("jinja2", "report")
     colours = list(islice(cycle(_COLOURS), len(evaluations) + len(runs)))
     models = [
         _Model(
@@ -98,18 +97,8 @@ def render_page(
         densities.append((_TRAIN_COLOUR, "Training file", train, train.entities))
     labels = sorted({label for evaluation in evaluations for label in evaluation.types})
 
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters.update(
-        percent=percent, percent_range=percent_range, commas="{:,}".format, lookup=dict.get
-    )
-    return environment.get_template("page.html").render(
+    return render(
+        "page.html",
         gold=gold,
         gold_name=Path(gold.source).name,
         models=models,

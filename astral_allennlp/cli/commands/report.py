@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -6,8 +5,8 @@ import typer
 
 from astral_allennlp.cli import scoring_options
 from astral_allennlp.cli.corpus_options import warn
+from astral_allennlp.cli.page_output import check_page_output, write_page
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import atomic_write, refuse_to_overwrite
 
 
 @scoring_options.with_reading_options
@@ -47,7 +46,7 @@ def report(
         raise AstralError(
             f"give one --name for each prediction file: got {len(names)} for {len(predictions)}."
         )
-    _check_output(output, filter(None, [gold, *predictions, train]))
+    check_page_output(output, filter(None, [gold, *predictions, train]))
     curves = [read_run(folder) for folder in runs or []]
     inputs = read_inputs(gold, predictions, reading.gold, reading.predictions, train)
     bootstrap = Bootstrap.over(inputs.gold, resamples, seed)
@@ -61,20 +60,4 @@ def report(
     warn(warnings)
     names = names or short_names(predictions)
     page = render_page(inputs.gold, evaluations, names, curves, inputs.train, warnings)
-    with atomic_write(output) as temporary:
-        # JSON input can hold half a surrogate pair, which UTF-8 cannot.
-        temporary.write_text(page, encoding="utf-8", errors="replace")
-    typer.echo(f"Wrote {output}")
-
-
-def _check_output(output: Path, inputs: Iterable[Path]) -> None:
-    # `-o *.jsonl` would otherwise replace the first prediction file.
-    if (
-        output.is_file()
-        and output.suffix.lower() not in (".html", ".htm")
-        and output.stat().st_size
-    ):
-        raise AstralError(f"{output} exists and is not an .html file; choose another with -o.")
-    if output.is_dir():
-        raise AstralError(f"{output} is a folder; name a file, such as {output / 'report.html'}.")
-    refuse_to_overwrite(output, inputs)
+    write_page(output, page)

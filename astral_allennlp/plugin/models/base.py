@@ -1,6 +1,7 @@
 import logging
 import random
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -33,6 +34,14 @@ logger = logging.getLogger(__name__)
 #: A key of a training sentence's metadata: the emissions (length, tags) that the model should stay
 #: near, which are those of the model that the run started from. NaN leaves a score free.
 TARGET_EMISSIONS = "target_emissions"
+
+
+@dataclass(frozen=True, eq=False)
+class ExtraText:
+    """Batches of text beside the training data. Each training step adds the loss of one of them."""
+
+    batches: Sequence[Dict[str, Any]]
+    adversary: Optional[Adversary] = None
 
 
 class ChainTagger(Model):
@@ -93,8 +102,7 @@ class ChainTagger(Model):
             "tag_bias", float(entity_bias) * self.tags.first_tags(), persistent=False
         )
 
-        #: Batches of other text. Each training step adds the loss of one of them.
-        self.rehearsal: List[Dict[str, Any]] = []
+        self.extra_text: Sequence[ExtraText] = ()
         self.f1, self.adversarial_gap = SpanF1(), Average()
         self._warned_types: set[str] = set()
         if initializer:
@@ -122,8 +130,12 @@ class ChainTagger(Model):
 
     def unbiased_chain(self, tokens: TextFieldTensors, metadata: List[Dict[str, Any]]) -> Chain:
         """The scores as the loss sees them, without `entity_bias`."""
+        return self._chain(self.encoded(tokens, metadata), self._mask(metadata))
+
+    def encoded(self, tokens: TextFieldTensors, metadata: List[Dict[str, Any]]) -> Tensor:
+        """H′, from which the emissions are computed. Shape: (batch, length, dim)"""
         mask = self._mask(metadata)
-        return self._chain(self._encode(self._embed(tokens, mask), mask), mask)
+        return self._encode(self._embed(tokens, mask), mask)
 
     def forward(
         self,
@@ -160,31 +172,38 @@ class ChainTagger(Model):
         tags: Tensor,
         sentences: Sequence[Sentence],
     ) -> tuple[Chain, Tensor]:
+        encoded, loss = self._encode_with_loss(tokens, metadata, tags, self.adversary)
+        for text in self.extra_text if self.training else ():
+            batch = move_to_device(random.choice(text.batches), tags.device)
+            loss = loss + self._encode_with_loss(**batch, adversary=text.adversary)[1]
+        if not loss.isfinite():
+            raise AstralError(
+                f"The loss is {loss.item()} on the batch that begins "
+                f"{' '.join(sentences[0].words)[:80]!r}. Try a lower learning rate or epsilon."
+            )
+        return self._biased(self._chain(encoded.detach(), self._mask(metadata))), loss
+
+    def _encode_with_loss(
+        self,
+        tokens: TextFieldTensors,
+        metadata: List[Dict[str, Any]],
+        tags: Tensor,
+        adversary: Optional[Adversary],
+    ) -> tuple[Tensor, Tensor]:
         mask = self._mask(metadata)
         embedded = self._embed(tokens, mask)
 
         def mean_loss(encoded: Tensor) -> Tensor:
             return self._mean_loss(self._chain(encoded, mask), tags, metadata)
 
-        if self.adversary and self.training and torch.is_grad_enabled():
-            encode = partial(self._encode, mask=mask)
-            attack = self.adversary.next_attack()
-            rounds = attack.run(embedded, mask, encode, mean_loss, self.parameters())
-            self.adversarial_gap((rounds.adversarial - rounds.primal).item())
-            encoded, loss = rounds.encoded, rounds.primal + rounds.adversarial  # eq. 15
-        else:
+        if not (adversary and self.training and torch.is_grad_enabled()):
             encoded = self._encode(embedded, mask)
-            loss = mean_loss(encoded)
-        if self.rehearsal and self.training:
-            batch = move_to_device(random.choice(self.rehearsal), tags.device)
-            rehearsed = self.unbiased_chain(batch["tokens"], batch["metadata"])
-            loss = loss + self._mean_loss(rehearsed, batch["tags"], batch["metadata"])
-        if not loss.isfinite():
-            raise AstralError(
-                f"The loss is {loss.item()} on the batch that begins "
-                f"{' '.join(sentences[0].words)[:80]!r}. Try a lower learning rate or epsilon."
-            )
-        return self._biased(self._chain(encoded.detach(), mask)), loss
+            return encoded, mean_loss(encoded)
+        encode = partial(self._encode, mask=mask)
+        rounds = adversary.next_attack().run(embedded, mask, encode, mean_loss, self.parameters())
+        if adversary is self.adversary:
+            self.adversarial_gap((rounds.adversarial - rounds.primal).item())
+        return rounds.encoded, rounds.primal + rounds.adversarial  # eq. 15
 
     def _mean_loss(self, chain: Chain, tags: Tensor, metadata: List[Dict[str, Any]]) -> Tensor:
         loss = self.loss(chain, tags, [fields["sentence"] for fields in metadata]).mean()

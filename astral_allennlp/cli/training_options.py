@@ -1,0 +1,43 @@
+"""The arguments that the commands which train have in common."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.errors import AstralError
+
+Data = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="DATA...",
+        help="A labelled file, or a folder of train, dev and test files. "
+        "PATH=PER,LOC says that it labels only those types.",
+    ),
+]
+Config = Annotated[
+    str, typer.Option(metavar="NAME_OR_FILE", help="Such as conll, wnut, lite or a Jsonnet file.")
+]
+Start = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="A model to go on from, such as en. Its types stay."),
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A config's setting, such as epochs=3."),
+]
+
+
+def settings_from(options: ReadOptions, assignments: Iterable[str] | None) -> dict[str, Any]:
+    """The config's settings that the reading options and `--set` give."""
+    from astral_allennlp.training.recipe import parse_value
+
+    settings = {name: value for name, value in asdict(options).items() if value is not None}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise AstralError(f"--set takes KEY=VALUE, such as epochs=3, not {assignment}")
+        settings[name.strip()] = parse_value(value.strip())
+    return settings

@@ -1,0 +1,95 @@
+"""Learning from unlabelled text: a first model guesses its labels, and a second learns them too.
+
+A model that only repeated its own guesses would learn nothing new. ASTRAL's adversary perturbs the
+guessed sentences, so the second model must give the same answers for all the text around them.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import List, Optional, Union
+
+from allennlp.common import FromParams
+from allennlp.data import Instance
+from more_itertools import split_into
+
+from astral_allennlp.corpus.overlap import find_overlap
+from astral_allennlp.corpus.streams.pool import sample_pool
+from astral_allennlp.corpus.streams.texts import TextOptions
+from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.adversaries import Adversary
+from astral_allennlp.plugin.backend import AllenNlpBackend
+from astral_allennlp.plugin.batches import tensor_batches
+from astral_allennlp.plugin.models.base import ChainTagger, ExtraText
+from astral_allennlp.plugin.reader import NerReader
+from astral_allennlp.text.document import Document, Sentence
+from astral_allennlp.text.tokeniser import Tokeniser
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class SelfTraining(FromParams):
+    """The `self_training` section of an `astral_run` config.
+
+    Args:
+        unlabelled_data_path: Files and folders of text, as `astral tag` takes them.
+        max_words: A larger pool is sampled.
+        batch_size: The most guessed sentences that a training step adds to its labelled ones.
+        adversary: Perturbs the guessed sentences.
+        text_column, encoding, format: How to read the text, as for `astral tag`.
+    """
+
+    unlabelled_data_path: Union[str, List[str]]
+    max_words: int
+    batch_size: int
+    adversary: Optional[Adversary] = None
+    text_column: Optional[str] = None
+    encoding: Optional[str] = None
+    format: Optional[str] = None
+
+    def __post_init__(self) -> None:
+        if min(self.max_words, self.batch_size) < 1:
+            raise AstralError("Self-training needs at least 1 word, and batches of at least 1.")
+        self._instances: list[Instance] = []
+
+    def read(self, reader: NerReader, tokeniser: Tokeniser, labelled: Sequence[Document]) -> None:
+        """Reads the text, but for the sentences that are also in the run's `labelled` data.
+
+        A model that had trained on a guess at a dev or test sentence would be scored too well.
+        """
+        options = TextOptions(self.text_column, self.encoding, self.format)
+        pool = sample_pool(self.unlabelled_data_path, tokeniser, self.max_words, options)
+        sentences = [sentence for document in pool.documents for sentence in document.sentences]
+        lengths = [len(document.sentences) for document in pool.documents]
+        overlaps = list(split_into(find_overlap(sentences, labelled), lengths))
+        # A document that has any new sentence is kept whole, as that sentence's context.
+        kept = [pair for pair in zip(pool.documents, overlaps, strict=True) if not all(pair[1])]
+        instances = reader.documents_to_instances([document for document, _ in kept], tokeniser)
+        is_labelled = (flag for _, flags in kept for flag in flags)
+        self._instances = [instance for instance in instances if not next(is_labelled)]
+        if not self._instances:
+            raise AstralError(
+                "Every sentence of the unlabelled text is also in the train, dev or test data. "
+                "Give other text of the same kind."
+            )
+        if removed := len(sentences) - len(self._instances):
+            logger.warning(
+                f"warning: {removed:,} sentences of the unlabelled text are also in the train, dev "
+                "or test data, and are removed"
+            )
+        words = sum(len(instance["tokens"]) for instance in self._instances)
+        sampled = f", sampled from {pool.words_seen:,}; the setting unlabelled_words takes more"
+        logger.info(
+            f"unlabelled: {len(self._instances):,} sentences, {words:,} words"
+            + sampled * pool.is_sampled
+        )
+
+    def guess(self, teacher: ChainTagger, reader: NerReader) -> ExtraText:
+        """The text with the teacher's best tags as its labels."""
+        predictions = AllenNlpBackend(teacher.eval(), reader).predict_instances(self._instances)
+        for instance, prediction in zip(self._instances, predictions, strict=True):
+            words = instance["metadata"]["sentence"].words
+            reader.set_labels(instance, Sentence(words).with_spans(prediction.spans), teacher.vocab)
+        batches = tensor_batches(self._instances, teacher, self.batch_size)
+        return ExtraText([batch for _, batch in batches], self.adversary)

@@ -1,0 +1,72 @@
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+import torch
+
+import astral_allennlp
+from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.adversaries import Adversary
+from astral_allennlp.training.self_training import SelfTraining
+
+TINY = Path(__file__).parents[2] / "fixtures/tiny.jsonnet"
+TRAIN = [f"so {name}/B-PER left" for name in ("Ana", "Bo", "Cy", "Di")]
+TEXTS = ["so Bo sang", "so Di sang", "We met Flo in Lima today.", "and Gus went home"]
+
+
+@pytest.fixture
+def run(tiny_encoder, corpus, tmp_path_factory):
+    data = corpus(
+        train=TRAIN, dev=["we met Flo/B-PER in Lima today ."], test=["and Gus/B-PER went home"]
+    )
+
+    def train(unlabelled, **settings):
+        folder = tmp_path_factory.mktemp("run")
+        quick = {"encoder": tiny_encoder, "epochs": 1, "min_batches": 15, "folds": 0}
+        astral_allennlp.train(data, folder, TINY, unlabelled=unlabelled, **quick | settings)
+        return folder
+
+    return train
+
+
+def test_guesses_are_learned_under_the_adversary_but_never_on_dev_or_test(run, monkeypatch, capsys):
+    guessed, attacks, guess, attack = [], [], SelfTraining.guess, Adversary.next_attack
+    monkeypatch.setattr(SelfTraining, "guess", lambda *a: guessed.append(guess(*a)) or guessed[-1])
+    monkeypatch.setattr(Adversary, "next_attack", lambda a: attacks.append(a) or attack(a))
+    taught = torch.load(run(TEXTS, adversary=None) / "best.th")
+    ((batch,),) = (each.batches for each in guessed)
+    sentences = sorted(
+        (f["sentence"].words, f["sentence"].spans[0].start) for f in batch["metadata"]
+    )
+    assert sentences == [(("so", "Bo", "sang"), 1), (("so", "Di", "sang"), 1)]
+    assert len(attacks) == 15
+    assert "2 sentences of the unlabelled text are also in" in capsys.readouterr().out
+    alone = torch.load(run(None, adversary=None) / "best.th")
+    assert not torch.equal(taught["emissions.weight"], alone["emissions.weight"])
+
+
+def test_the_jsonnet_repeats_the_run_and_the_archive_names_no_path(run, allennlp, tmp_path_factory):
+    pool = tmp_path_factory.mktemp("private") / "pool.csv"
+    pool.write_text("id;Body\r\n" + "".join(f"{n};{text}\r\n" for n, text in enumerate(TEXTS)))
+    first = run(pool, text_column="body", min_batches=2, folds=2)
+    allennlp("train", first / "train.jsonnet", "-s", again := pool.parent / "again")
+    torch.testing.assert_close(*(torch.load(each / "best.th") for each in (first, again)))
+    with tarfile.open(first / "model.tar.gz") as archive:
+        config = json.load(archive.extractfile("config.json"))
+    assert config["trainer"]["self_training"]["unlabelled_data_path"] == ["pool.csv"]
+
+
+@pytest.mark.parametrize(
+    ("unlabelled", "cause"),
+    [
+        (TEXTS[2:], "Every sentence of the unlabelled text is also in"),
+        ([], "is empty"),
+        ("nowhere", "nowhere"),
+        (["missing.txt"], "missing.txt"),
+        ([{"id": 1}], "unlabelled.jsonl:1"),
+    ],
+)
+def test_text_that_cannot_be_used_is_refused(run, unlabelled, cause):
+    with pytest.raises(AstralError, match=cause):
+        run(unlabelled)

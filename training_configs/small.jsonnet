@@ -1,0 +1,11 @@
+// For a few hundred English sentences: the network of the shipped model `en`, starting from its
+// weights. `astral train` chooses it for a small English corpus.
+(import 'lib/astral.libsonnet') {
+  warm_start:: 'en',
+  pooling:: 'none',
+  channels:: 0,
+  adversary:: null,
+  // With `min_batches`, that is at least 150 steps.
+  epochs:: 3,
+  learning_rate:: 3e-3,
+}
