@@ -202,7 +202,7 @@ def by_spacy(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) ->
     for split, own in {"train": drawn, "dev": drawn, "test": sentences_of(corpus.test)}.items():
         write_sentences(own, run / "data" / f"{split}.jsonl")
     write_docbins(run / "data", run)
-    return {"f1": 100 * run_spacy(run, "en", seed, epochs=30).metrics[TEST_F1]}
+    return {"f1": 100 * run_spacy(run, "en", seed, epochs=16).metrics[TEST_F1]}
 
 
 def with_unlabelled(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:

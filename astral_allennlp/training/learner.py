@@ -18,6 +18,7 @@ import torch
 from allennlp.common import Params
 from allennlp.data import DataLoader, Instance
 from allennlp.training import Trainer
+from allennlp.training.moving_average import MovingAverage
 
 from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
@@ -25,7 +26,7 @@ from astral_allennlp.plugin.models.base import ChainTagger
 from astral_allennlp.plugin.reader import NerReader
 from astral_allennlp.text.document import Span
 from astral_allennlp.training.random_state import keeping_random_state
-from astral_allennlp.training.self_training import SelfTraining
+from astral_allennlp.training.self_training import Halfway, SelfTraining
 from astral_allennlp.training.warm_start import WarmStart
 
 logger = logging.getLogger(__name__)
@@ -41,20 +42,23 @@ class Learner:
     warm_start: WarmStart | None = None
     self_training: SelfTraining | None = None
 
-    def prepare(self, model: ChainTagger, instances: Sequence[Instance]) -> None:
-        """All that comes before the first training step on `instances`."""
+    def prepare(self, model: ChainTagger, instances: Sequence[Instance]) -> MovingAverage | None:
+        """All that comes before the training proper on `instances`.
+
+        If the result is not None, it is the average of the weights that the trainer should keep.
+        """
         if self.warm_start:
             self.warm_start.apply(model, instances)
-        if self.self_training:
-            teacher = copy_model(model)
-            self._train(teacher, instances, "teacher")
-            model.extra_text = [*model.extra_text, self.self_training.guess(teacher, self.reader)]
+        if not self.self_training:
+            return None
+        self._train(model, instances, "first model")
+        model.extra_text = [*model.extra_text, self.self_training.guess(model, self.reader)]
+        return Halfway(model)
 
     def fit(self, untrained: ChainTagger, instances: Sequence[Instance], name: str) -> ChainTagger:
         """A trained copy of the model. With the run's seed, `name` decides the random draws."""
         model = copy_model(untrained)
-        self.prepare(model, instances)
-        self._train(model, instances, name)
+        self._train(model, instances, name, average=self.prepare(model, instances))
         return model
 
     def predict(self, model: ChainTagger, instances: Sequence[Instance]) -> list[tuple[Span, ...]]:
@@ -62,7 +66,13 @@ class Learner:
         backend = AllenNlpBackend(model.eval(), self.reader)
         return [prediction.spans for prediction in backend.predict_instances(instances)]
 
-    def _train(self, model: ChainTagger, instances: Sequence[Instance], name: str) -> None:
+    def _train(
+        self,
+        model: ChainTagger,
+        instances: Sequence[Instance],
+        name: str,
+        average: MovingAverage | None = None,
+    ) -> None:
         """The run's own schedule, with no validation, checkpoints or callbacks."""
         loader = {**self.loader_config, "quiet": True}
         trainer = {**self.trainer_config, "callbacks": [], "checkpointer": None, "patience": None}
@@ -73,12 +83,14 @@ class Learner:
                 data_path="",
             )
             batches.index_with(model.vocab)
-            Trainer.from_params(
+            built = Trainer.from_params(
                 Params(deepcopy(trainer)),
                 model=model,
                 data_loader=batches,
                 serialization_dir=folder,
-            ).train()
+            )
+            built.keep_average(average)
+            built.train()
 
     @contextmanager
     def _seeded(self, name: str) -> Iterator[None]:

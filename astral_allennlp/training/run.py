@@ -121,7 +121,8 @@ class Run(TrainModel):
             logger.info(plan.description)
             self.trainer.keep_last_epoch()
         if self.learner:
-            self.learner.prepare(self.model, [each.instance for each in examples["train"]])
+            instances = [each.instance for each in examples["train"]]
+            self.trainer.keep_average(self.learner.prepare(self.model, instances))
         metrics, test = super().run(), self.evaluation_data_loader
         if self.learner:
             metrics.update(self._judge(self.learner, untrained, examples))

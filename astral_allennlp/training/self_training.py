@@ -1,7 +1,7 @@
-"""Learning from unlabelled text: a first model guesses its labels, and a second learns them too.
+"""Learning from unlabelled text: a trained model guesses its labels, and goes on to learn them too.
 
 A model that only repeated its own guesses would learn nothing new. ASTRAL's adversary perturbs the
-guessed sentences, so the second model must give the same answers for all the text around them.
+guessed sentences, so the model must give the same answers for all the text around them.
 """
 
 import logging
@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import List, Optional, Union
 
+import torch
 from allennlp.common import FromParams
 from allennlp.data import Instance
+from allennlp.training.moving_average import MovingAverage
 from more_itertools import split_into
 
 from astral_allennlp.corpus.overlap import find_overlap
@@ -83,6 +85,7 @@ class SelfTraining(FromParams):
         logger.info(
             f"unlabelled: {len(self._instances):,} sentences, {words:,} words"
             + sampled * pool.is_sampled
+            + ". A first model is trained to tag them."
         )
 
     def guess(self, teacher: ChainTagger, reader: NerReader) -> ExtraText:
@@ -93,3 +96,19 @@ class SelfTraining(FromParams):
             reader.set_labels(instance, Sentence(words).with_spans(prediction.spans), teacher.vocab)
         batches = tensor_batches(self._instances, teacher, self.batch_size)
         return ExtraText([batch for _, batch in batches], self.adversary)
+
+
+class Halfway(MovingAverage):
+    """The weights halfway between those that a model has now and its latest ones.
+
+    Self-training drifts toward a model's own mistakes, such as finding too few rare names. Halfway
+    keeps its gain, and undoes most of that drift.
+    """
+
+    def __init__(self, model: ChainTagger) -> None:
+        super().__init__(model.named_parameters())
+        self._first = {name: weight.detach().clone() for name, weight in self._parameters}
+
+    def apply(self, num_updates: Optional[int] = None) -> None:
+        for name, weight in self._parameters:
+            torch.lerp(self._first[name], weight.detach(), 0.5, out=self._shadows[name])

@@ -16,6 +16,7 @@ import numpy
 import torch
 from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
 from allennlp.training.metric_tracker import MetricTracker
+from allennlp.training.moving_average import MovingAverage
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
@@ -82,6 +83,10 @@ class RecoverableTrainer(GradientDescentTrainer):
         tracker = _LastEpochTracker([])
         vars(tracker).update(vars(self._metric_tracker))
         self._metric_tracker: MetricTracker = tracker
+
+    def keep_average(self, average: Optional[MovingAverage]) -> None:
+        """Scores and saves this average of the weights, if there is one, in place of any other."""
+        self._moving_average: Optional[MovingAverage] = average or self._moving_average
 
     def _train_epoch(self, epoch: int) -> Dict[str, float]:
         self._seed_epoch(epoch)

@@ -1,6 +1,8 @@
 import json
 import tarfile
+from copy import deepcopy
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -55,6 +57,21 @@ def test_the_jsonnet_repeats_the_run_and_the_archive_names_no_path(run, allennlp
     with tarfile.open(first / "model.tar.gz") as archive:
         config = json.load(archive.extractfile("config.json"))
     assert config["trainer"]["self_training"]["unlabelled_data_path"] == ["pool.csv"]
+
+
+def test_the_weights_kept_are_halfway_and_a_recovered_run_has_the_same(run, allennlp):
+    quick = {"epochs": 2, "min_batches": 2}
+    first = {}
+    guess = SelfTraining.guess
+    with mock.patch.object(
+        SelfTraining, "guess", lambda *a: first.update(deepcopy(a[1].state_dict())) or guess(*a)
+    ):
+        folder = run(TEXTS, **quick)
+    kept, latest = (torch.load(folder / name) for name in ("best.th", "model_state_e2_b0.th"))
+    name = "emissions.weight"
+    torch.testing.assert_close(kept[name], (first[name] + latest[name]) / 2)
+    allennlp("train", folder / "train.jsonnet", "-s", folder, "--recover")
+    torch.testing.assert_close(torch.load(folder / "best.th"), kept)
 
 
 @pytest.mark.parametrize(

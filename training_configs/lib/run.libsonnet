@@ -29,7 +29,7 @@ local environment = import 'environment.libsonnet';
   unlabelled:: environment.get('ASTRAL_UNLABELLED'),
   unlabelled_words:: 30000,
   unlabelled_batch_size:: 16,
-  unlabelled_adversary:: { type: 'token', embedded_epsilon: 0.1, encoded_epsilon: 0.1 },
+  unlabelled_adversary:: { type: 'token', embedded_epsilon: 0.1, encoded_epsilon: 0 },
   unlabelled_format:: null,
   text_column:: null,
   // By name: {indexer, embedder, dim}.
