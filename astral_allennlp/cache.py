@@ -8,7 +8,10 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 #: All that we write, and so all that `astral cache` clears: the folder may hold other things.
-ENTRIES = (f"features/v*-{'[0-9a-f]' * 20}", f"vectors/{'[0-9a-f]' * 32}.*")
+ENTRIES = (
+    *(f"{kind}/v*-{'[0-9a-f]' * 20}" for kind in ("features", "labels")),
+    f"vectors/{'[0-9a-f]' * 32}.*",
+)
 
 
 def cache_folder() -> Path:

@@ -80,7 +80,7 @@ def train_archive(
 ) -> Path:
     """As `train`, but gives the archive's path without loading it."""
     folder = Path(output).expanduser().resolve()
-    _check_output(folder, recover, force)
+    check_output(folder, recover, force)
     start = start or os.environ.get("ASTRAL_START")
     earlier = find_model(start) if start else None
     inputs = Inputs.gather(data, known_types, unlabelled, folder)
@@ -121,7 +121,7 @@ def _is_path(value: AnyPath) -> bool:
     return not (isinstance(value, str) and value.isidentifier())
 
 
-def _check_output(folder: Path, recover: bool, force: bool) -> None:
+def check_output(folder: Path, recover: bool, force: bool) -> None:
     if recover and force:
         raise AstralError("A run can be recovered or replaced, but not both.")
     if folder.is_file() or (any(folder.glob("*")) and not run_folder.is_run(folder)):
