@@ -15,6 +15,8 @@ _FITTED_POINTS = 3
 _WORTHWHILE_GAIN = 0.01
 #: With fewer held-out entities than this, a type's curve is noise.
 _MIN_ENTITIES = 10
+#: A curve that is flat under this F1 has not levelled off: it has yet to begin rising.
+_MIN_F1 = 0.1
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class LearningCurve:
 
     @property
     def has_forecast(self) -> bool:
-        return self.entities >= _MIN_ENTITIES and self.points[-1].f1 > 0
+        return self.entities >= _MIN_ENTITIES and self.points[-1].f1 >= _MIN_F1
 
     @property
     def advice(self) -> str:
@@ -109,6 +111,7 @@ def forecast_gain(sizes: np.ndarray, f1: np.ndarray) -> np.ndarray:
     """What doubling the last size would add to F1, whose last axis has a score for each size.
 
     Errors tend to fall by the same share with each doubling, so that share is carried forward.
+    A fall in F1 is taken for noise, so the gain is never below zero.
 
     >>> round(float(forecast_gain(np.array([100, 200, 400]), np.array([0.6, 0.8, 0.9]))), 3)
     0.05
@@ -117,7 +120,7 @@ def forecast_gain(sizes: np.ndarray, f1: np.ndarray) -> np.ndarray:
     doublings = np.log2(sizes[-_FITTED_POINTS:])
     doublings = doublings - doublings.mean()
     slope = np.log(errors) @ doublings / (doublings @ doublings)
-    return errors[..., -1] * (1 - np.exp(slope))
+    return errors[..., -1] * (1 - np.exp(np.minimum(slope, 0)))
 
 
 def _count_tables(trials: Trials) -> tuple[list[str], list[np.ndarray]]:

@@ -37,3 +37,10 @@ def test_repeats_that_disagree_or_few_entities_give_no_verdict():
         for rate in (lambda n: 80 / n, lambda n: n / 3000)
     ]
     assert "too noisy" in learning_curves(Trials(repeats, share_their_text=False))[0].advice
+
+
+def test_a_curve_that_falls_or_has_not_begun_to_rise_is_not_misread():
+    repeat = [trial(size, 400, FALLING=size / 4000, LOW=0.97) for size in SIZES]
+    _, falling, low = learning_curves(Trials([repeat] * 3, share_their_text=True))
+    assert falling.gain == falling.gain_interval[0] == 0 and "-" not in falling.advice
+    assert low.advice.startswith("No model has learned this")
