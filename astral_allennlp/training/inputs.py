@@ -67,11 +67,17 @@ def _labelled(data: Data, folder: Path) -> tuple[list[Dataset], dict[Path, str]]
 
 
 def _unlabelled(unlabelled: Unlabelled, folder: Path) -> tuple[list[Path], dict[Path, str]]:
-    """A list of strings holds paths if one of them exists or ends as a file's name does."""
+    """A list holds paths if at least half of its strings exist or end as a file's name does.
+
+    One is not enough: among many texts, some are a link or a single word.
+    """
     items = _items(unlabelled)
     if not items:
         raise AstralError("`unlabelled` is empty. Give some text, or leave it out.")
-    if isinstance(unlabelled, str) or any(map(_is_path, items)):
+    has_path = isinstance(unlabelled, str) or any(isinstance(each, os.PathLike) for each in items)
+    if has_path or 2 * sum(map(_is_path, items)) >= len(items):
+        if not all(isinstance(item, str | os.PathLike) for item in items):
+            raise AstralError("`unlabelled` mixes paths with records. Give one kind or the other.")
         paths = [Path(item).expanduser() for item in items]
         paths = [path if path == STANDARD_INPUT else path.resolve() for path in paths]
         refuse_to_overwrite(folder, paths, or_inside=True)
@@ -83,7 +89,7 @@ def _unlabelled(unlabelled: Unlabelled, folder: Path) -> tuple[list[Path], dict[
 
 def _is_path(item: Any) -> bool:
     if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
+        return False
     is_named_as_a_file = " " not in item and plain_suffix(Path(item)) in KIND_BY_SUFFIX
     # Unlike `Path.exists`, this does not raise for a text that is too long to be a file's name.
     return is_named_as_a_file or (item.strip("./") != "" and os.path.exists(item))  # noqa: PTH110

@@ -10,6 +10,7 @@ import torch
 import astral_allennlp
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.adversaries import Adversary
+from astral_allennlp.training.inputs import Inputs
 from astral_allennlp.training.self_training import SelfTraining
 
 TINY = Path(__file__).parents[2] / "fixtures/tiny.jsonnet"
@@ -81,9 +82,17 @@ def test_the_weights_kept_are_halfway_and_a_recovered_run_has_the_same(run, alle
         ([], "is empty"),
         ("nowhere", "nowhere"),
         (["missing.txt"], "missing.txt"),
+        (["a.txt", {"text": "so Bo sang"}], "mixes paths with records"),
         ([{"id": 1}], "unlabelled.jsonl:1"),
     ],
 )
 def test_text_that_cannot_be_used_is_refused(run, unlabelled, cause):
     with pytest.raises(AstralError, match=cause):
         run(unlabelled)
+
+
+def test_a_link_among_texts_does_not_make_them_paths(tmp_path):
+    texts = [*TEXTS, "https://example.com/prices.csv"]
+    inputs = Inputs.gather(TINY, None, texts, tmp_path)
+    (written,) = inputs.files.values()
+    assert [json.loads(line)["text"] for line in written.splitlines()] == texts
