@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from astral_allennlp.corpus.schemes import GROUPS
@@ -19,7 +19,7 @@ def score_tables(metrics: Mapping[str, Any]) -> Iterator[Table]:
     """One for each split that was scored: a row for each type, then the rows that sum them up."""
     for split, prefix in scored_splits(metrics).items():
         name = split.replace("_", "-")
-        table = Table(name, box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(Column(name, overflow="fold"), box=box.SIMPLE_HEAD, pad_edge=False)
         for heading in _HEADINGS:
             table.add_column(heading, justify="right")
         recall = f"{prefix}recall-"
