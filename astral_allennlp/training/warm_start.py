@@ -4,7 +4,7 @@
 model knows of names in general, which a hundred sentences cannot teach.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -18,12 +18,14 @@ from allennlp.nn.util import read_state_dict
 from torch import Tensor
 
 from astral_allennlp.archive.location import find_model, shipped_models
+from astral_allennlp.archive.manifest import Manifest, read_manifest
 from astral_allennlp.core.chain import Chain, Transitions
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.batches import tensor_batches
 from astral_allennlp.plugin.models.base import ChainTagger
 from astral_allennlp.plugin.tags import TagSet
+from astral_allennlp.plugin.workers import from_every_worker
 
 #: The weights that score tags. They belong to the earlier model's types, so are not copied whole.
 _TAG_WEIGHTS = ("emissions.weight", "emissions.bias", "start_scores", "pairs_scores", "end_scores")
@@ -35,13 +37,15 @@ class WarmStart:
     weights: dict[str, Tensor]
     #: The earlier model's tags, in the order of its emissions.
     tags: list[str]
+    manifest: Manifest
 
     @classmethod
     def open(cls, model: str) -> "WarmStart":
         path = shipped_models().get(model) or find_model(model)  # a folder of data may be called en
+        manifest = read_manifest(path)
         with nullcontext(path) if path.is_dir() else extracted_archive(path) as folder:
             tags = Path(folder, "vocabulary/labels.txt").read_text(encoding="utf-8").splitlines()
-            return cls(model, read_state_dict(get_weights_path(folder)), tags)
+            return cls(model, read_state_dict(get_weights_path(folder)), tags, manifest)
 
     @torch.no_grad()
     def apply(self, model: ChainTagger, instances: Sequence[Instance]) -> None:
@@ -63,21 +67,25 @@ class WarmStart:
             ):
                 raise AstralError(
                     f"A warm start from {self.name} needs that model's network, but the two differ "
-                    f"in {name}. Undo the setting that changes it, or set warm_start to null."
+                    f"in {name}. Use the config and the settings that it was trained with (for "
+                    "`en`, the config `small`), or set warm_start to null."
                 )
         model.load_state_dict(shared, strict=False)
 
     def _nearest_types(self, model: ChainTagger, instances: Sequence[Instance]) -> dict[str, str]:
         """For each type, the earlier one that covers most of its entities, if any does."""
-        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        votes: Counter[tuple[str, str]] = Counter()
         for members, batch in tensor_batches(instances, model.eval()):
             lengths = torch.tensor([len(each["tokens"]) for each in members])
             chain = self._chain(model.encoded(batch["tokens"], batch["metadata"]).cpu(), lengths)
             for instance, path in zip(members, chain.viterbi().tolist(), strict=True):
                 for span in instance["metadata"]["sentence"].spans:
                     types = (self.tags[tag][2:] for tag in path[span.start : span.end])
-                    votes[span.label][next(filter(None, types), "")] += 1
-        winners = {label: counts.most_common(1)[0][0] for label, counts in votes.items()}
+                    votes[span.label, next(filter(None, types), "")] += 1
+        # Workers share only their gradients, so all must begin with the same weights.
+        winners: dict[str, str] = {}
+        for (label, earlier), _ in sum(from_every_worker(votes), Counter()).most_common():
+            winners.setdefault(label, earlier)
         return {label: earlier for label, earlier in winners.items() if earlier}
 
     def _chain(self, encoded: Tensor, lengths: Tensor) -> Chain:

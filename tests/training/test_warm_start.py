@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ import torch
 
 import astral_allennlp
 from astral_allennlp.errors import AstralError
-from astral_allennlp.training import small_data
+from astral_allennlp.training import small_data, warm_start
 from astral_allennlp.training.inputs import Inputs
 from astral_allennlp.training.launch import choose_recipe
 
@@ -32,6 +33,13 @@ def test_each_type_begins_as_the_earlier_one_most_like_it(tiny_archive, tiny_enc
             new.emissions.weight[new.tags.names.index(f"S-{after}")],
             old.emissions.weight[old.tags.names.index(f"S-{before}")],
         )
+
+
+def test_workers_agree_on_what_a_type_begins_as(tiny_archive, monkeypatch):
+    theirs = Counter({("who", "PER"): 2, ("who", "ORG"): 1, ("what", ""): 1})
+    monkeypatch.setattr(warm_start, "from_every_worker", lambda own: [own, theirs])
+    model = astral_allennlp.load(tiny_archive).backend.model
+    assert warm_start.WarmStart.open(str(tiny_archive))._nearest_types(model, []) == {"who": "PER"}
 
 
 def test_another_network_is_refused(tiny_archive, tiny_encoder, tmp_path):
