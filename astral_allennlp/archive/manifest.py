@@ -54,7 +54,7 @@ class SplitScores:
     precision: float
     recall: float
     f1: float
-    #: A 95% bootstrap interval.
+    #: A 95% interval.
     f1_interval: tuple[float, float] | None = None
     f1_by_type: Mapping[str, float] = field(default_factory=dict)
 

@@ -157,10 +157,22 @@ class Run(TrainModel):
         examples = {split: list(map(Example.of, each)) for split, each in instances.items()}
         if self._start:
             keep_old_types(self.model, reader, loaders["train"], self._start)
+        if self._plan.folds and self._may_have_seen_the_data(self.learner, examples["train"]):
+            logger.warning(
+                "warning: if the model that this run starts from was trained on some of these "
+                "sentences, cross-validation's estimate and the entities' scores are too high. "
+                "After a round of labelling, train afresh on all the labels."
+            )
         if self_training := self.learner.self_training:
             tokeniser = Tokeniser.from_json(instances["train"][0]["metadata"]["tokeniser"])
             self_training.read(reader, tokeniser, list(flatten(map(_documents, examples.values()))))
         return examples
+
+    def _may_have_seen_the_data(self, learner: Learner, examples: list[Example]) -> bool:
+        """Whether the run begins with a model of the user's own, of some of the same types."""
+        earlier = learner.warm_start.manifest if learner.warm_start else self._start
+        types = {span.label for each in examples for span in each.gold.spans}
+        return bool(earlier and not earlier.card and types.intersection(earlier.labels))
 
     def _describe_data(self) -> None:
         folder, loaders = Path(self.serialization_dir), self._loaders

@@ -7,6 +7,7 @@ import torch
 import astral_allennlp
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.models import crf  # noqa: F401 (registers the tagger)
 from astral_allennlp.text.document import Sentence
 from astral_allennlp.training import small_data
 from astral_allennlp.training.cross_validation import Example, hold_out_in_turn
@@ -42,7 +43,8 @@ def test_a_small_file_is_all_trained_on_and_cross_validated(run, corpus, capsys)
     assert estimate.f1 == metrics["best_validation_f1-measure-overall"] > 0.5
     assert estimate.f1_interval[0] < estimate.f1 <= estimate.f1_interval[1]
     assert manifest.calibration.entities >= 10
-    assert "20 entities held out so far" in capsys.readouterr().out
+    shown = capsys.readouterr().out
+    assert "20 entities held out so far" in shown and "warning" not in shown
 
 
 def test_no_model_is_scored_on_a_sentence_that_it_was_trained_on(run, corpus, monkeypatch):
@@ -87,6 +89,41 @@ def test_a_long_corpus_with_few_entities_still_holds_out_dev(run, corpus, monkey
     manifest = read_manifest(run(corpus(train=SENTENCES)))
     assert manifest.data["train"].sentences + manifest.data["dev"].sentences == len(SENTENCES)
     assert list(manifest.scores) == ["dev"]
+
+
+def config_for(data, **sections):
+    paths = {"train_data_path": f"{data}::train", "validation_data_path": f"{data}::dev"}
+    return {"dataset_reader": {}, "model": {"type": "astral_crf_tagger"}, **paths, **sections}
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [
+        {"trainer": {"patience": 2}},
+        {"trainer": {"learning_rate_scheduler": {"type": "reduce_on_plateau"}}},
+        {"datasets_for_vocab_creation": ["train", "validation"]},
+    ],
+)
+def test_a_config_that_needs_dev_keeps_it(corpus, sections):
+    data = corpus(train=SENTENCES)
+    assert small_data.plan_run(config_for(data), None, False).holds_nothing_out
+    config = config_for(data, **sections)
+    assert small_data.plan_run(config, None, False) == small_data.Plan()
+    assert config == config_for(data, **sections)
+
+
+def test_a_run_that_is_told_to_hold_out_nothing_has_no_empty_dev_to_choose_on(corpus):
+    config = config_for(corpus(train=SENTENCES), dataset_reader={"hold_out": "none"})
+    small_data.plan_run(config, None, False)
+    assert config["validation_data_path"] is None
+
+
+@pytest.mark.parametrize("how", ["start", "warm_start"])
+def test_going_on_from_ones_own_model_warns_that_it_may_know_the_answers(
+    run, corpus, tiny_archive, capsys, how
+):
+    run(corpus(train=SENTENCES), epochs=1, min_batches=0, **{how: tiny_archive})
+    assert "was trained on some of these sentences" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("folds", [1, -1, 2.5, "many"])
