@@ -101,11 +101,6 @@ def read_gold(
             f"The model has no type {', '.join(unknown)}, so each counts as missed. {advice}",
             stacklevel=2,
         )
-    if any(document.predicted for document in documents):
-        warnings.warn(
-            f"{name} looks like a model's output. Unless it was corrected, it is not gold.",
-            stacklevel=2,
-        )
     if 1 < len(documents) < MIN_UNITS:
         warnings.warn(
             f"{name} has only {len(documents)} documents, so its sentences are taken to be "
