@@ -52,6 +52,8 @@ local environment = import 'lib/environment.libsonnet';
     encoder: { type: 'pass_through', input_dim: $.input_dim },
     entity_bias: $.entity_bias,
   },
+  // It gains on new text to the end, by less than the noise in a dev set of ordinary size.
+  trainer+: { keep_last_epoch: true },
   data_loader: {
     type: 'astral_sections',
     batch_words: $.batch_words,

@@ -23,12 +23,13 @@ from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.training import recipe
 from astral_allennlp.training.distillation_labels import TeacherLabels, count_words, label
 from astral_allennlp.training.distillation_report import F1, Comparison, words_a_second
-from astral_allennlp.training.launch import check_output
-from astral_allennlp.training.launch import train_archive
+from astral_allennlp.training.launch import check_output, train_archive
 
 _CONFIG = "fast"
 #: This share of the text is held out, up to about this many words.
 _HELD_OUT_SHARE, _HELD_OUT_WORDS = 0.1, 20_000
+#: Roughly, for the estimate of the time.
+_TRAINING_WORDS_A_SECOND = 12_000
 _BY_SUFFIX = TextOptions()
 
 #: Documents, by the name of their split.
@@ -60,7 +61,7 @@ def distill(
     datasets = [dataset.resolved() for each in data for dataset in parse_datasets(each)]
     check_output(output.resolve(), recover, force)
     refuse_to_overwrite(output, [model, *files, *(dataset.path for dataset in datasets)])
-    recipe.compose_recipe(_CONFIG, "", None, settings or {})
+    config = recipe.evaluate(recipe.compose_recipe(_CONFIG, "", None, settings or {}))
     tagger = load(model, device=device, precision=precision)
     gold = _read_gold(join_datasets(datasets), tagger) if datasets else {}
 
@@ -84,6 +85,9 @@ def distill(
     wanted = {"text": unlabelled} | {s: gold[s] for s in gold if s == scored or s in partial}
     labels, teacher_rate = TeacherLabels(tagger, precision), words_a_second(tagger, pool.documents)
     tell(_estimate([d for each in wanted.values() for d in each], labels, teacher_rate))
+    each_epoch = count_words(unlabelled) + 2 * count_words(gold.get("train", ()))
+    seconds = config["trainer"]["num_epochs"] * each_epoch / _TRAINING_WORDS_A_SECOND
+    tell(f"Training the student then takes {_about(seconds)}, on one core.")
     answers = {name: labels.label(documents) for name, documents in wanted.items()}
     if not any(sentence.spans for document in answers["text"] for sentence in document.sentences):
         raise AstralError(f"{teacher} finds no entity in this text, so it has nothing to teach.")
@@ -167,9 +171,11 @@ def _estimate(documents: Sequence[Document], labels: TeacherLabels, rate: float)
     if not missing:
         return f"The teacher's labels for all {total:,} words are in the cache."
     cached = f" Another {total - missing:,} are in the cache." * (missing < total)
-    minutes = round(missing / rate / 60)
-    duration = f"about {minutes:,} minutes" if minutes > 1 else "about a minute or less"
-    return f"The teacher will tag {missing:,} words, in {duration}.{cached}"
+    return f"The teacher will tag {missing:,} words, in {_about(missing / rate)}.{cached}"
+
+
+def _about(seconds: float) -> str:
+    return f"about {seconds / 60:,.0f} minutes" if seconds >= 90 else "a minute or so"
 
 
 def _settings_for(teacher: StoredTagger) -> dict[str, Any]:

@@ -55,9 +55,10 @@ class Run(TrainModel):
     """Registered as `astral_run`: the stock run, which ends with a table of scores and a manifest.
 
     If the model starts from an earlier one, the run also keeps that one's types and language.
-    It takes three optional keys out of the `trainer` section:
+    It takes four optional keys out of the `trainer` section:
 
     - `folds`: how a small corpus is cross-validated. See `small_data.py`.
+    - `keep_last_epoch`: if true, dev does not choose the epoch, however large it is.
     - `warm_start`: a model whose weights the network begins with. See `warm_start.py`.
     - `self_training`: unlabelled text to learn from. See `SelfTraining`.
     """
@@ -76,6 +77,7 @@ class Run(TrainModel):
         config, folder = params.params, Path(extras["serialization_dir"])
         trainer = config.get("trainer", {})
         folds, warm_start = trainer.pop("folds", None), trainer.pop("warm_start", None)
+        keeps_last_epoch = trainer.pop("keep_last_epoch", False)
         section = trainer.pop("self_training", None)
         self_training = SelfTraining.from_params(Params(section)) if section else None
         _check_trainer(trainer)
@@ -100,6 +102,8 @@ class Run(TrainModel):
         except ValueError as error:  # how torch refuses a dropout of 30, or a negative rate
             raise AstralError(f"The config has a value out of range: {error}") from error
         run._start, run._plan = start, plan
+        if keeps_last_epoch:
+            run.trainer.keep_last_epoch()
         if isinstance(run.model, ChainTagger) and run._reader:
             weights = WarmStart.open(warm_start) if warm_start else None
             seed = torch.initial_seed()
