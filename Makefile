@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install pythons stock without-torch en label-studio spark
+.PHONY: quickstart test lint install pythons stock without-torch en en-fast label-studio spark
 
 define main_job
 $(BIN)/allennlp train training_configs/conll.jsonnet -s $1 --force $(PLUGIN)
@@ -73,6 +73,10 @@ spark: $(SPARK)/bin/spark-submit
 $(SPARK)/bin/spark-submit:
 	$(PYTHON) -m venv $(SPARK)
 	$(SPARK)/bin/pip install --quiet --requirement requirements-without-torch.txt "pyspark[connect]>=4.1"
+
+# Distils `en-fast` from `en`, in about 45 minutes on one core. docs/en.md says what it needs.
+en-fast: install
+	$(BIN)/python -m recipes.en.fast $(if $(CORPORA),--corpora $(CORPORA))
 
 install: $(VENV)/installed
 

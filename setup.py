@@ -106,7 +106,7 @@ setup(
         "filelock",
         "more-itertools>=8.14",
         "numba",
-        "onnx>=1.12",
+        "onnx>=1.13",
         "onnxruntime>=1.16",
         "platformdirs",
         "pooch",

@@ -36,28 +36,32 @@ def convert(corpus: Corpus, folder: Path) -> dict[str, list[Passage]]:
     return split(documents)
 
 
-def write_datasets(converted: Converted, target: Path) -> list[Dataset]:
-    """A folder for each corpus, and one of rearranged text. No test passage is written."""
+def rearranged(converted: Converted, layout_passages: int) -> dict[str, list[Passage]]:
+    """The `train` and `dev` passages in which the corpora's names are laid out or swapped."""
     # The other corpora's names are in any case, and often misspelt.
     edited = [p for name in ("redocred", "crossner", "wikigold") for p in converted[name]["train"]]
     sentences = [sentence for passage in edited for sentence in passage]
     layouts = lay_out(Names.found_in(sentences), random.Random(0))
     swapped = ((sentence,) for sentence in swapped_copies(sentences, random.Random(0)))
-    generated = {
-        "train": [*islice(layouts, _LAYOUT_PASSAGES), *islice(swapped, _SWAPPED_SENTENCES)],
+    return {
+        "train": [*islice(layouts, layout_passages), *islice(swapped, _SWAPPED_SENTENCES)],
         "dev": list(islice(layouts, 20)),
     }
-    converted = {**converted, "layouts": generated}
+
+
+def write_datasets(converted: Converted, target: Path) -> list[Dataset]:
+    """A folder for each corpus, and one of rearranged text. No test passage is written."""
+    converted = {**converted, "layouts": rearranged(converted, _LAYOUT_PASSAGES)}
     for name, splits in converted.items():
         share = _LAYOUTS_LOWER_CASE_SHARE if name == "layouts" else _LOWER_CASE_SHARE
         copies = recased_copies(splits["train"], share)
-        _write([*splits["train"], *copies], target / name / "train.conll")
-        _write(splits["dev"], target / name / "dev.conll")
+        write_passages([*splits["train"], *copies], target / name / "train.conll")
+        write_passages(splits["dev"], target / name / "dev.conll")
     known = {corpus.name: corpus.known for corpus in CORPORA}
     return [Dataset(target / name, known.get(name, TYPES)) for name in converted]
 
 
-def _write(labelled: Iterable[Passage], path: Path) -> None:
+def write_passages(labelled: Iterable[Passage], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8") as file:
         for passage in labelled:

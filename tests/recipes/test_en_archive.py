@@ -1,16 +1,17 @@
-"""What the committed `en` must hold. Nothing here loads its encoder."""
+"""What the committed `en` and `en-fast` must hold. Nothing here loads an encoder."""
 
 import json
 import tarfile
 
+import astral_allennlp
 from astral_allennlp.archive.config import sections
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import read_manifest
-from recipes.en.card import CARD
+from recipes.en.card import CARD, FAST_CARD
 from recipes.en.corpora import CORPORA
 from recipes.en.words import TOKENISER
 
-EN = find_model("en")
+EN, FAST = find_model("en"), find_model("en-fast")
 
 
 def test_it_is_small_and_has_the_recipes_types_tokeniser_and_card():
@@ -30,3 +31,23 @@ def test_it_names_a_pinned_encoder_and_nothing_of_the_machine_that_trained_it():
     values = [value for section in sections(config) for value in section.values()]
     assert {value for value in values if isinstance(value, str) and "/" in value} == {encoder.name}
     assert "int8" not in values
+
+
+def test_the_student_is_small_and_calibrated_and_needs_no_encoder():
+    manifest, teachers = read_manifest(FAST), read_manifest(EN)
+    assert FAST.stat().st_size < 30_000_000
+    assert (manifest.labels, manifest.tokeniser) == (teachers.labels, teachers.tokeniser)
+    assert (manifest.backend, manifest.encoders, manifest.card) == ("onnx", (), FAST_CARD)
+    assert manifest.calibration and manifest.scores.keys() == teachers.scores.keys()
+
+
+def test_the_student_finds_names_in_any_letter_case():
+    tagger, text = astral_allennlp.load("en-fast"), "Microsoft sent Ana Silva to Oslo in May 2021."
+    for recased in text, text.lower(), text.upper(), text.title():
+        found = [(entity.text.lower(), entity.label) for entity in tagger(recased).entities]
+        assert found == [
+            ("microsoft", "ORG"),
+            ("ana silva", "PER"),
+            ("oslo", "LOC"),
+            ("may 2021", "DATE"),
+        ]
