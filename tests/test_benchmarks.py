@@ -12,6 +12,8 @@ from astral_allennlp.corpus.reading import read_corpus
 
 ROOT = Path(__file__).parent.parent
 TINY = f"{ROOT}/fixtures/tiny.jsonnet"
+STUDENT = ROOT / "fixtures/archives/student.tar.gz"
+UNLABELLED = ROOT / "fixtures/sample/unlabelled.jsonl"
 
 
 @pytest.fixture
@@ -130,3 +132,19 @@ def test_spacy_learns_from_our_splits(data, tmp_path, monkeypatch):
     beside_spacy.write_docbins(data, tmp_path)
     result = beside_spacy.run_spacy(tmp_path, "en", seed=1, epochs=30)
     assert result.metrics["test_f1-measure-overall"] > 0.1
+
+
+def test_the_race_finds_a_models_f1_draws_it_and_profiles_a_student(benchmark, tmp_path):
+    table = "| tiny-2 | CoNLL-03 | 11.1 |\n| **`tiny`** | CoNLL-03 | 55.5 | 1 to 2 |"
+    (tmp_path / "scores.md").write_text(table)
+    options = f"--ours=tiny={STUDENT}", "--transformers", "--scores=scores.md", "--words=20"
+    report = benchmark("tagging.py", UNLABELLED, "out", *options, "--rounds=1").out
+    assert "| tiny | 55.5 |" in report and "| Decoding |" in report
+    assert (tmp_path / "out/f1-against-speed.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_bulk_tags_ten_times_the_words_with_one_worker_and_with_two(benchmark):
+    table = benchmark("bulk.py", UNLABELLED, "out", f"--model={STUDENT}", "--words=900").out
+    small, large, shared = (row.split(" | ")[:2] for row in table.splitlines()[1:])
+    assert (small[1], large[1], shared) == ("1", "1", [large[0], "2"])
+    assert small[0] != large[0]

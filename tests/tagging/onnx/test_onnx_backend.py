@@ -25,12 +25,8 @@ AWKWARD = ["", " ", "Oslo", "😀 \u200b \ud800 李明 <b>Lima</b>", "x" * 5000,
 
 
 @pytest.fixture(scope="module")
-def archive(tiny_encoder, tmp_path_factory):
-    run = tmp_path_factory.mktemp("student") / "run"
-    settings = {"encoder": str(tiny_encoder), "hidden_size": 32, "piece_dim": 16, "epochs": 1}
-    return astral_allennlp.train(
-        SAMPLE, run, config="fast", min_batches=30, learning_rate=0.02, **settings
-    ).path
+def archive():
+    return ROOT / "fixtures/archives/student.tar.gz"
 
 
 @pytest.fixture(scope="module")
