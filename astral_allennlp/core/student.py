@@ -5,6 +5,7 @@ It reads the words of many sections of text as one flat row, so it computes noth
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -60,11 +61,15 @@ class ContextNetwork(nn.Module):
         self.pooled_dims = [dim // 4 * quarters for quarters in POOLED_QUARTERS]
         #: Added to a word that begins a sentence (row 1), ends one (2), or does both (3).
         self.edges = nn.Parameter(torch.randn(4, dim) / 4)
-        self.convolutions = nn.ModuleList(
+        self.convolutions: Any = nn.ModuleList(
             nn.ModuleList(nn.Linear(3 * dim, 2 * dim) for _ in dilations) for dilations in stages
         )
-        self.to_pooled = nn.ModuleList(nn.Linear(dim, sum(self.pooled_dims)) for _ in stages[1:])
-        self.from_pooled = nn.ModuleList(nn.Linear(sum(self.pooled_dims), dim) for _ in stages[1:])
+        self.to_pooled: Any = nn.ModuleList(
+            nn.Linear(dim, sum(self.pooled_dims)) for _ in stages[1:]
+        )
+        self.from_pooled: Any = nn.ModuleList(
+            nn.Linear(sum(self.pooled_dims), dim) for _ in stages[1:]
+        )
 
     def forward(self, vectors: Tensor, groups: Sequence[Tensor], dropout: float = 0.0) -> Tensor:
         """`groups` numbers each word's sentence, section and mentions. (words, dim) to the same."""

@@ -1,6 +1,6 @@
 """One run of `astral distill`: text → a teacher's labels → a student → how the two compare."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.overlap import without_overlap
 from astral_allennlp.corpus.splits import hold_out_by_content
 from astral_allennlp.corpus.streams.inputs import find_files
-from astral_allennlp.corpus.streams.pool import sample_pool
+from astral_allennlp.corpus.streams.pool import Pool, sample_pool
 from astral_allennlp.corpus.streams.texts import TextOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
@@ -38,7 +38,7 @@ _Splits = dict[str, Sequence[Document]]
 
 def distill(
     teacher: AnyPath,
-    texts: Iterable[AnyPath],
+    texts: Sequence[AnyPath],
     output: Path,
     data: Sequence[str] = (),
     *,
@@ -61,48 +61,34 @@ def distill(
     datasets = [dataset.resolved() for each in data for dataset in parse_datasets(each)]
     check_output(output.resolve(), recover, force)
     refuse_to_overwrite(output, [model, *files, *(dataset.path for dataset in datasets)])
+    refuse_to_overwrite(output, texts, or_inside=True)
     config = recipe.evaluate(recipe.compose_recipe(_CONFIG, "", None, settings or {}))
     tagger = load(model, device=device, precision=precision)
     gold = _read_gold(join_datasets(datasets), tagger) if datasets else {}
 
     pool = sample_pool(files, tagger.tokeniser, max_words, reading)
-    if pool.is_sampled:
-        tell(
-            f"The text has {pool.words_seen:,} words, and a sample of {pool.words:,} is used. "
-            "--max-words sets its size."
-        )
-    unlabelled, removed = without_overlap(
-        list(map(_as_shown, pool.documents)), [*gold.get("dev", ()), *gold.get("test", ())]
-    )
-    if removed:
-        tell(f"{removed:,} of its sentences are also in dev or test, and are left out.")
-    if sum(len(document.sentences) for document in unlabelled) < 2:
-        raise AstralError("That is too little text to learn from, and to hold some out of.")
+    unlabelled = _usable_text(pool, gold, tell)
 
-    # The teacher completes the labels of data that lacks some of its types, and is scored on gold.
-    scored = next((split for split in ("test", "dev") if gold.get(split)), None)
+    # The teacher also completes the labels of data that lacks some of its types, and is scored.
     partial = [split for split, own in gold.items() if _lacks_types(own, tagger.labels)]
+    scored = next((split for split in ("test", "dev") if split in gold), None)
     wanted = {"text": unlabelled} | {s: gold[s] for s in gold if s == scored or s in partial}
     labels, teacher_rate = TeacherLabels(tagger, precision), words_a_second(tagger, pool.documents)
-    tell(_estimate([d for each in wanted.values() for d in each], labels, teacher_rate))
-    each_epoch = count_words(unlabelled) + 2 * count_words(gold.get("train", ()))
-    seconds = config["trainer"]["num_epochs"] * each_epoch / _TRAINING_WORDS_A_SECOND
-    tell(f"Training the student then takes {_about(seconds)}, on one core.")
+    tell(_tagging_time([d for each in wanted.values() for d in each], labels, teacher_rate))
+    tell(_training_time(unlabelled, gold.get("train", ()), config["trainer"]["num_epochs"]))
     answers = {name: labels.label(documents) for name, documents in wanted.items()}
     if not any(sentence.spans for document in answers["text"] for sentence in document.sentences):
         raise AstralError(f"{teacher} finds no entity in this text, so it has nothing to teach.")
+
     share = min(_HELD_OUT_SHARE, _HELD_OUT_WORDS / count_words(unlabelled))
     taught, held_out = hold_out_by_content(answers["text"], share)
-
     splits = gold | {split: list(map(_completed, gold[split], answers[split])) for split in partial}
-    own = _settings_for(tagger) | {"gold_documents": len(splits.get("train", ()))}
-    splits = {
-        "train": [*splits.get("train", ()), *taught],
-        "dev": splits.get("dev", held_out),
-        # A test score is never one against the teacher's labels.
-        "test": () if "test" in partial else splits.get("test", ()),
-    }
-    records = {split: _records(documents) for split, documents in splits.items() if documents}
+    splits["train"] = [*splits.get("train", ()), *taught]
+    splits.setdefault("dev", held_out)
+    if "test" in partial:  # a test score is never one against the teacher's labels
+        del splits["test"]
+    records = {split: _records(documents) for split, documents in splits.items()}
+    own = _settings_for(tagger) | {"gold_documents": len(gold.get("train", ()))}
     archive = train_archive(
         records, output, _CONFIG, None, own | dict(settings or {}), recover=recover, force=force
     )
@@ -140,6 +126,22 @@ def _read_gold(location: str, teacher: StoredTagger) -> _Splits:
     return {split: list(map(declared, own)) for split, own in splits.items() if own}
 
 
+def _usable_text(pool: Pool, gold: _Splits, tell: Callable[[str], object]) -> list[Document]:
+    if pool.is_sampled:
+        tell(
+            f"The text has {pool.words_seen:,} words, and a sample of {pool.words:,} is used. "
+            "--max-words sets its size."
+        )
+    documents, removed = without_overlap(
+        list(map(_as_shown, pool.documents)), [*gold.get("dev", ()), *gold.get("test", ())]
+    )
+    if removed:
+        tell(f"{removed:,} sentences of the text are also in dev or test, and are left out.")
+    if sum(len(document.sentences) for document in documents) < 2:
+        raise AstralError("That is too little text to learn from, and to hold some out of.")
+    return documents
+
+
 def _lacks_types(documents: Sequence[Document], types: Sequence[str]) -> bool:
     return any(set(types) - (s.known_types or set()) for d in documents for s in d.sentences)
 
@@ -166,12 +168,17 @@ def _as_shown(document: Document) -> Document:
     return Document.from_words(filter(None, shown))
 
 
-def _estimate(documents: Sequence[Document], labels: TeacherLabels, rate: float) -> str:
+def _tagging_time(documents: Sequence[Document], labels: TeacherLabels, rate: float) -> str:
     total, missing = count_words(documents), count_words(labels.missing(documents))
     if not missing:
         return f"The teacher's labels for all {total:,} words are in the cache."
     cached = f" Another {total - missing:,} are in the cache." * (missing < total)
     return f"The teacher will tag {missing:,} words, in {_about(missing / rate)}.{cached}"
+
+
+def _training_time(text: Sequence[Document], gold: Sequence[Document], epochs: int) -> str:
+    seconds = epochs * (count_words(text) + 2 * count_words(gold)) / _TRAINING_WORDS_A_SECOND
+    return f"Training the student then takes {_about(seconds)}, on one core."
 
 
 def _about(seconds: float) -> str:

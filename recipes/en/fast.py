@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import replace
+from typing import Any
 
 from astral_allennlp.archive.location import ARCHIVE_NAME
 from astral_allennlp.archive.manifest import read_manifest
@@ -17,7 +18,7 @@ from recipes.en.student_inputs import wikipedia_paragraphs, write_vectors
 
 _WIKIPEDIA_PARAGRAPHS = 1500
 _LAYOUT_PASSAGES = 4000
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     "vector_dim": 64,
     "most_words": 150_000,
     "lower_case": 0.15,
@@ -42,7 +43,9 @@ def main() -> None:
     write_vectors(vectors, _SETTINGS["vector_dim"], lambda w: w.isalpha() and w[0].isupper())
     converted = {corpus.name: convert(corpus, arguments.corpora) for corpus in CORPORA}
     passages = (passage for splits in converted.values() for passage in splits["train"])
-    records = [{"sentences": [sentence.words for sentence in passage]} for passage in passages]
+    records: list[object] = [
+        {"sentences": [sentence.words for sentence in passage]} for passage in passages
+    ]
     records += [{"text": paragraph} for paragraph in paragraphs]
     text.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
     write_passages(rearranged(converted, _LAYOUT_PASSAGES)["train"], data / "train.conll")

@@ -184,6 +184,9 @@ def test_a_mistake_gets_one_message_and_leaves_no_run(tmp_path, text, options, c
     assert not (tmp_path / "run").exists()
 
 
-def test_it_never_replaces_its_teacher(distilled):
+def test_it_never_replaces_its_teacher_or_adds_to_its_text(distilled, tmp_path):
     with pytest.raises(AstralError, match="would overwrite"):
         distill(distilled[0], [SAMPLE / "train.conll"], distilled[0], force=True)
+    (tmp_path / "notes.txt").write_text("Ana left Lima.")
+    with pytest.raises(AstralError, match="inside the input folder"):
+        distill(LITE, [tmp_path], tmp_path / "run")
