@@ -177,6 +177,10 @@ def _read_split(
     if splits.dev is None and split != "test" and (divide := HOLD_OUT_METHODS[hold_out]):
         return _hold_out(splits.train, split, options, divide)
     path = getattr(splits, split)
+    if split == "dev" and not path:
+        logger.warning(
+            "warning: %s has no dev file, and training holds none of it out", dataset.path
+        )
     return _read(path, options) if path else Corpus(()), str(path)
 
 

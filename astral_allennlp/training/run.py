@@ -155,7 +155,14 @@ class Run(TrainModel):
         if not self.learner:
             return {}
         reader, loaders = self.learner.reader, self._loaders
-        instances = {split: list(loader.iter_instances()) for split, loader in loaders.items()}
+        needs_labels = self._start or self.learner.warm_start or self.learner.self_training
+        is_streamed = (
+            getattr(loaders["train"], "max_instances_in_memory", None) and not needs_labels
+        )
+        instances = {
+            split: [] if is_streamed and split != "dev" else list(loader.iter_instances())
+            for split, loader in loaders.items()
+        }
         if self._start:
             declare_found_types(list(flatten(instances.values())), reader, self.model)
         examples = {split: list(map(Example.of, each)) for split, each in instances.items()}

@@ -47,6 +47,13 @@ def test_a_small_file_is_all_trained_on_and_cross_validated(run, corpus, capsys)
     assert "20 entities held out so far" in shown and "warning" not in shown
 
 
+def test_the_archive_offers_no_trained_on_sentence_as_dev(run, corpus, caplog):
+    data = corpus(train=SENTENCES)
+    reader = astral_allennlp.load(run(data, epochs=1, folds=0)).backend.reader
+    assert not list(reader.read(f"{data}::dev"))
+    assert "training holds none of it out" in caplog.text
+
+
 def test_no_model_is_scored_on_a_sentence_that_it_was_trained_on(run, corpus, monkeypatch):
     calls = []
 
