@@ -17,7 +17,7 @@ _MAX_CHANGED_IN_A_ROW = 10
 @dataclass(frozen=True)
 class Prediction:
     source: str
-    #: Their offsets index the gold transcript's text. They are sorted, and never overlap.
+    #: Their offsets index the gold transcript's text. They are in reading order.
     entities: Sequence[Span]
     warnings: Sequence[str] = ()
 

@@ -1,7 +1,7 @@
 """All the measurements of one prediction file."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from astral_allennlp.analysis.alignment import Prediction
@@ -10,6 +10,7 @@ from astral_allennlp.analysis.calibration import Calibration, calibration_error
 from astral_allennlp.analysis.mistakes import Kind, Mistake, find_mistakes
 from astral_allennlp.analysis.scores import Score, score_entities, tagged_words
 from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.corpus.counts import INNER, OUTER, inner_spans
 from astral_allennlp.corpus.schemes import GROUPS
 
 
@@ -27,6 +28,8 @@ class Evaluation:
     mistakes: Sequence[Mistake]
     calibration: Calibration | None
     warnings: Sequence[str]
+    #: If nested entities were scored, the scores of the `outer` and the `inner` ones.
+    nesting: Mapping[str, Score] = field(default_factory=dict)
 
     @property
     def macro_f1(self) -> float:
@@ -52,6 +55,7 @@ class Evaluation:
             "types": {label: asdict(score) for label, score in self.types.items()},
             "macro_f1": self.macro_f1,
             "groups": {name: asdict(score) for name, score in self.groups.items()},
+            **{name: asdict(score) for name, score in self.nesting.items()},
             "per_word": asdict(self.per_word),
             "seen": recalls.get("seen"),
             "unseen": recalls.get("unseen"),
@@ -97,7 +101,20 @@ def evaluate(
         mistakes=find_mistakes(gold.entities, prediction.entities),
         calibration=calibration,
         warnings=warnings,
+        nesting=dict(_by_nesting(gold, prediction, bootstrap)) if gold.keeps_nested else {},
     )
+
+
+def _by_nesting(
+    gold: Transcript, prediction: Prediction, bootstrap: Bootstrap
+) -> Iterable[tuple[str, Score]]:
+    inner = inner_spans(gold.entities, prediction.entities)
+    for name in OUTER, INNER:
+        expected, found = (
+            [entity for entity in each.entities if (entity in inner) == (name == INNER)]
+            for each in (gold, prediction)
+        )
+        yield name, score_entities(expected, found, bootstrap)
 
 
 def _by_novelty(

@@ -10,6 +10,7 @@ from astral_allennlp.analysis.transcript import Transcript
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits, split_candidates
+from astral_allennlp.corpus.summary import counted
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.spacy_import import without_torch
 
@@ -31,34 +32,37 @@ def read_inputs(
     gold_options: ReadOptions,
     prediction_options: ReadOptions,
     train: Path | None = None,
+    nested: bool = False,
 ) -> Inputs:
-    """The training file is read as the gold file is."""
-    truth, warnings = _read(gold, gold_options)
+    """The training file is read as the gold file is. Only `nested` keeps the inner entities."""
+    truth, warnings = _read(gold, gold_options, nested)
+    warnings += _nesting_warnings(truth)
     aligned = []
     for path in predictions:
         try:
-            predicted, its_warnings = _read(path, prediction_options)
+            predicted, its_warnings = _read(path, prediction_options, nested)
             warnings += map(_with_prediction_advice, its_warnings)
             aligned.append(align(truth, predicted))
         except AstralError as error:
             # A record that the reader left out is a likely cause of files that don't line up.
             message = _with_prediction_advice(str(error))
             raise AstralError("\nwarning: ".join([message, *warnings])) from error
-        warnings += [*aligned[-1].warnings, *_type_warnings(truth, predicted)]
+        warnings += [*aligned[-1].warnings, *_nesting_warnings(predicted)]
+        warnings += _type_warnings(truth, predicted)
     if train and train.is_dir() and any(split_candidates(train).values()):
         train = find_splits(train).train  # otherwise dev and test would count as seen
-    training, its_warnings = _read(train, gold_options) if train else (None, [])
+    training, its_warnings = _read(train, gold_options, nested) if train else (None, [])
     return Inputs(truth, aligned, training, list(dict.fromkeys(warnings + its_warnings)))
 
 
-def _read(path: Path, options: ReadOptions) -> tuple[Transcript, list[str]]:
+def _read(path: Path, options: ReadOptions, nested: bool) -> tuple[Transcript, list[str]]:
     corpus = read_corpus(path, options)
     word_per_line = corpus.format in _WORD_PER_LINE
-    transcript = Transcript.from_documents(str(path), corpus.documents, word_per_line)
+    transcript = Transcript.from_documents(str(path), corpus.documents, word_per_line, nested)
     if path.is_dir():
         # A line number would not say which of the folder's files it is in.
         transcript = replace(transcript, lines=[None] * len(transcript.words))
-    return transcript, [str(warning) for warning in corpus.warnings]
+    return transcript, [str(warning) for warning in corpus.warnings_besides_nesting]
 
 
 def _with_prediction_advice(message: str) -> str:
@@ -66,6 +70,12 @@ def _with_prediction_advice(message: str) -> str:
     if not re.search("`(word_column|tag_column|format)`", message):
         return message
     return f"{message}. For predictions, use --pred-format, --pred-word-column or --pred-tag-column"
+
+
+def _nesting_warnings(transcript: Transcript) -> Iterator[str]:
+    if transcript.left_out:
+        count = counted(transcript.left_out, "nested entity", "nested entities")
+        yield f"{transcript.source} has {count}, not scored. --nested scores every span."
 
 
 def _type_warnings(gold: Transcript, predicted: Transcript) -> Iterator[str]:

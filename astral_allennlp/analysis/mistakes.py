@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import zip_longest
 
 from astral_allennlp.text.document import Span
 
@@ -60,8 +61,9 @@ class Mistake:
 
     @property
     def cells(self) -> list[Cell]:
-        if self.kind is Kind.WRONG_TYPE:
-            return [(self.gold[0].label, self.predicted[0].label)]
+        if self.kind is Kind.WRONG_TYPE:  # nested entities may give one span several types
+            labels = ([entity.label for entity in side] for side in (self.gold, self.predicted))
+            return list(zip_longest(*labels, fillvalue=Unpaired.OVERLAP))
         other = Unpaired.OVERLAP if self.gold and self.predicted else Unpaired.NOTHING
         cells: list[Cell] = [(entity.label, other) for entity in self.gold]
         return cells + [(other, entity.label) for entity in self.predicted]
@@ -71,12 +73,17 @@ def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mista
     """The mistakes in reading order. Every entity without an exact match is in one of them."""
     missed = set(gold) - set(predicted)
     wrong = set(predicted) - set(gold)
+    groups: list[list[Span]] = []
+    for group in _overlapping_groups(sorted(missed | wrong)):
+        # To miss an entity and another inside it, or to invent both, is two mistakes.
+        is_one_sided = missed.issuperset(group) or wrong.issuperset(group)
+        groups += [[entity] for entity in group] if is_one_sided else [group]
     return [
         Mistake(
             gold=tuple(entity for entity in group if entity in missed),
             predicted=tuple(entity for entity in group if entity in wrong),
         )
-        for group in _overlapping_groups(sorted(missed | wrong))
+        for group in groups
     ]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from astral_allennlp.analysis.bootstrap import Bootstrap
 from astral_allennlp.analysis.transcript import Transcript
 from astral_allennlp.corpus.counts import Counts, Intervals, bootstrap_intervals
-from astral_allennlp.text.document import Span
+from astral_allennlp.text.document import Span, split_nested
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ def score_entities(gold: Sequence[Span], predicted: Sequence[Span], bootstrap: B
 
 
 def tagged_words(transcript: Transcript, entities: Sequence[Span]) -> list[Span]:
-    """Each word of each entity, labelled with its BIO tag: what the ASTRAL paper scores."""
+    """Each word of each outermost entity, with its BIO tag: what the ASTRAL paper scores."""
     return [
         Span(
             transcript.starts[word], transcript.ends[word], ("I-" if index else "B-") + entity.label
         )
-        for entity in entities
+        for entity in split_nested(entities)[0]
         for index, word in enumerate(transcript.words_of(entity))
     ]

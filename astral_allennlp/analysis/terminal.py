@@ -54,7 +54,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
         table.add_row(*_row(label if label.isprintable() else repr(label), score))
     if evaluation.types:
         table.add_section()
-    for name, score in evaluation.groups.items():
+    for name, score in {**evaluation.groups, **evaluation.nesting}.items():
         table.add_row(*_row(name.capitalize(), score))
     table.add_row(*_row("Overall", evaluation.overall), style="bold")
     table.add_row(*_row("Per word", evaluation.per_word))

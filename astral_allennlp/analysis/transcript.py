@@ -23,14 +23,22 @@ class Transcript:
     #: Where each sentence and each document starts in `text`. Those without words are left out.
     sentence_starts: Sequence[int]
     document_starts: Sequence[int]
-    #: The outermost entities, sorted. Their offsets count characters of `text`.
+    #: In reading order, and each before those inside it. Their offsets count characters of `text`.
     entities: Sequence[Span]
     #: Positions of the words tagged `?`, and of the words of any entity that may run on into one.
     unknown: frozenset[int]
+    #: Whether `entities` holds every entity, and not only the outermost.
+    keeps_nested: bool = False
+    #: How many nested entities it leaves out.
+    left_out: int = 0
 
     @classmethod
     def from_documents(
-        cls, source: str, documents: Iterable[Document], word_per_line: bool = True
+        cls,
+        source: str,
+        documents: Iterable[Document],
+        word_per_line: bool = True,
+        nested: bool = False,
     ) -> "Transcript":
         pieces: list[str] = []
         words: list[str] = []
@@ -41,6 +49,7 @@ class Transcript:
         document_starts: list[int] = []
         entities: list[Span] = []
         unknown: set[int] = set()
+        left_out = 0
         for document in documents:
             previous_end = None
             for sentence in document.sentences:
@@ -67,9 +76,10 @@ class Transcript:
                         span.label,
                         span.score,
                     )
-                    for span in sentence.spans
-                    if span.start not in doubtful
+                    for span in (sentence.all_spans if nested else sentence.spans)
+                    if doubtful.isdisjoint(range(span.start, span.end))
                 ]
+                left_out += 0 if nested else len(sentence.nested)
         return cls(
             source=source,
             text="".join(pieces),
@@ -81,6 +91,8 @@ class Transcript:
             document_starts=document_starts,
             entities=entities,
             unknown=frozenset(unknown),
+            keeps_nested=nested,
+            left_out=left_out,
         )
 
     def word_at(self, offset: int) -> int:

@@ -13,7 +13,7 @@ CONFIG_NAME = "config.json"
 _TRAINING_PATHS = (
     *("train_data_path", "validation_data_path", "test_data_path", "unlabelled_data_path"),
     *("sample", "directory", "pretrained_file", "weights_file_path", "warm_start"),
-    *("pieces_from", "vectors_file"),
+    *("pieces_from", "vectors_file", "teacher"),
 )
 
 

@@ -8,7 +8,7 @@ from astral_allennlp.text.document import Sentence
 
 
 def sentence_digest(sentence: Sentence) -> bytes:
-    spans = [(span.start, span.end, span.label) for span in sentence.spans]
+    spans = [(span.start, span.end, span.label) for span in sentence.all_spans]
     return sha256(json.dumps([sentence.words, spans, sorted(sentence.unknown)]).encode()).digest()
 
 

@@ -138,6 +138,8 @@ class Manifest:
     #: By type. An entity whose calibrated score is lower is left out.
     thresholds: Mapping[str, float] = field(default_factory=dict)
     promise: Promise | None = None
+    #: How many layers of nested entities the model learned. A flat one has 1.
+    depth: int = 1
 
     def __post_init__(self) -> None:
         if not all(0 <= threshold <= 1 for threshold in self.thresholds.values()):
@@ -177,6 +179,7 @@ class Manifest:
             calibration=Calibrator(**stored["calibration"]) if stored.get("calibration") else None,
             thresholds=stored.get("thresholds", {}),
             promise=_promise(**stored["promise"]) if stored.get("promise") else None,
+            depth=int(stored.get("depth", 1)),
         )
 
 
@@ -202,10 +205,12 @@ def derive_manifest(model: Path) -> Manifest:
     tags = members[_LABELS_FILE].decode(errors="replace").split("\n")
     # A model that went on training lists a tokeniser for each corpus, the latest last.
     tokenisers = members.get(_TOKENISER_FILE, b"").decode(errors="replace").splitlines()
+    config = parse_config(members[CONFIG_NAME])
     return Manifest(
         labels=tuple(sorted({tag[2:] for tag in tags if tag[1:2] == "-"})),
         tokeniser=Tokeniser.from_json(tokenisers[-1]) if tokenisers else Tokeniser(),
-        encoders=tuple(map(Encoder.of, encoder_names(parse_config(members[CONFIG_NAME])))),
+        encoders=tuple(map(Encoder.of, encoder_names(config))),
+        depth=config.get("dataset_reader", {}).get("depth", 1),
     )
 
 

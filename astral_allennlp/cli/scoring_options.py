@@ -14,6 +14,9 @@ Train = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="The training file, for recall on entities unseen in it."),
 ]
+Nested = Annotated[
+    bool, typer.Option("--nested", help="Score entities inside others too, not only the outermost.")
+]
 Resamples = Annotated[int, typer.Option(min=100, max=1_000_000, help="Bootstrap resamples.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the bootstrap.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores from 0 to 1.")]

@@ -3,15 +3,25 @@ from torch import Tensor, nn
 
 
 class GatedCnn(nn.Module):
-    """Joins each token's vector to a gated summary of its neighbours (ASTRAL, eqs. 4-6)."""
+    """Joins each token's vector to a gated summary of its neighbours (ASTRAL, eqs. 4-6).
 
-    def __init__(self, input_dim: int, channels: int, window: int = 3) -> None:
+    Nothing in those equations bounds the summary, which can grow until it saturates an LSTM. With
+    an `initial_gain` it is layer-normalised, and scaled by learned gains that begin at that value.
+    """
+
+    def __init__(
+        self, input_dim: int, channels: int, window: int = 3, initial_gain: float | None = None
+    ) -> None:
         super().__init__()
         if window < 1 or window % 2 == 0:
             raise ValueError(f"the window must be odd, so as to centre on a token, got {window}")
         self.convolution = nn.Conv1d(input_dim, channels, window, padding=window // 2)
         # Both linear maps of eq. 5, as one product.
         self.value_and_gate = nn.Linear(channels, 2 * channels)
+        self.normalise: nn.Module = nn.Identity()
+        if initial_gain is not None:
+            self.normalise = nn.LayerNorm(channels)
+            nn.init.constant_(self.normalise.weight, initial_gain)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """(batch, length, input_dim) to (batch, length, input_dim + channels), zero on padding."""
@@ -20,7 +30,7 @@ class GatedCnn(nn.Module):
         inputs = inputs.masked_fill(padding, 0)
         # Shape: (batch, length, channels)
         neighbours = self._convolve(inputs)
-        gated = nn.functional.glu(self.value_and_gate(neighbours))
+        gated = self.normalise(nn.functional.glu(self.value_and_gate(neighbours)))
         return torch.cat([inputs, gated.masked_fill(padding, 0)], -1)
 
     def _convolve(self, inputs: Tensor) -> Tensor:

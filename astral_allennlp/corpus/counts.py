@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from astral_allennlp.text.document import Sentence, Span
+from astral_allennlp.text.document import Sentence, Span, split_nested
 
 CONFIDENCE = 0.95
 RESAMPLES = 10_000
@@ -14,6 +14,9 @@ MIN_UNITS = 10
 
 # Bounds the memory that resampling takes.
 _RESAMPLES_PER_BATCH = 500
+
+#: The names of the two parts of a nested score.
+OUTER, INNER = "outer", "inner"
 
 Interval = tuple[float, float]
 
@@ -60,6 +63,15 @@ class Intervals:
     precision: Interval
     recall: Interval
     f1: Interval
+
+
+def inner_spans(gold: Sequence[Span], found: Sequence[Span]) -> set[Span]:
+    """Those of both that are scored as `INNER`. The rest are `OUTER`, so the two sum to the whole.
+
+    A gold entity is inner if it is so in the gold data, whether or not the one around it was found.
+    A wrong one is inner if it is so among those found.
+    """
+    return {*split_nested(gold)[1], *set(split_nested(found)[1]).difference(gold)}
 
 
 def judgeable(spans: Iterable[Span], sentence: Sentence) -> list[Span]:

@@ -32,6 +32,10 @@ Choice = TypeVar("Choice")
 
 FORMATS = READABLE
 
+_NESTING_WARNING = (
+    "overlapping spans were kept as nested entities; "
+    "nested.jsonnet learns them, and a flat model only the longer of two"
+)
 _NO_OPTIONS = ReadOptions()
 
 
@@ -51,6 +55,11 @@ class Corpus:
     tag_column: int | str | None = None
     #: How raw text must be split to look like this corpus.
     tokeniser: Tokeniser = Tokeniser()
+
+    @property
+    def warnings_besides_nesting(self) -> list[Notice]:
+        """For a caller that uses the nested entities, or says itself that it does not."""
+        return [notice for notice in self.warnings if notice.message != _NESTING_WARNING]
 
 
 @without_collection()
@@ -161,8 +170,7 @@ def _warn_of_nested_entities(source: Source, documents: Sequence[Document]) -> N
             words = " ".join(sentence.words[span.start : min(span.end, span.start + 20)])
             source.warn(
                 sentence.line or 1,
-                "overlapping spans were kept as nested entities; "
-                "a flat model and its scores use only the longer of two",
+                _NESTING_WARNING,
                 f"{quote(words)} as {quote(span.label)}",
             )
 

@@ -99,9 +99,9 @@ def abridge(notices: Iterable[Notice]) -> list[Notice | str]:
 def compare_splits(splits: Mapping[str, Iterable[Document]]) -> Iterator[str]:
     """Warns of types that training never shows, and of sentences in more than one split."""
     sentences = {name: list(_sentences(documents)) for name, documents in splits.items()}
-    learned = {span.label for sentence in sentences["train"] for span in sentence.spans}
+    learned = {span.label for sentence in sentences["train"] for span in sentence.all_spans}
     for name, own in sentences.items():
-        labels = Counter(span.label for sentence in own for span in sentence.spans)
+        labels = Counter(span.label for sentence in own for span in sentence.all_spans)
         if unseen := [
             f"{quote(label)} ({n:,})" for label, n in labels.items() if label not in learned
         ]:

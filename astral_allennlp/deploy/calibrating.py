@@ -81,8 +81,10 @@ def read_gold(
     name = join_datasets(datasets)
     options = replace(options, language=options.language or manifest.tokeniser.language)
     documents = read_dataset(name, options).documents
+    if manifest.depth == 1:
+        documents = _flattened(documents, name)
     sentences = _sentences(documents)
-    types = {span.label for sentence in sentences for span in sentence.spans}
+    types = {span.label for sentence in sentences for span in sentence.all_spans}
     shared = sorted(types.intersection(manifest.labels))
     if not shared:
         raise AstralError(
@@ -114,7 +116,7 @@ def warn_if_trained_on(gold: TaggedGold, manifest: Manifest) -> None:
     """The manifest shows a whole training set. A part of one shows only in its high score."""
     sentences = gold.sentences
     pairs = zip(sentences, gold.found, strict=True)
-    counts = (Counts.of(judgeable(s.spans, s), judgeable(found, s)) for s, found in pairs)
+    counts = (Counts.of(judgeable(s.all_spans, s), judgeable(found, s)) for s, found in pairs)
     f1 = sum(counts, Counts()).f1
     held_out = [(each.f1_interval or (0, each.f1))[1] for each in manifest.scores.values()]
     if _is_training_data(sentences, manifest):
@@ -136,6 +138,15 @@ def copy_with_manifest(model: Path, target: Path, manifest: Manifest) -> None:
         is_run = not Path(folder, WEIGHTS_NAMES[0]).exists()
         members = [ENCODERS_FOLDER if is_run else "*"]
         write_archive(Path(folder), target, include=members, manifest=manifest, progress=True)
+
+
+def _flattened(documents: Sequence[Document], name: str) -> Sequence[Document]:
+    if nested := sum(len(sentence.nested) for sentence in _sentences(documents)):
+        warnings.warn(
+            f"The model is flat, so the {nested:,} nested entities of {name} are not counted.",
+            stacklevel=3,
+        )
+    return [replace(d, sentences=tuple(map(Sentence.flattened, d.sentences))) for d in documents]
 
 
 def _held_out_part(dataset: Dataset) -> Dataset:

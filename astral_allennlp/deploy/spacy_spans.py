@@ -17,10 +17,12 @@ _VERSION_KEY, _VERSION = "astral_format_version", 1
 def annotate(doc: "Doc", entities: Sequence["Entity"], key: str, overwrite_ents: bool) -> None:
     """Puts every entity in `doc.spans[key]`, and those that fit in `doc.ents`.
 
-    An entity does not fit if it overlaps a blocked token, an entity with a higher score, or one
-    that an earlier component set. With `overwrite_ents`, those earlier entities are removed.
+    A nested entity does not fit. Nor does one that has a blocked token, or shares a token with an
+    entity that scores higher or that an earlier component set. With `overwrite_ents`, those earlier
+    entities are removed.
     """
     from astral_allennlp.deploy._spacy_span_group import EntityGroup
+    from astral_allennlp.tagging.assembly import outermost
 
     spans = [covering_span(doc, e.start, e.end, e.label) for e in entities]
     if any(span.text != entity.text for span, entity in zip(spans, entities, strict=True)):
@@ -42,7 +44,9 @@ def annotate(doc: "Doc", entities: Sequence["Entity"], key: str, overwrite_ents:
     # spaCy marks a token that may never be in an entity as the start of one that has no type.
     blocked = [doc[t.i : t.i + 1] for t in doc if t.ent_iob_ == "B" and not t.ent_type]
     taken = {token.i for span in (*ents, *blocked) for token in span}
-    for span, _ in sorted(zip(spans, attrs["scores"], strict=True), key=lambda pair: -pair[1]):
+    span_of = dict(zip(entities, spans, strict=True))
+    for entity in sorted(outermost(entities), key=lambda entity: -entity.score):
+        span = span_of[entity]
         if taken.isdisjoint(tokens := range(span.start, span.end)):
             taken.update(tokens)
             ents.append(span)

@@ -14,20 +14,29 @@ from astral_allennlp.errors import AstralError
 class Adversary(nn.Module, Registrable):
     """Perturbs the embeddings by `embedded_epsilon` and the encoder's output by `encoded_epsilon`.
 
-    A subclass gives the direction. Both epsilons rise from zero over the first `warm_up` batches.
+    A subclass gives the direction. Both epsilons rise from zero over the first `warm_up` attacks.
+    An attack doubles the cost of a batch, so it can be kept to one batch in `every`.
     """
 
     direction: Callable[[Tensor, Tensor], Tensor]
     batches: Tensor
 
-    def __init__(self, embedded_epsilon: float, encoded_epsilon: float, warm_up: int = 0) -> None:
+    def __init__(
+        self, embedded_epsilon: float, encoded_epsilon: float, warm_up: int = 0, every: int = 1
+    ) -> None:
         super().__init__()
         if min(embedded_epsilon, encoded_epsilon, warm_up) < 0:
             raise AstralError("An adversary's epsilons and warm_up must not be negative.")
-        self.warm_up = warm_up
+        if every < 1:
+            raise AstralError(f"An adversary's `every` must be at least 1, not {every}.")
+        self.warm_up, self.every = warm_up, every
         # The count is saved in checkpoints, so that a recovered run goes on at the same strength.
         self.register_buffer("batches", torch.tensor(0), persistent=warm_up > 0)
         self.attack = Attack(type(self).direction, embedded_epsilon, encoded_epsilon)
+
+    def attacks_now(self) -> bool:
+        """Whether to attack the batch at hand. The draw is torch's, which a checkpoint restores."""
+        return self.every == 1 or int(torch.randint(self.every, ())) == 0
 
     def next_attack(self) -> Attack:
         self.batches += 1

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import inf
 
 import torch
@@ -11,6 +10,7 @@ from allennlp.models import Model
 from allennlp.nn.util import move_to_device
 
 from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.layered import in_any_layer
 from astral_allennlp.corpus.schemes import OUTSIDE, encode
 from astral_allennlp.errors import AstralError
 from astral_allennlp.garbage_collection import without_collection
@@ -19,7 +19,7 @@ from astral_allennlp.plugin.models.base import ChainTagger
 from astral_allennlp.plugin.reader import NerReader, stored_tokeniser
 from astral_allennlp.plugin.sampler import batch_by_length
 from astral_allennlp.tagging.backend import Alternative, Prediction, check_precision
-from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.document import Document
 
 
 class AllenNlpBackend:
@@ -33,7 +33,7 @@ class AllenNlpBackend:
             if precision == "int8" and isinstance(module, DocumentEmbedder):
                 module.use_int8()
         self.model, self.reader = model, reader
-        self.labels = tuple(model.tags.types)
+        self.labels, self.is_nested = tuple(model.tags.types), model.depth > 1
         self.tokeniser = stored_tokeniser(model.vocab)
         self._process = os.getpid()
 
@@ -57,7 +57,7 @@ class AllenNlpBackend:
             chain = self._chain([instances[number] for number in numbers])
             nothing = [()] * len(numbers)
             parts = (
-                self._spans(chain),
+                self.model.entities(chain),
                 self._probabilities(chain) if probabilities else nothing,
                 self._alternatives(chain, n_best) if n_best else nothing,
             )
@@ -73,27 +73,26 @@ class AllenNlpBackend:
         tokens = move_to_device(inputs["tokens"], self.model.start_scores.device)
         return self.model.chain(tokens, inputs["metadata"])
 
-    def _spans(self, chain: Chain) -> Iterator[tuple[Span, ...]]:
-        """The entities of the best tagging, each with its probability over all taggings."""
-        best = chain.viterbi()
-        paths = zip(best.tolist(), chain.lengths.tolist(), strict=True)
-        found = [self.model.tags.spans(path[:length]) for path, length in paths]
-        places = [(row, span.start, span.end) for row, spans in enumerate(found) for span in spans]
-        scores = iter(chain.span_marginals(best, best.new_tensor(places)).tolist())
-        for spans in found:
-            yield tuple(replace(span, score=next(scores)) for span in spans)
-
     def _probabilities(self, chain: Chain) -> Iterator[tuple[dict[str, float], ...]]:
-        """A word's probability of a type is the sum of the marginals of that type's tags."""
+        """A word's probability of a type is the sum of the marginals of that type's tags.
+
+        In a nested model a word may have several types, and is `O` only if it is so in every layer.
+        """
         labels = [OUTSIDE, *self.labels]
         tag_labels = [name[2:] or OUTSIDE for name in self.model.tags.names]
         marginals = chain.marginals()
         # Shape: (tags, labels)
         membership = marginals.new_tensor([[a == b for b in labels] for a in tag_labels])
-        for row, length in zip(marginals @ membership, chain.lengths.tolist(), strict=True):
+        words, *inner = layers = (marginals @ membership).unflatten(0, (self.model.depth, -1))
+        if inner:
+            words = torch.cat([layers[..., :1].prod(0), in_any_layer(layers[..., 1:])], -1)
+        for row, length in zip(words, chain.lengths[: len(words)].tolist(), strict=True):
             yield tuple(dict(zip(labels, word, strict=True)) for word in row[:length].tolist())
 
     def _alternatives(self, chain: Chain, n_best: int) -> Iterator[tuple[Alternative, ...]]:
+        """Those of the outermost layer."""
+        size = len(chain.lengths) // self.model.depth
+        chain = Chain(chain.emissions[:size], chain.transitions, chain.lengths[:size])
         paths = chain.k_best(n_best)
         log_probabilities = (paths.scores - chain.log_partition().unsqueeze(1)).clamp(max=0)
         rows = paths.tags, log_probabilities.tolist(), chain.lengths.tolist()

@@ -7,13 +7,16 @@ from astral_allennlp.errors import AstralError
 
 
 class MarginCost(Registrable):
-    """By how much gold must beat a wrong path."""
+    """By how much gold must beat a wrong path.
 
-    def __init__(self, hamming: float, f_score: float) -> None:
+    `f_beta` makes a cost's F an F-beta, which above 1 favours recall.
+    """
+
+    def __init__(self, hamming: float, f_score: float, f_beta: float = 1.0) -> None:
         try:
-            self.weights = Cost(hamming, f_score)
+            self.weights = Cost(hamming, f_score, f_beta)
         except ValueError as error:
-            raise AstralError(f"The cost's kappa or beta is wrong: {error}") from error
+            raise AstralError(f"The cost's kappa, beta or f_beta is wrong: {error}") from error
 
 
 @MarginCost.register("hamming")
@@ -28,13 +31,13 @@ class HammingCost(MarginCost):
 class FScoreCost(MarginCost):
     """Registered as `f_score`: κ(1 − F) (eq. 5), the paper's F-Score Driven I."""
 
-    def __init__(self, kappa: float = 0.2) -> None:
-        super().__init__(hamming=0, f_score=kappa)
+    def __init__(self, kappa: float = 0.2, f_beta: float = 1.0) -> None:
+        super().__init__(hamming=0, f_score=kappa, f_beta=f_beta)
 
 
 @MarginCost.register("integrated")
 class IntegratedCost(MarginCost):
     """Registered as `integrated`: κ(1 − F), and βκ for each wrong tag (eq. 6), or Driven II."""
 
-    def __init__(self, kappa: float = 0.2, beta: float = 0.2) -> None:
-        super().__init__(hamming=beta * kappa, f_score=kappa)
+    def __init__(self, kappa: float = 0.2, beta: float = 0.2, f_beta: float = 1.0) -> None:
+        super().__init__(hamming=beta * kappa, f_score=kappa, f_beta=f_beta)

@@ -199,7 +199,7 @@ def _hold_out(
 
 def _read(path: Path, options: ReadOptions) -> Corpus:
     corpus = read_corpus(path, options)
-    for warning in corpus.warnings:
+    for warning in corpus.warnings_besides_nesting:
         logger.warning("warning: %s", warning)
     if predicted := sum(document.predicted for document in corpus.documents):
         logger.warning(
@@ -245,11 +245,13 @@ def _warn_of_undeclared_types(datasets: Sequence[Dataset], corpora: Sequence[Cor
 def _announce(split: str, source: str, corpus: Corpus) -> None:
     sentences = list(_sentences(corpus))
     entities = sum(len(sentence.spans) for sentence in sentences)
-    logger.info(f"{split}: {source} ({len(sentences):,} sentences, {entities:,} entities)")
+    nested = sum(len(sentence.nested) for sentence in sentences)
+    counts = f"{len(sentences):,} sentences, {entities:,} entities"
+    logger.info(f"{split}: {source} ({counts}{f' and {nested:,} nested in them' * bool(nested)})")
 
 
 def _count_types(corpus: Corpus) -> Counter[str]:
-    return Counter(span.label for sentence in _sentences(corpus) for span in sentence.spans)
+    return Counter(span.label for sentence in _sentences(corpus) for span in sentence.all_spans)
 
 
 def _sentences(corpus: Corpus) -> Iterator[Sentence]:

@@ -35,12 +35,19 @@ class _Encoder(Seq2SeqEncoder):
 class GatedCnnSeq2Seq(_Encoder):
     """Registered as `astral_gated_cnn`: its input, joined to `channels` gated features.
 
+    With an `initial_gain`, those are normalised, and begin at that size.
     AllenNLP's own `gated-cnn-encoder` is a different network.
     """
 
-    def __init__(self, input_dim: int, channels: int = 128, window: int = 3) -> None:
+    def __init__(
+        self,
+        input_dim: int,
+        channels: int = 128,
+        window: int = 3,
+        initial_gain: Optional[float] = None,
+    ) -> None:
         try:
-            network = GatedCnn(input_dim, channels, window)
+            network = GatedCnn(input_dim, channels, window, initial_gain)
         except ValueError as error:
             raise AstralError(f"astral_gated_cnn: {error}") from error
         super().__init__(network, input_dim, input_dim + channels)

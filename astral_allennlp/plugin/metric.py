@@ -5,11 +5,11 @@ from typing import Dict, Optional
 
 from allennlp.training.metrics import Metric
 
-from astral_allennlp.corpus.counts import Counts, Interval, judgeable
+from astral_allennlp.corpus.counts import INNER, OUTER, Counts, Interval, inner_spans, judgeable
 from astral_allennlp.corpus.intervals import cautious_intervals, resampling_units
 from astral_allennlp.corpus.schemes import GROUPS, OUTSIDE, encode
 from astral_allennlp.plugin.workers import from_every_worker
-from astral_allennlp.text.document import Sentence, Span
+from astral_allennlp.text.document import Sentence, Span, split_nested
 
 #: A score's key is one of these, a hyphen, and its row of the table, as in `recall-PER`.
 MEASURES = ("precision", "recall", "f1-measure")
@@ -39,9 +39,11 @@ class SpanF1(Metric):
 
     It also gives ASTRAL's F1 over the BIO tags of single words (`per-word`), and the recall on
     entities whose words were never an entity in the sentences passed to `learn` (`recall-unseen`).
+    With `nested` it scores every span, and the `outer` and `inner` ones apart.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, nested: bool = False) -> None:
+        self._nested = nested
         self._seen: set[str] = set()
         self.reset()
 
@@ -56,7 +58,7 @@ class SpanF1(Metric):
         return self._rows["overall"]
 
     def learn(self, sentences: Iterable[Sentence]) -> None:
-        self._seen.update(_spelling(s.words, span) for s in sentences for span in s.spans)
+        self._seen.update(_spelling(s.words, span) for s in sentences for span in s.all_spans)
 
     def forget_names(self) -> None:
         self._seen = set()
@@ -69,19 +71,25 @@ class SpanF1(Metric):
     ) -> None:
         """With `documents`, the number of each sentence's document, the scores get intervals."""
         for number, (predicted, sentence) in enumerate(zip(predictions, gold, strict=True)):
-            found, spans = judgeable(predicted, sentence), judgeable(sentence.spans, sentence)
-            rows = self._count(set(found), set(spans), sentence.words) if found or spans else {}
+            found = judgeable(predicted, sentence)
+            spans = judgeable(sentence.all_spans if self._nested else sentence.spans, sentence)
+            rows = self._count(found, spans, sentence.words) if found or spans else {}
             for row, counts in rows.items():
                 self._rows[row] += counts
             if documents:
                 self._sentences.append((documents[number], rows))
 
-    def _count(self, found: set[Span], gold: set[Span], words: Sequence[str]) -> dict[str, Counts]:
+    def _count(
+        self, found: list[Span], gold: list[Span], words: Sequence[str]
+    ) -> dict[str, Counts]:
         """One sentence's counts, by row."""
         counted: defaultdict[str, Counts] = defaultdict(Counts)
-        for span in found | gold:
+        inner = inner_spans(gold, found) if self._nested else ()
+        for span in {*found, *gold}:
             is_gold, is_found = span in gold, span in found
             rows = {"overall", span.label, GROUPS.get(span.label[-4:], "overall")}
+            if self._nested:
+                rows.add(INNER if span in inner else OUTER)
             if self._seen and is_gold and _spelling(words, span) not in self._seen:
                 rows.add("unseen")
             for row in rows:
@@ -113,8 +121,9 @@ class SpanF1(Metric):
 
 
 def _word_tags(spans: Iterable[Span], words: Sequence[str]) -> list[tuple[int, str]]:
-    """The position and BIO tag of each word that is in an entity."""
-    return [(i, tag) for i, tag in enumerate(encode(spans, len(words))) if tag != OUTSIDE]
+    """The position and BIO tag of each word that is in an outermost entity."""
+    tags = encode(split_nested(spans)[0], len(words))
+    return [(i, tag) for i, tag in enumerate(tags) if tag != OUTSIDE]
 
 
 def _spelling(words: Sequence[str], span: Span) -> str:

@@ -16,6 +16,7 @@ from astral_allennlp.plugin.datasets import HOLD_OUT_METHODS, read_dataset
 from astral_allennlp.plugin.passage import Passage
 from astral_allennlp.plugin.tags import TagsField
 from astral_allennlp.text.document import Document, Sentence
+from astral_allennlp.text.nesting import layers
 from astral_allennlp.text.tokeniser import Tokeniser
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,8 @@ class NerReader(DatasetReader):
     `plugin/datasets.py` describes a data path. An instance has `tokens`, `tags` in `scheme`, and
     `metadata`, as the stock taggers expect. `sample` is the path of the bundled sample, which gets
     a warning. `hold_out` says how a dev set is drawn where there is none: by each document's
-    `content`, `shuffled` as in the first release, or `none`. The other arguments are `ReadOptions`.
+    `content`, `shuffled` as in the first release, or `none`. `depth` is how many layers of nested
+    entities the model learns. The other arguments are `ReadOptions`.
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class NerReader(DatasetReader):
         outside: Optional[str] = None,
         offsets: Optional[str] = None,
         hold_out: str = "content",
+        depth: int = 1,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -57,6 +60,7 @@ class NerReader(DatasetReader):
             raise AstralError(f"hold_out must be {' or '.join(HOLD_OUT_METHODS)}, not {hold_out!r}")
         self.token_indexers = token_indexers or {"tokens": SingleIdTokenIndexer()}
         self.scheme, self.sample, self.hold_out = scheme_named(scheme), sample, hold_out
+        self.depth = depth
         self.options = ReadOptions(
             encoding=encoding,
             format=format,
@@ -70,19 +74,32 @@ class NerReader(DatasetReader):
 
     def _read(self, file_path: Union[str, Path]) -> Iterator[Instance]:
         corpus = read_dataset(str(file_path), self.options, self.sample, self.hold_out)
-        if nested := sum(len(s.nested) for d in corpus.documents for s in d.sentences):
-            logger.warning(
-                f"warning: {file_path}: {nested:,} entities overlap a longer one. "
-                "A word has only one tag, so the model leaves them out"
-            )
+        self._warn_of_deeper_entities(str(file_path), corpus.documents)
         for instance in self.documents_to_instances(corpus.documents, corpus.tokeniser):
             self.set_labels(instance, instance["metadata"]["sentence"])
             yield instance
+
+    def _warn_of_deeper_entities(self, path: str, documents: Sequence[Document]) -> None:
+        nesting = (layers(each) for d in documents for each in d.sentences if each.nested)
+        deeper = [own[self.depth :] for own in nesting]
+        if not (count := sum(len(layer) for own in deeper for layer in own)):
+            return
+        if self.depth == 1:
+            logger.warning(
+                f"warning: {path}: {count:,} entities overlap a longer one. A word has only one "
+                "tag, so the model leaves them out. nested.jsonnet (--config nested) learns them"
+            )
+        else:
+            logger.warning(
+                f"warning: {path}: {count:,} entities are nested more than {self.depth} deep, so "
+                f"the model cannot learn them. depth={self.depth + max(map(len, deeper))} would"
+            )
 
     def set_labels(
         self, instance: Instance, sentence: Sentence, vocab: Optional[Vocabulary] = None
     ) -> None:
         """Labels an instance with the sentence's entities. An indexed one needs its `vocab`."""
+        sentence = sentence.flattened() if self.depth == 1 else sentence
         instance["metadata"].metadata["sentence"] = sentence
         instance.add_field("tags", TagsField(sentence, instance["tokens"], self.scheme), vocab)
 

@@ -20,7 +20,7 @@ MAX_TYPES = 250
 
 
 class TagsField(SequenceLabelField):
-    """A sentence's gold tags, in a field that stock models can use too.
+    """The tags of a sentence's outermost entities, in a field that stock models can use too.
 
     A type brings every one of its tags into the vocabulary, seen or not. A type that training
     never saw is indexed as `O`; the metric works from the spans, so it still counts as missed.
@@ -28,13 +28,13 @@ class TagsField(SequenceLabelField):
 
     def __init__(self, sentence: Sentence, tokens: TextField, scheme: str) -> None:
         super().__init__(encode(sentence.spans, len(sentence.words), scheme), tokens, NAMESPACE)
-        self._scheme = scheme
+        self._scheme, self._spans = scheme, sentence.all_spans
 
     def count_vocab_items(self, counter: Dict[str, Dict[str, int]]) -> None:
         counter[NAMESPACE][OUTSIDE] += 1
-        for tag in self.labels:
-            for prefix in SCHEMES[self._scheme] if tag != OUTSIDE else ():
-                counter[NAMESPACE][prefix + tag[1:]] += 1
+        for span in self._spans:
+            for prefix in SCHEMES[self._scheme]:
+                counter[NAMESPACE][f"{prefix}-{span.label}"] += span.end - span.start
 
     def index(self, vocab: Vocabulary) -> None:
         ids = vocab.get_token_to_index_vocabulary(NAMESPACE)
@@ -69,6 +69,24 @@ class TagSet:
     def first_tags(self) -> Tensor:
         """True for the tags that begin an entity."""
         return torch.tensor([name[0] in "BS" for name in self.names])
+
+    def by_type(self) -> Tensor:
+        """The numbers of each type's B, I, E and S tags. Shape: (types, 4)"""
+        return torch.tensor([[self._numbers[f"{p}-{t}"] for p in "BIES"] for t in self.types])
+
+    def paths(self, sentences: Sequence[Sentence], length: int) -> Tensor:
+        """Their tags. A type that training never saw counts as `O`. Shape: (batch, length)"""
+        outside = self._numbers[OUTSIDE]
+        paths = torch.full((len(sentences), length), outside)
+        for row, sentence in enumerate(sentences):
+            if sentence.spans:
+                tags = encode(sentence.spans, length, "BIOES")
+                paths[row] = torch.tensor([self._numbers.get(tag, outside) for tag in tags])
+        return paths
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names)}
 
     def legal_moves(self) -> tuple[Tensor, Tensor, Tensor]:
         """Which tags may start a sentence, follow one another [from, to], and end a sentence."""

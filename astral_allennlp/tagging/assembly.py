@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from math import exp
 
 from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.tagging.backend import Alternative
 from astral_allennlp.tagging.results import Candidate, Entity, TaggedText
-from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.document import Document, Span, split_nested
 
 _DIGITS = 4
 _ALWAYS_WRITTEN = ("text", "words", "tags", "entities", "error")
@@ -67,9 +68,19 @@ def assemble(
     )
 
 
+def outermost(entities: Sequence[Entity]) -> Sequence[Entity]:
+    """Those that tags can encode. `entities` are in reading order."""
+    if all(first.end <= second.start for first, second in pairwise(entities)):
+        return entities
+    by_words: dict[Span, Entity] = {}
+    for entity in entities:
+        by_words.setdefault(Span(entity.token_start, entity.token_end, entity.label), entity)
+    return [by_words[span] for span in split_nested(by_words)[0]]
+
+
 def _bio_tags(entities: Sequence[Entity], length: int) -> tuple[str, ...]:
     tags = [OUTSIDE] * length
-    for entity in entities:
+    for entity in outermost(entities):
         # Two matches of a regex can share a word, and its one tag goes to the first.
         free = [i for i in range(entity.token_start, entity.token_end) if tags[i] == OUTSIDE]
         for position in free:

@@ -21,11 +21,12 @@ class Alternative:
 class Prediction:
     """What a network found in one sentence."""
 
+    #: In reading order, and each before any that are inside it.
     #: Each span's `score` is the probability that exactly its words are an entity of its type.
     spans: tuple[Span, ...]
     #: If asked for: each word's probability of being in each type of entity, or `O`.
     probabilities: tuple[Mapping[str, float], ...] = ()
-    #: If asked for: the best taggings, best first.
+    #: If asked for: the best taggings of the outermost entities, best first.
     n_best: tuple[Alternative, ...] = ()
 
 
@@ -38,6 +39,8 @@ class Backend(Protocol):
 
     #: The types of entity that it finds.
     labels: tuple[str, ...]
+    #: Whether the spans that it finds may overlap.
+    is_nested: bool
     #: Splits raw text as the training data was split.
     tokeniser: Tokeniser
 

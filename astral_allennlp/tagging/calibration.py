@@ -39,7 +39,7 @@ def fit_calibrator(gold: Iterable[Sentence], found: Iterable[Iterable[Span]]) ->
     for sentence, predicted in zip(gold, found, strict=True):
         judged = judgeable(predicted, sentence)
         spans += judged
-        correct += [span in sentence.spans for span in judged]
+        correct += [span in sentence.all_spans for span in judged]
     return _fit(spans, correct) if len(spans) >= MIN_ENTITIES else None
 
 

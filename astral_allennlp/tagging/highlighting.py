@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from astral_allennlp.text.direction import direction_marks
 from astral_allennlp.text.document import Span
+from astral_allennlp.text.nesting import brackets
 
 if TYPE_CHECKING:
     from astral_allennlp.tagging.results import Entity
@@ -18,12 +19,15 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 def for_terminal(text: str, spans: Iterable[Span], colour: bool) -> str:
     """The text, with `[Oslo]LOC` for each span of its characters."""
     bold, cyan, plain = ("\x1b[1m", "\x1b[36m", "\x1b[0m") if colour else ("", "", "")
-    parts, position = [], 0
-    for span in spans:
-        name, label = printable(text[span.start : span.end]), printable(span.label)
-        parts.append(printable(text[position : span.start]))
-        parts.append(f"{bold}[{name}]{plain}{cyan}{label}{plain}")
-        position = span.end
+    spans, parts, position, depth = list(spans), [], 0, 0
+    for bracket in brackets(spans):
+        parts.append(printable(text[position : bracket.position]))
+        position, depth = bracket.position, depth + (1 if bracket.opens else -1)
+        if bracket.opens:
+            parts.append(f"{bold}[")
+        else:
+            label = printable(spans[bracket.number].label)
+            parts.append(f"]{plain}{cyan}{label}{plain}{bold if depth else ''}")
     return "".join([*parts, printable(text[position:])])
 
 
@@ -33,12 +37,16 @@ def printable(text: str) -> str:
 
 def as_html(text: str, entities: Sequence["Entity"], labels: Sequence[str]) -> str:
     parts, position = [], 0
-    directions = direction_marks(text, [entity.end for entity in entities])
-    for entity, direction in zip(entities, directions, strict=True):
-        # Steps of the golden angle keep the colours of any number of types apart.
-        hue = 210 + 137.5 * [*labels, entity.label].index(entity.label)
-        parts += [escape(text[position : entity.start]), _mark(entity, hue, direction)]
-        position = entity.end
+    found = list(brackets([Span(entity.start, entity.end, entity.label) for entity in entities]))
+    directions = direction_marks(text, [bracket.position for bracket in found])
+    depth = 0
+    for bracket, direction in zip(found, directions, strict=True):
+        entity = entities[bracket.number]
+        parts.append(escape(text[position : bracket.position]))
+        parts.append(
+            _opening(entity, labels, depth) if bracket.opens else _closing(entity, direction)
+        )
+        position, depth = bracket.position, depth + (1 if bracket.opens else -1)
     parts.append(escape(text[position:]))
     # The classes stop a notebook from typesetting what lies between two dollar signs.
     # `plaintext` gives each line the direction of its own first letter.
@@ -49,11 +57,20 @@ def as_html(text: str, entities: Sequence["Entity"], labels: Sequence[str]) -> s
     )
 
 
-def _mark(entity: "Entity", hue: float, direction: str) -> str:
+def _opening(entity: "Entity", labels: Sequence[str], depth: int) -> str:
+    # Steps of the golden angle keep the colours of any number of types apart.
+    hue = 210 + 137.5 * [*labels, entity.label].index(entity.label)
+    # An outline shows an entity inside another of its own type.
+    shape = "padding:.05em .25em;outline:1px solid #1d243366" if depth else "padding:.25em .4em"
+    return (
+        f'<mark title="score {entity.score:.2f}" style="color:#1d2433;{shape};'
+        f'border-radius:.35em;background:hsl({hue} 80% 86%)">'
+    )
+
+
+def _closing(entity: "Entity", direction: str) -> str:
     # The label is isolated, so it takes no part in ordering right-to-left text around it.
     return (
-        f'<mark title="score {entity.score:.2f}" style="color:#1d2433;padding:.25em .4em;'
-        f'border-radius:.35em;background:hsl({hue} 80% 86%)">{escape(entity.text)}'
         '<b dir="ltr" style="unicode-bidi:isolate;white-space:nowrap;margin:0 .3em;font-size:.7em">'
         f"{escape(entity.label)}</b>{direction}</mark>"
     )

@@ -52,9 +52,10 @@ class TaggedText:
     """
 
     text: str
+    #: In reading order. With a nested model, each comes before those that are inside it.
     entities: tuple[Entity, ...]
     words: tuple[str, ...] = field(repr=False)
-    #: BIO, one for each word.
+    #: BIO, one for each word, of the outermost entities.
     tags: tuple[str, ...] = field(repr=False)
     #: If asked for: each word's probability of being in each type of entity, or `O`.
     probabilities: tuple[Mapping[str, float], ...] | None = field(repr=False, hash=False)

@@ -149,7 +149,7 @@ class Tagger:
         probabilities = [word for each in predictions for word in each.probabilities]
         if self._redactor:
             return self._redactor(document, [*matches, *entities], probabilities)
-        entities = self._rules.settle(matches, entities)
+        entities = self._rules.settle(matches, entities, self.backend.is_nested)
         alternatives = [each.n_best for each in predictions]
         return assemble(
             document,

@@ -66,10 +66,10 @@ class JudgedEntities:
         scores, correct, units = [], [], []
         counts = np.zeros(len(sentences))
         for (unit, sentence), spans in zip(sentences, found, strict=True):
-            counts[unit] += len(judgeable(sentence.spans, sentence))
+            counts[unit] += len(judgeable(sentence.all_spans, sentence))
             for span in judgeable(spans, sentence):
                 scores.append(calibrated_score(calibrator, span))
-                correct.append(span in sentence.spans)
+                correct.append(span in sentence.all_spans)
                 units.append(unit)
         return cls(np.array(scores), np.array(correct, bool), np.array(units, int), counts)
 

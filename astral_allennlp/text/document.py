@@ -64,12 +64,18 @@ class Sentence:
     @property
     def all_spans(self) -> tuple[Span, ...]:
         """Every entity, overlapping or not, in reading order with the longer first."""
+        if not self.nested:
+            return self.spans
         return tuple(sorted(self.spans + self.nested, key=lambda span: (span.start, -span.end)))
 
     def with_spans(self, spans: Iterable[Span]) -> "Sentence":
         """The same words with these entities, which may overlap. See `split_nested`."""
         outermost, nested = split_nested(spans)
         return replace(self, spans=outermost, nested=nested)
+
+    def flattened(self) -> "Sentence":
+        """With only its outermost entities."""
+        return replace(self, nested=()) if self.nested else self
 
     def extent(self, span: Span) -> tuple[int, int]:
         """The (start, end) of one of its spans in the document's text."""

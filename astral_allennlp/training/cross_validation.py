@@ -58,7 +58,7 @@ def cross_validate(
 
     The result is None if the examples are one sentence, which cannot be divided.
     """
-    metric, gold, found, losses = SpanF1(), [], [], []
+    metric, gold, found, losses = SpanF1(nested=untrained.depth > 1), [], [], []
     parts = list(hold_out_in_turn(examples, folds, learner.seed))
     for number, (training, held_out) in enumerate(parts, 1):
         began = time.monotonic()
@@ -73,7 +73,7 @@ def cross_validate(
             losses += [
                 model(**batch)["loss"].item() for _, batch in tensor_batches(instances, model)
             ]
-        entities = sum(len(sentence.spans) for sentence in gold)
+        entities = sum(len(sentence.all_spans) for sentence in gold)
         logger.info(
             f"cross-validation, fold {number} of at most {len(parts)}  "
             f"{entities:,} entities held out so far  {time.monotonic() - began:.0f} s"

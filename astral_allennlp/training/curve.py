@@ -98,7 +98,7 @@ def _trial(
 ) -> Trial:
     counts: list[tuple[int, dict[str, Counts]]] = []
     for example, spans in zip(held_out, found, strict=True):
-        both = judgeable(example.gold.spans, example.gold), judgeable(spans, example.gold)
+        both = judgeable(example.gold.all_spans, example.gold), judgeable(spans, example.gold)
         by_type = {
             label: Counts.of(*([span for span in each if span.label == label] for each in both))
             for label in {span.label for span in flatten(both)}
@@ -108,4 +108,4 @@ def _trial(
 
 
 def _count_entities(examples: Sequence[Example]) -> int:
-    return sum(len(each.gold.spans) for each in examples)
+    return sum(len(each.gold.all_spans) for each in examples)

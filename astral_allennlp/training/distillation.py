@@ -65,6 +65,11 @@ def distill(
     config = recipe.evaluate(recipe.compose_recipe(_CONFIG, "", None, settings or {}))
     tagger = load(model, device=device, precision=precision)
     gold = _read_gold(join_datasets(datasets), tagger) if datasets else {}
+    gold_sentences = (
+        s for split in gold.values() for document in split for s in document.sentences
+    )
+    if tagger.backend.is_nested or any(sentence.nested for sentence in gold_sentences):
+        tell("A student is flat, so only the outermost entities are learned and scored.")
 
     pool = sample_pool(files, tagger.tokeniser, max_words, reading)
     unlabelled = _usable_text(pool, gold, tell)

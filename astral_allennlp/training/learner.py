@@ -51,9 +51,11 @@ class Learner:
             self.warm_start.apply(model, instances)
         if not self.self_training:
             return None
-        self._train(model, instances, "first model")
+        teaches_itself = not self.self_training.teacher
+        if teaches_itself:
+            self._train(model, instances, "first model")
         model.extra_text = [*model.extra_text, self.self_training.guess(model, self.reader)]
-        return Halfway(model)
+        return Halfway(model) if teaches_itself else None
 
     def fit(self, untrained: ChainTagger, instances: Sequence[Instance], name: str) -> ChainTagger:
         """A trained copy of the model. With the run's seed, `name` decides the random draws."""
@@ -113,7 +115,7 @@ class _GivenInstances(NerReader):
     """Lets the run's own kind of data loader batch instances that have already been read."""
 
     def __init__(self, instances: Sequence[Instance], reader: NerReader) -> None:
-        super().__init__(reader.token_indexers, reader.scheme)
+        super().__init__(reader.token_indexers, reader.scheme, depth=reader.depth)
         self._instances = instances
 
     def read(self, file_path: Any) -> Iterator[Instance]:

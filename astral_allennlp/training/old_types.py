@@ -57,6 +57,11 @@ def keep_old_types(
     gaps = set().union(*from_every_worker(own_gaps))
     if not (names := ", ".join(sorted(set().union(*gaps)))):
         return
+    if model.depth > 1:
+        raise AstralError(
+            f"The data does not label {names}, and a nested model cannot keep types without "
+            "labels. Add data that has them; to drop them, list them as labelled: PATH=TYPE,TYPE."
+        )
     if getattr(loader, "max_instances_in_memory", None):
         raise AstralError(
             f"The data does not label {names}. To keep those types, take "

@@ -17,7 +17,7 @@ from allennlp.training.util import evaluate
 from more_itertools import flatten, map_reduce
 from rich.console import Console
 
-from astral_allennlp.archive.location import ARCHIVE_NAME
+from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
 from astral_allennlp.archive.manifest import Calibrator, Manifest, SplitSummary, read_manifest
 from astral_allennlp.core.precision import flushing_subnormals
 from astral_allennlp.errors import AstralError
@@ -105,6 +105,11 @@ class Run(TrainModel):
         if keeps_last_epoch:
             run.trainer.keep_last_epoch()
         if isinstance(run.model, ChainTagger) and run._reader:
+            if run.model.depth != run._reader.depth:
+                raise AstralError(
+                    f"The model's depth is {run.model.depth}, and the reader's "
+                    f"{run._reader.depth}. The setting `depth` of nested.jsonnet sets both."
+                )
             weights = WarmStart.open(warm_start) if warm_start else None
             seed = torch.initial_seed()
             run.learner = Learner(run._reader, *schedule, seed, weights, self_training)
@@ -170,9 +175,9 @@ class Run(TrainModel):
             keep_old_types(self.model, reader, loaders["train"], self._start)
         if self._plan.folds and self._may_have_seen_the_data(self.learner, examples["train"]):
             logger.warning(
-                "warning: if the model that this run starts from was trained on some of these "
-                "sentences, cross-validation's estimate and the entities' scores are too high. "
-                "After a round of labelling, train afresh on all the labels."
+                "warning: if the model that this run starts from, or its teacher, was trained on "
+                "some of these sentences, cross-validation's estimate and the entities' scores are "
+                "too high. After a round of labelling, train afresh on all the labels."
             )
         if self_training := self.learner.self_training:
             tokeniser = Tokeniser.from_json(instances["train"][0]["metadata"]["tokeniser"])
@@ -180,10 +185,12 @@ class Run(TrainModel):
         return examples
 
     def _may_have_seen_the_data(self, learner: Learner, examples: list[Example]) -> bool:
-        """Whether the run begins with a model of the user's own, of some of the same types."""
-        earlier = learner.warm_start.manifest if learner.warm_start else self._start
-        types = {span.label for each in examples for span in each.gold.spans}
-        return bool(earlier and not earlier.card and types.intersection(earlier.labels))
+        """Whether the run learns from a model of the user's own, of some of the same types."""
+        earlier = [learner.warm_start.manifest if learner.warm_start else self._start]
+        if learner.self_training and learner.self_training.teacher:
+            earlier.append(read_manifest(find_model(learner.self_training.teacher)))
+        types = {span.label for each in examples for span in each.gold.all_spans}
+        return any(each and not each.card and types.intersection(each.labels) for each in earlier)
 
     def _describe_data(self) -> None:
         folder, loaders = Path(self.serialization_dir), self._loaders
@@ -202,7 +209,7 @@ class Run(TrainModel):
         dev, metrics = examples.get("dev", []), {}
         gold = [each.gold for each in dev]
         found = learner.predict(self.model, [each.instance for each in dev])
-        wanted = small_data.ENOUGH_ENTITIES - sum(len(sentence.spans) for sentence in gold)
+        wanted = small_data.ENOUGH_ENTITIES - sum(len(sentence.all_spans) for sentence in gold)
         folds = self._plan.folds
         if untrained and (
             estimate := cross_validate(learner, untrained, examples["train"], folds, wanted)

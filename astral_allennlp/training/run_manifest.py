@@ -80,7 +80,7 @@ def summarise(instances: Iterable[Instance]) -> SplitSummary:
         sentence = instance["metadata"]["sentence"]
         documents.add(instance["metadata"]["document"])
         digests.append(sentence_digest(sentence))
-        words, entities = words + len(sentence.words), entities + len(sentence.spans)
+        words, entities = words + len(sentence.words), entities + len(sentence.all_spans)
     digests = [digest for share in from_every_worker(digests) for digest in share]
     return SplitSummary(
         documents=len(set().union(*from_every_worker(documents))),

@@ -7,6 +7,7 @@ guessed sentences, so the model must give the same answers for all the text arou
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import List, Optional, Union
 
 import torch
@@ -19,6 +20,7 @@ from astral_allennlp.corpus.overlap import find_overlap
 from astral_allennlp.corpus.streams.pool import sample_pool
 from astral_allennlp.corpus.streams.texts import TextOptions
 from astral_allennlp.errors import AstralError
+from astral_allennlp.loading import load
 from astral_allennlp.plugin.adversaries import Adversary
 from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.plugin.batches import tensor_batches
@@ -26,6 +28,7 @@ from astral_allennlp.plugin.models.base import ChainTagger, ExtraText
 from astral_allennlp.plugin.reader import NerReader
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import Tokeniser
+from astral_allennlp.training.distillation_labels import TeacherLabels
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +43,7 @@ class SelfTraining(FromParams):
         batch_size: The most guessed sentences that a training step adds to its labelled ones.
         adversary: Perturbs the guessed sentences.
         text_column, encoding, format: How to read the text, as for `astral tag`.
+        teacher: A stored model whose tags are learned, in place of the model's own guesses.
     """
 
     unlabelled_data_path: Union[str, List[str]]
@@ -49,11 +53,14 @@ class SelfTraining(FromParams):
     text_column: Optional[str] = None
     encoding: Optional[str] = None
     format: Optional[str] = None
+    teacher: Optional[str] = None
 
     def __post_init__(self) -> None:
         if min(self.max_words, self.batch_size) < 1:
             raise AstralError("Self-training needs at least 1 word, and batches of at least 1.")
         self._instances: list[Instance] = []
+        #: The teacher's answer for each instance.
+        self._taught: list[Sentence] = []
 
     def read(self, reader: NerReader, tokeniser: Tokeniser, labelled: Sequence[Document]) -> None:
         """Reads the text, but for the sentences that are also in the run's `labelled` data.
@@ -67,9 +74,11 @@ class SelfTraining(FromParams):
         overlaps = list(split_into(find_overlap(sentences, labelled), lengths))
         # A document that has any new sentence is kept whole, as that sentence's context.
         kept = [pair for pair in zip(pool.documents, overlaps, strict=True) if not all(pair[1])]
-        instances = reader.documents_to_instances([document for document, _ in kept], tokeniser)
-        is_labelled = (flag for _, flags in kept for flag in flags)
-        self._instances = [instance for instance in instances if not next(is_labelled)]
+        documents = [document for document, _ in kept]
+        is_new = [not flag for _, flags in kept for flag in flags]
+        self._instances = list(
+            compress(reader.documents_to_instances(documents, tokeniser), is_new)
+        )
         if not self._instances:
             raise AstralError(
                 "Every sentence of the unlabelled text is also in the train, dev or test data. "
@@ -85,17 +94,48 @@ class SelfTraining(FromParams):
         logger.info(
             f"unlabelled: {len(self._instances):,} sentences, {words:,} words"
             + sampled * pool.is_sampled
-            + ". A first model is trained to tag them."
+            + (
+                ". The teacher tags them."
+                if self.teacher
+                else ". A first model is trained to tag them."
+            )
         )
+        if self.teacher:
+            answers = _teachers_answers(self.teacher, documents, labelled)
+            self._taught = list(compress(answers, is_new))
 
-    def guess(self, teacher: ChainTagger, reader: NerReader) -> ExtraText:
-        """The text with the teacher's best tags as its labels."""
-        predictions = AllenNlpBackend(teacher.eval(), reader).predict_instances(self._instances)
-        for instance, prediction in zip(self._instances, predictions, strict=True):
-            words = instance["metadata"]["sentence"].words
-            reader.set_labels(instance, Sentence(words).with_spans(prediction.spans), teacher.vocab)
-        batches = tensor_batches(self._instances, teacher, self.batch_size)
+    def guess(self, model: ChainTagger, reader: NerReader) -> ExtraText:
+        """The text with the teacher's best tags as its labels, or else the model's own."""
+        labelled = self._taught or self._own_answers(model, reader)
+        for instance, sentence in zip(self._instances, labelled, strict=True):
+            reader.set_labels(instance, sentence, model.vocab)
+        batches = tensor_batches(self._instances, model, self.batch_size)
         return ExtraText([batch for _, batch in batches], self.adversary)
+
+    def _own_answers(self, model: ChainTagger, reader: NerReader) -> list[Sentence]:
+        predictions = AllenNlpBackend(model.eval(), reader).predict_instances(self._instances)
+        return [
+            Sentence(instance["metadata"]["words"]).with_spans(prediction.spans)
+            for instance, prediction in zip(self._instances, predictions, strict=True)
+        ]
+
+
+def _teachers_answers(
+    model: str, text: Sequence[Document], labelled: Sequence[Document]
+) -> list[Sentence]:
+    """A teacher that lacked a type would teach that the text has none of it."""
+    teacher = load(model)
+    types = {span.label for d in labelled for s in d.sentences for span in s.all_spans}
+    known = frozenset(types.intersection(teacher.labels))
+    if not known:
+        raise AstralError(
+            f"The teacher {model} knows {', '.join(teacher.labels)}, and the data has none of them."
+        )
+    return [
+        Sentence(each.words, tuple(s for s in each.spans if s.label in known), known_types=known)
+        for document in TeacherLabels(teacher, "auto").label(text)
+        for each in document.sentences
+    ]
 
 
 class Halfway(MovingAverage):

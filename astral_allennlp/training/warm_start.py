@@ -31,6 +31,10 @@ from astral_allennlp.plugin.workers import from_every_worker
 _TAG_WEIGHTS = ("emissions.weight", "emissions.bias", "start_scores", "pairs_scores", "end_scores")
 
 
+def _scores_tags(name: str) -> bool:
+    return name in _TAG_WEIGHTS or name.startswith("inner_emissions.")
+
+
 @dataclass(frozen=True)
 class WarmStart:
     name: str
@@ -59,10 +63,10 @@ class WarmStart:
                 model.emissions.bias[row] = self.weights["emissions.bias"][earlier]
 
     def _copy_shared_weights(self, model: ChainTagger) -> None:
-        shared = {name: each for name, each in self.weights.items() if name not in _TAG_WEIGHTS}
+        shared = {name: each for name, each in self.weights.items() if not _scores_tags(name)}
         for name, parameter in model.named_parameters():
             if (
-                name not in _TAG_WEIGHTS
+                not _scores_tags(name)
                 and getattr(shared.get(name), "shape", None) != parameter.shape
             ):
                 raise AstralError(

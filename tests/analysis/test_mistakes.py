@@ -58,3 +58,11 @@ def test_the_confusion_matrix_counts_every_entity_once(seed):
         for label in "XY":
             total = sum(count for cell, count in cells.items() if cell[side] == label)
             assert total == sum(entity.label == label for entity in own)
+
+
+def test_nested_entities_keep_the_confusion_matrix_summing_to_their_counts():
+    gold = [Span(0, 9, "ORG"), Span(5, 9, "LOC"), Span(10, 12, "ORG"), Span(10, 12, "LOC")]
+    mistakes = find_mistakes(gold, [Span(10, 12, "PER")])
+    assert [each.kind for each in mistakes] == [Kind.MISSED, Kind.MISSED, Kind.WRONG_TYPE]
+    rows = [label for label, _ in confusion(gold, mistakes).elements()]
+    assert sorted(rows) == sorted(span.label for span in gold)

@@ -147,3 +147,35 @@ def test_only_the_outermost_entities_are_scored_and_the_rest_are_counted(score):
     of_gold, of_prediction = result["warnings"]
     assert of_gold.startswith("gold:1: overlapping") and "2 cases" in of_gold
     assert of_prediction.startswith("pred:1: overlapping") and "1 case" in of_prediction
+
+
+NESTED = (
+    "word tag nested_tag_1\nBank B-ORG O\nof I-ORG O\nPeru I-ORG B-LOC\nleft O O\nLima B-LOC O\n"
+)
+
+
+def test_a_missed_inner_entity_costs_only_with_nested_and_is_otherwise_warned_of(score):
+    guess = NESTED.replace("I-ORG B-LOC", "I-ORG O")
+    flat, nested = (score(NESTED, guess, "--json", *flag) for flag in ((), ("--nested",)))
+    assert flat["f1"] == 1 and "inner" not in flat
+    assert "gold has 1 nested entity, not scored. --nested scores every span." in flat["warnings"]
+    assert (nested["f1"], nested["errors"]["missed"], nested["per_word"]["f1"]) == (0.8, 1, 1)
+    assert (nested["outer"]["recall"], nested["inner"]["recall"]) == (1, 0)
+    assert "Inner" in score(NESTED, guess, "--nested").stdout
+
+
+def test_an_inner_entity_counts_though_its_outer_one_is_missed_and_the_parts_sum_up(score):
+    guess = "word tag nested_tag_1\nBank O O\nof O O\nPeru B-LOC O\nleft B-X O\nLima I-X B-PER\n"
+    result = score(NESTED, guess, "--json", "--nested")
+    parts = [
+        [result[part][key] for key in ("gold", "predicted", "correct")]
+        for part in ("outer", "inner")
+    ]
+    assert parts == [[2, 1, 0], [1, 2, 1]]
+
+
+def test_compare_sees_a_lead_in_inner_entities_only_with_nested(score, astral):
+    score(NESTED, NESTED.replace("I-ORG B-LOC", "I-ORG O"))
+    for flag, lead in ((), 0), (("--nested",), 0.2):
+        result = json.loads(astral("compare", "gold", "gold", "pred", "--json", *flag).stdout)
+        assert result["difference"] == pytest.approx(lead)

@@ -72,3 +72,11 @@ def test_a_headline_takes_its_case_from_the_rest_of_its_document():
     headline = ["THE", "UN", "MET", "MCCOY", "'S", "NEW-FOUND", "ALLY", "2"]
     expected = ["the", "UN", "met", "McCoy", "'s", "New-Found", "Ally", "2"]
     assert restore_case([headline, body]) == expected + body
+
+
+@pytest.mark.parametrize("gain", [0, 0.5])
+def test_a_normalised_gated_cnn_has_its_gain_as_its_size_however_large_its_input(inputs, gain):
+    gated = GatedCnn(5, 16, initial_gain=gain)(1000 * inputs, MASK)[..., 5:]
+    sizes = gated[MASK].square().mean(1).sqrt()
+    torch.testing.assert_close(sizes, torch.full_like(sizes, gain))
+    assert not gated[~MASK].any()

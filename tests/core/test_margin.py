@@ -18,7 +18,7 @@ from astral_allennlp.core.margin import Cost, TagRoles, margin_loss, worst_viola
 TAGS = ["O", "B-PER", "I-PER", "E-PER", "S-PER", "B-art-work", "E-art-work", "S-art-work"]
 ROLES = TagRoles.from_tags(TAGS)
 GOLD = ["B-PER I-PER E-PER", "O O O", "S-art-work", "S-PER B-art-work E-art-work", "O S-PER"]
-COSTS = [Cost(0.7, 0), Cost(0, 3), Cost(0.4, 3)]
+COSTS = [Cost(0.7, 0), Cost(0, 3), Cost(0.4, 3), Cost(0, 3, f_beta=2)]
 EVERY_PATH = len(TAGS) ** 3
 
 
@@ -41,7 +41,10 @@ def entities(path):
 
 def cost_of(path, gold, cost):
     found, expected = entities(tuple(path)), entities(tuple(gold))
-    f_score = 2 * len(found & expected) / (len(found) + len(expected)) if found | expected else 1
+    f_score = float(found == expected)
+    if correct := len(found & expected):
+        precision, recall, weight = correct / len(found), correct / len(expected), cost.f_beta**2
+        f_score = (1 + weight) * precision * recall / (weight * precision + recall)
     wrong = sum(ours != theirs for ours, theirs in zip(path, gold, strict=True))
     return cost.hamming * wrong + cost.f_score * (1 - f_score)
 

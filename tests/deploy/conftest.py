@@ -33,7 +33,7 @@ class ListBackend:
     labels = ("DATE", "LOC", "ORG", "PER")
 
     def __init__(self):
-        self.tokeniser = Tokeniser()
+        self.tokeniser, self.is_nested = Tokeniser(), False
         self.seen = []
 
     def predict(self, documents, *, probabilities=False, n_best=0):

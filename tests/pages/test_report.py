@@ -1,5 +1,7 @@
 import pytest
 
+from astral_allennlp.cli.main import build_app
+
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
 GOLD = """[Ana Silva|PER] left [Lima|LOC]
@@ -233,3 +235,19 @@ def test_no_figure_or_verdict_is_off_a_phones_screen(visit, tab):
     )
     assert tab.locator("td, li, nav a, select, .pager").evaluate_all(beyond) == []
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_nested_report_marks_only_the_inner_entity_that_is_wrong(tab, tmp_path):
+    words = "Bank B-ORG O\nof I-ORG O\nPeru I-ORG {}\nleft O O\n\n"
+    for name, inner in {"gold": ("B-LOC", "B-LOC"), "pred": ("O", "B-PER")}.items():
+        (tmp_path / name).write_text("word tag nested_tag_1\n" + "".join(map(words.format, inner)))
+    gold, pred, page = (str(tmp_path / name) for name in ("gold", "pred", "report.html"))
+    build_app()(["report", gold, pred, "--nested", "-o", page], standalone_mode=False)
+    tab.goto(f"file://{page}")
+    errors = tab.locator("#errors")
+    expect(errors.locator(".about b")).to_have_text(["Missed", "Wrong type"])
+    expect(errors.locator("mark mark.absent")).to_have_text(["Peru"])
+    expect(errors.locator("mark.gold")).to_have_text(["PeruLOC"] * 2)
+    expect(errors.locator("mark.wrong")).to_have_text(["PeruPER"])
+    expect(errors.locator(".text").first).to_have_text("Bank of PeruLOCORG left")
+    expect(tab.locator("#scores")).to_contain_text("All inner")

@@ -5,6 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.deploy.conftest import NAMES
+
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
 PREFIX = "/tools/ner"
@@ -124,3 +126,12 @@ def test_redacted_text_shows_its_placeholders_and_the_types_of_rules(tab, serve,
     expect(submit(tab, "Ana is at ana@example.org", client)).to_have_text("2 entities redacted")
     expect(tab.locator("#tagged mark:not([data-label])")).to_have_text(["[PER_1]", "[EMAIL]"])
     expect(tab.locator("#labels")).to_contain_text("EMAIL")
+
+
+def test_entities_that_nest_or_cross_are_all_drawn_over_the_same_text(tab, serve, monkeypatch):
+    monkeypatch.setitem(NAMES, ("Labs",), ("LOC", 0.9))
+    monkeypatch.setitem(NAMES, ("Labs", "Two"), ("DATE", 0.9))
+    expect(submit(tab, "At Acme Labs Two now.", serve())).to_have_text("3 entities")
+    expect(tab.locator("#tagged > mark")).to_have_text(["Acme Labs", " Two"])
+    expect(tab.locator("#tagged mark mark")).to_have_text(["Labs", "Labs"])
+    assert tab.text_content("#tagged") == "At Acme Labs Two now."

@@ -11,7 +11,7 @@ class ListBackend:
     """Finds the names of a list, each with its probability. Under 0.5, the best path omits it."""
 
     labels = ("LOC", "ORG", "PER")
-    tokeniser = Tokeniser(keep_hyphens=True)
+    tokeniser, is_nested = Tokeniser(keep_hyphens=True), False
 
     def __init__(self, names):
         self.names = {tuple(name.split()): found for name, found in names.items()}

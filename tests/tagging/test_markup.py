@@ -11,7 +11,7 @@ class Backend:
     """Finds the name in `We met José Paz`, and nothing in any other words."""
 
     labels = ("PER",)
-    tokeniser = Tokeniser()
+    tokeniser, is_nested = Tokeniser(), False
 
     def predict(self, documents, **extras):
         [[sentence]] = [document.sentences for document in documents]

@@ -96,3 +96,26 @@ def test_a_link_among_texts_does_not_make_them_paths(tmp_path):
     inputs = Inputs.gather(TINY, None, texts, tmp_path)
     (written,) = inputs.files.values()
     assert [json.loads(line)["text"] for line in written.splitlines()] == texts
+
+
+def test_a_teacher_tags_the_text_in_place_of_a_first_model(run, tiny_archive, monkeypatch):
+    text = "Amara Lindgren joined Northgate Robotics in Copenhagen."
+    found = astral_allennlp.load(tiny_archive)(text).entities
+    guessed, guess = [], SelfTraining.guess
+    monkeypatch.setattr(SelfTraining, "guess", lambda *a: guessed.append(guess(*a)) or guessed[-1])
+    monkeypatch.setattr(SelfTraining, "_own_answers", None)
+    folder = run([text], unlabelled_teacher=tiny_archive, min_batches=2)
+    (fields,) = guessed[0].batches[0]["metadata"]
+    people = [(each.token_start, each.token_end) for each in found if each.label == "PER"]
+    assert [(span.start, span.end) for span in fields["sentence"].spans] == people != []
+    with tarfile.open(folder / "model.tar.gz") as archive:
+        config = json.load(archive.extractfile("config.json"))
+    assert config["trainer"]["self_training"]["teacher"] == "model.tar.gz"
+
+
+def test_an_adversary_attacks_its_share_of_the_batches(run, monkeypatch):
+    attacks, attack = [], Adversary.next_attack
+    monkeypatch.setattr(Adversary, "next_attack", lambda a: attacks.append(a) or attack(a))
+    adversary = {"type": "token", "embedded_epsilon": 0.01, "encoded_epsilon": 0, "every": 4}
+    run(None, adversary=adversary, min_batches=60)
+    assert 5 < len(attacks) < 30

@@ -26,6 +26,8 @@ local environment = import 'environment.libsonnet';
   // 0 leaves both gated CNNs out.
   channels:: 128,
   window:: 3,
+  // How large the gated CNNs' normalised features begin. null leaves them unnormalised.
+  initial_gain:: null,
   hidden_size:: 192,
   feature_dropout:: 0.1,
   dropout:: 0.3,
@@ -53,7 +55,8 @@ local environment = import 'environment.libsonnet';
   },
 
   local gated_cnn(input_dim) = if $.channels > 0 then
-    { type: 'astral_gated_cnn', input_dim: input_dim, channels: $.channels, window: $.window },
+    { type: 'astral_gated_cnn', input_dim: input_dim, channels: $.channels, window: $.window }
+    + std.prune({ initial_gain: $.initial_gain }),
 
   model+: {
     type: 'astral_crf_tagger',

@@ -27,7 +27,8 @@
     else if std.objectHas(part, 'pieces_from') then part { pretrained_file: $.start, vectors_file: null }
     else { [key]: with_encoder_settings(part[key]) for key in std.objectFields(part) },
 
-  dataset_reader+: { token_indexers: earlier.token_indexers },
+  dataset_reader+: { token_indexers: earlier.token_indexers }
+                   + std.prune({ depth: inherited('depth', null) }),
   // A student has a loader of its own.
   data_loader: if std.objectHas(earlier.data_loader, 'name_swaps')
   then earlier.data_loader { min_batches: $.min_batches, gold_documents: 0 }

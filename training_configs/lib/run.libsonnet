@@ -28,6 +28,8 @@ local environment = import 'environment.libsonnet';
   // Text to learn from by self-training: a file or folder, or a list of them.
   unlabelled:: environment.get('ASTRAL_UNLABELLED'),
   unlabelled_words:: 30000,
+  // A better model, to tag that text. With null, the run trains a first model to do so.
+  unlabelled_teacher:: null,
   unlabelled_batch_size:: 16,
   unlabelled_adversary:: { type: 'token', embedded_epsilon: 0.1, encoded_epsilon: 0 },
   unlabelled_format:: null,
@@ -90,6 +92,7 @@ local environment = import 'environment.libsonnet';
     warm_start: if $.start == null then $.warm_start,
     self_training: if $.unlabelled != null then {
       unlabelled_data_path: $.unlabelled,
+      teacher: $.unlabelled_teacher,
       max_words: $.unlabelled_words,
       batch_size: $.unlabelled_batch_size,
       adversary: $.unlabelled_adversary,

@@ -71,19 +71,19 @@ def script_data(
 def _passage(
     text: str, line: int | None, layers: Sequence[Sequence[Span]], labels: Sequence[str]
 ) -> dict[str, Any]:
-    def describe(entity: Span, direction_mark: str) -> list[Any]:
+    ends = sorted({entity.end for layer in layers for entity in layer})
+    marks = dict(zip(ends, direction_marks(text, ends), strict=True))
+
+    def describe(entity: Span) -> list[Any]:
         score = probability(entity)
         rounded = None if score is None else round(score, 4)
-        return [entity.start, entity.end, labels.index(entity.label), rounded, direction_mark]
+        return [entity.start, entity.end, labels.index(entity.label), rounded, marks[entity.end]]
 
     return {
         "text": text,
         "line": line,
         "direction": "rtl" if starts_right_to_left(text) else "ltr",
-        "layers": [
-            list(map(describe, layer, direction_marks(text, [entity.end for entity in layer])))
-            for layer in layers
-        ],
+        "layers": [list(map(describe, layer)) for layer in layers],
     }
 
 

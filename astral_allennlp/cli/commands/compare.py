@@ -16,6 +16,7 @@ def compare(
     as_json: scoring_options.AsJson = False,
     resamples: scoring_options.Resamples = scoring_options.RESAMPLES,
     seed: scoring_options.Seed = 0,
+    nested: scoring_options.Nested = False,
 ) -> None:
     """Say whether the F1 of two predictions differs by more than noise (a paired bootstrap)."""
     from astral_allennlp.analysis import terminal
@@ -23,7 +24,7 @@ def compare(
     from astral_allennlp.analysis.comparison import compare_predictions
     from astral_allennlp.analysis.inputs import read_inputs
 
-    inputs = read_inputs(gold, [a, b], reading.gold, reading.predictions)
+    inputs = read_inputs(gold, [a, b], reading.gold, reading.predictions, nested=nested)
     first, second = inputs.predictions
     bootstrap = Bootstrap.over(inputs.gold, resamples, seed)
     comparison = compare_predictions(inputs.gold, first, second, bootstrap)

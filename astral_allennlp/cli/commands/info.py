@@ -31,6 +31,8 @@ def print_rows(rows: Iterable[tuple[str, str]]) -> None:
 
 def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield "Types", ", ".join(manifest.labels)
+    if manifest.depth > 1:
+        yield "Nesting", f"learned to a depth of {manifest.depth}"
     for encoder in manifest.encoders:
         yield (
             "Encoder",

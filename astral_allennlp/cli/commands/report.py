@@ -31,6 +31,7 @@ def report(
     train: scoring_options.Train = None,
     resamples: scoring_options.Resamples = scoring_options.RESAMPLES,
     seed: scoring_options.Seed = 0,
+    nested: scoring_options.Nested = False,
 ) -> None:
     """Write one offline HTML page of scores, errors in their text, calibration and curves."""
     from tqdm import tqdm
@@ -48,7 +49,7 @@ def report(
         )
     check_page_output(output, filter(None, [gold, *predictions, train]))
     curves = [read_run(folder) for folder in runs or []]
-    inputs = read_inputs(gold, predictions, reading.gold, reading.predictions, train)
+    inputs = read_inputs(gold, predictions, reading.gold, reading.predictions, train, nested)
     bootstrap = Bootstrap.over(inputs.gold, resamples, seed)
     progress = tqdm(
         inputs.predictions, "Scoring", unit=" files", delay=3, leave=False, disable=None

@@ -18,6 +18,7 @@ def score(
     as_json: scoring_options.AsJson = False,
     resamples: scoring_options.Resamples = scoring_options.RESAMPLES,
     seed: scoring_options.Seed = 0,
+    nested: scoring_options.Nested = False,
 ) -> None:
     """Score predictions: precision, recall and F1, per type, with intervals and kinds of error."""
     from astral_allennlp.analysis import terminal
@@ -25,7 +26,7 @@ def score(
     from astral_allennlp.analysis.evaluation import evaluate
     from astral_allennlp.analysis.inputs import read_inputs
 
-    inputs = read_inputs(gold, [prediction], reading.gold, reading.predictions, train)
+    inputs = read_inputs(gold, [prediction], reading.gold, reading.predictions, train, nested)
     bootstrap = Bootstrap.over(inputs.gold, resamples, seed)
     evaluation = evaluate(inputs.gold, inputs.predictions[0], bootstrap, inputs.train)
     warnings = [*inputs.warnings, *evaluation.warnings]

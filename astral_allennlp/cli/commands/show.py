@@ -7,7 +7,6 @@ import typer
 from astral_allennlp.cli import corpus_options
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.tagging.highlighting import for_terminal
-from astral_allennlp.text.document import Span
 from astral_allennlp.text.spacy_import import without_torch
 
 
@@ -19,11 +18,11 @@ def show(
     options: ReadOptions,
 ) -> None:
     """Print a file's text with its entities marked."""
+    from astral_allennlp.corpus.character_spans import character_spans
     from astral_allennlp.corpus.reading import read_corpus
 
     corpus = read_corpus(path, options)
     corpus_options.warn(corpus.warnings)
     for document in corpus.documents:
-        sentences = document.sentences
-        spans = (Span(*each.extent(span), span.label) for each in sentences for span in each.spans)
+        spans = character_spans(document)
         typer.echo(f"{for_terminal(document.text, spans, sys.stdout.isatty())}\n")

@@ -1,5 +1,6 @@
 """A batch of sentences as linear chains."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
@@ -91,11 +92,20 @@ class Chain:
         the device has that, because float32 rounds many to 1 and loses their order. Shape: (n,)
         """
         self._check("tags", tags, tuple(self.emissions.shape[:2]), torch.long)
+        return self.stretch_marginals(spans, lambda span, position: tags[spans[span, 0], position])
+
+    def stretch_marginals(
+        self, spans: Tensor, tag_at: Callable[[Tensor, Tensor], Tensor]
+    ) -> Tensor:
+        """`span_marginals`, for spans that may overlap and so need tags of their own.
+
+        `tag_at` gives those, from the numbers of rows of `spans` and from positions within them.
+        """
         if spans.numel() == 0:
             return self.emissions.new_zeros(0, dtype=self._dtype)
         self._check("spans", spans, (len(spans), 3), torch.long)
         sentence, start, end = spans.unbind(1)
-        known = sentence.clamp(0, len(tags) - 1)
+        known = sentence.clamp(0, len(self.lengths) - 1)
         wrong = (sentence != known) | (start < 0) | (start >= end) | (end > self.lengths[known])
         if wrong.any():
             raise ValueError(
@@ -110,12 +120,13 @@ class Chain:
         position = torch.arange(len(span), device=span.device) + (end - 1 - sizes.cumsum(0))[span]
         row = sentence[span]
         # Shape: (moves within all spans, tags)
-        arrivals = self.transitions.pairs.detach().T[tags[row, position + 1]]
+        arrivals = self.transitions.pairs.detach().T[tag_at(span, position + 1)]
         alternatives = posterior.log_forward[row, position] + arrivals
-        chosen = alternatives.gather(1, tags[row, position].unsqueeze(1)).squeeze(1)
+        chosen = alternatives.gather(1, tag_at(span, position).unsqueeze(1)).squeeze(1)
         steps = (chosen - alternatives.logsumexp(1)).masked_fill(chosen.isneginf(), -inf)
 
-        final = posterior.marginals[sentence, end - 1, tags[sentence, end - 1]]
+        last_tags = tag_at(torch.arange(len(spans), device=span.device), end - 1)
+        final = posterior.marginals[sentence, end - 1, last_tags]
         return final.log().index_add(0, span, steps).exp().clamp(max=1)
 
     def viterbi(self) -> Tensor:

@@ -12,7 +12,7 @@ from astral_allennlp.corpus.offsets import CHARACTERS, AnnotatedText, resolve
 from astral_allennlp.corpus.record_files.record import Record
 from astral_allennlp.corpus.record_files.span_lists import read_spans, score_of
 from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.document import Document, Span, split_nested
 from astral_allennlp.text.tokeniser import Offsets, Tokeniser, are_characters
 
 
@@ -68,7 +68,7 @@ def _read_document(source: Source, record: Record) -> Document:
         annotated = AnnotatedText(line, text, *read_spans(source, line, entities))
         (in_characters,) = resolve(source, [annotated], CHARACTERS, fixed=True)
         return align(source, line, text, in_characters, offsets, starts)
-    if tagged is not None and set(tagged) != set(spans):
+    if tagged is not None and set(tagged) != set(split_nested(spans)[0]):
         source.warn(
             line,
             "`entities` was read, but `tags` says otherwise; "

@@ -1,7 +1,7 @@
 import logging
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -27,7 +27,7 @@ from astral_allennlp.plugin.adversaries import Adversary
 from astral_allennlp.plugin.metric import SpanF1
 from astral_allennlp.plugin.models.stored import FormatStamp, start_from
 from astral_allennlp.plugin.tags import TagSet
-from astral_allennlp.text.document import Sentence, Span
+from astral_allennlp.text.document import Sentence, Span, split_nested
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +64,8 @@ class ChainTagger(Model):
     validates_alone = True
     #: That of the archive that the model was loaded from, if it had one.
     manifest: Optional[Manifest] = None
+    #: How many layers of nested entities it finds. Its chain holds a batch once for each.
+    depth = 1
 
     def __init__(
         self,
@@ -94,7 +96,7 @@ class ChainTagger(Model):
         self.dropout = InputVariationalDropout(dropout)
         self.training_precision = training_precision
 
-        self.emissions = nn.Linear(self.post_encoder.get_output_dim(), len(self.tags.names))
+        self._add_emission_layers()
         for name, legal in zip(("start", "pairs", "end"), self.tags.legal_moves(), strict=True):
             self.register_parameter(f"{name}_scores", nn.Parameter(torch.zeros(legal.shape)))
             self.register_buffer(f"illegal_{name}", ~legal, persistent=False)
@@ -103,7 +105,7 @@ class ChainTagger(Model):
         )
 
         self.extra_text: Sequence[ExtraText] = ()
-        self.f1, self.adversarial_gap = SpanF1(), Average()
+        self.f1, self.adversarial_gap = SpanF1(nested=self.depth > 1), Average()
         self._warned_types: set[str] = set()
         if initializer:
             initializer(self)
@@ -116,6 +118,17 @@ class ChainTagger(Model):
     def loss(self, chain: Chain, tags: Tensor, sentences: Sequence[Sentence]) -> Tensor:
         """Each sentence's loss, given its gold `tags` (batch, length). Shape: (batch,)"""
         raise NotImplementedError
+
+    def entities(self, chain: Chain, scored: bool = True) -> list[tuple[Span, ...]]:
+        """Each sentence's best tagging. A span's score is its probability over all taggings."""
+        best = chain.viterbi()
+        paths = zip(best.tolist(), chain.lengths.tolist(), strict=True)
+        found = [self.tags.spans(path[:length]) for path, length in paths]
+        if not scored:
+            return found
+        places = [(row, span.start, span.end) for row, spans in enumerate(found) for span in spans]
+        scores = iter(chain.span_marginals(best, best.new_tensor(places)).tolist())
+        return [tuple(replace(span, score=next(scores)) for span in spans) for spans in found]
 
     def transitions(self) -> Transitions:
         return Transitions(
@@ -149,12 +162,12 @@ class ChainTagger(Model):
             chain = self.chain(tokens, metadata)
         else:
             chain, output["loss"] = self._chain_and_loss(tokens, metadata, tags, sentences)
-        paths = zip(chain.viterbi().tolist(), chain.lengths.tolist(), strict=True)
-        found = [self.tags.spans(path[:length]) for path, length in paths]
+        found = self.entities(chain, scored=False)
         if tags is not None:
             self._score(found, sentences, metadata)
         if not self.training:
-            output["tags"] = list(map(encode, found, chain.lengths.tolist()))
+            outermost = (split_nested(spans)[0] for spans in found)
+            output["tags"] = list(map(encode, outermost, map(len, output["words"])))
         return output
 
     def get_metrics(self, reset: bool = False) -> Dict[str, float]:
@@ -164,6 +177,9 @@ class ChainTagger(Model):
         if self.adversary and self.training:
             metrics["adversarial-gap"] = self.adversarial_gap.get_metric(reset)
         return metrics
+
+    def _add_emission_layers(self) -> None:
+        self.emissions = nn.Linear(self.post_encoder.get_output_dim(), len(self.tags.names))
 
     def _chain_and_loss(
         self,
@@ -196,7 +212,8 @@ class ChainTagger(Model):
         def mean_loss(encoded: Tensor) -> Tensor:
             return self._mean_loss(self._chain(encoded, mask), tags, metadata)
 
-        if not (adversary and self.training and torch.is_grad_enabled()):
+        is_learning = self.training and torch.is_grad_enabled()
+        if not (is_learning and adversary and adversary.attacks_now()):
             encoded = self._encode(embedded, mask)
             return encoded, mean_loss(encoded)
         encode = partial(self._encode, mask=mask)
@@ -266,7 +283,7 @@ class ChainTagger(Model):
             self.f1.learn(sentences)
         documents = None if self.training else [fields.get("document", 0) for fields in metadata]
         self.f1(found, sentences, documents)
-        labels = {span.label for sentence in sentences for span in sentence.spans}
+        labels = {span.label for sentence in sentences for span in sentence.all_spans}
         for label in sorted(labels.difference(self.tags.types, self._warned_types)):
             logger.warning(f"warning: the type {label} is not in the training data, so it scores 0")
             self._warned_types.add(label)

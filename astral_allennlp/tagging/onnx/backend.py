@@ -51,7 +51,7 @@ class OnnxBackend:
         lexicon.describe(["word"])
         self._words = WordCache(lexicon, Graph(members.pop(student.WORDS_GRAPH_NAME)))
         self._context = Graph(members.pop(student.CONTEXT_GRAPH_NAME))
-        self.labels = self._transitions.labels
+        self.labels, self.is_nested = self._transitions.labels, False
         self._tag_labels = [tag[2:] or OUTSIDE for tag in self._transitions.tags]
         self.tokeniser = tokeniser
         if affixes := members.pop(student.AFFIXES_NAME, None):

@@ -45,10 +45,20 @@ class Rules:
         return character_entities(document, spans) if spans else []
 
     @staticmethod
-    def settle(matches: Sequence[Entity], from_model: list[Entity]) -> list[Entity]:
-        """Of two entities that overlap, the longer wins. Over the same characters, a rule does."""
+    def settle(
+        matches: Sequence[Entity], from_model: list[Entity], nested: bool = False
+    ) -> list[Entity]:
+        """Of two entities that overlap, the longer wins. Over the same characters, a rule does.
+
+        With a `nested` model, a rule's match and one of its entities may lie inside each other.
+        """
         if not matches:
             return from_model
+        if nested:
+            matches = Rules.settle(matches, [])
+            ruled = {(entity.start, entity.end) for entity in matches}
+            kept = (entity for entity in from_model if (entity.start, entity.end) not in ruled)
+            return sorted([*matches, *kept], key=lambda entity: (entity.start, -entity.end))
         candidates: dict[Span, Entity] = {}
         for entity in (*matches, *from_model):
             candidates.setdefault(Span(entity.start, entity.end, entity.label), entity)

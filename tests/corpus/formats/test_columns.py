@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.schemes import possible_tags
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.tokeniser import Tokeniser
@@ -369,3 +370,19 @@ def test_a_second_column_of_tags_is_never_taken_for_the_words(read, shown):
     assert shown(read("O B-PER Ana\nO O left\nO B-LOC Lima\n")) == ["[PER Ana] left [LOC Lima]"]
     with pytest.raises(AstralError, match="no column holds the words"):
         read("O B-PER\nO O\nO B-LOC\n")
+
+
+@pytest.mark.parametrize(("others", "is_layer"), [(4, True), (0, False)])
+def test_an_inner_layer_may_give_a_few_entities_a_second_type(read, entities, others, is_layer):
+    rows = "Bank B-ORG O\nPeru I-ORG B-LOC\n\n" + "Lima B-ORG B-LOC\nwon O O\n\n" * 2
+    found = entities(read(rows + "Ana B-PER O\nleft O O\n\n" * others))
+    assert ("ORG:Lima" in found, "LOC:Lima" in found) == (is_layer, True)
+
+
+def test_both_layers_of_nested_ewt_are_read(shared_data):
+    corpus = read_corpus(shared_data / "ewt_nested/test.conll")
+    sentences = [sentence for document in corpus.documents for sentence in document.sentences]
+    assert [sum(len(s.spans) for s in sentences), sum(len(s.nested) for s in sentences)] == [
+        1541,
+        173,
+    ]

@@ -14,6 +14,7 @@ function element(tag, className, ...children) {
 // Ranges are [start, end]. An entity is [start, end, label, score, direction mark].
 const overlap = (a, b) => a[0] < b[1] && b[0] < a[1];
 const sameEntity = (a, b) => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
+const isAmong = (entity, entities) => entities.some((other) => sameEntity(entity, other));
 
 // Rounded down, so that a score of 0.999 does not read as certainty.
 function showScore(score, digits) {
@@ -42,33 +43,46 @@ function drawText({ characters, matches }, start, end) {
   return [...nodes, slice(position, end)];
 }
 
-function drawEntity(view, [start, end, label, score, direction], outcome) {
+function drawEntity(view, [start, end, label, score, direction], outcome, content = drawText(view, start, end)) {
   const tag = element("small", "", data.labels[label]);
   if (score !== null && outcome === "wrong") {
     tag.append(element("span", "score", ` ${showScore(score, 2)}`));
   }
-  const mark = element("mark", outcome, ...drawText(view, start, end), tag);
+  const mark = element("mark", outcome, ...content, tag);
   mark.dataset.direction = direction;
   return mark;
 }
 
-// One line of text with these entities. Those in a range of `foci` are coloured as `outcome`, and
-// the rest stay grey. A gold entity in focus that none of them touches is underlined as missed.
-function drawLine(view, entities, outcome, foci, [from, to]) {
-  const inFocus = (entity) => foci.some((focus) => overlap(entity, focus));
-  const missed = view.layers[GOLD].filter((e) => inFocus(e) && !entities.some((o) => overlap(o, e)));
-  const line = Object.assign(element("div", "text"), { dir: view.direction });
-  let position = from;
-  for (const entity of [...entities, ...missed].sort((a, b) => a[0] - b[0])) {
-    if (!overlap(entity, [from, to])) continue;
-    const mark = missed.includes(entity)
-      ? element("mark", "absent", ...drawText(view, entity[0], entity[1]))
-      : drawEntity(view, entity, inFocus(entity) ? outcome : "");
-    line.append(...drawText(view, position, entity[0]), mark);
-    position = entity[1];
+// The text of a range, with `draw(entity, content)` around each entity and those inside it.
+// An entity that runs out of another is drawn in two pieces.
+function drawNested(view, entities, [from, to], draw) {
+  const cut = (entity) => [Math.max(entity[0], from), Math.min(entity[1], to)];
+  const nodes = [];
+  let rest = entities;
+  for (;;) {
+    rest = rest.filter((entity) => from < to && overlap(entity, [from, to]));
+    const first = rest.sort((a, b) => cut(a)[0] - cut(b)[0] || cut(b)[1] - cut(a)[1]).shift();
+    if (!first) return [...nodes, ...drawText(view, from, to)];
+    const [start, end] = cut(first);
+    nodes.push(...drawText(view, from, start), draw(first, drawNested(view, rest, [start, end], draw)));
+    from = end;
   }
-  line.append(...drawText(view, position, to));
-  return line;
+}
+
+// One line of text with these entities. Those in a range of `foci` are coloured as `outcome` unless
+// they are `agreed`, and the rest stay grey. A gold entity in focus that has no entity in its place
+// is underlined as missed.
+function drawLine(view, entities, outcome, foci, range, agreed = []) {
+  const inFocus = (entity) => foci.some((focus) => overlap(entity, focus)) && !isAmong(entity, agreed);
+  const disputed = entities.filter(inFocus);
+  const missed = view.layers[GOLD].filter((e) => inFocus(e) && !disputed.some((o) => overlap(o, e)));
+  const draw = (entity, content) => (missed.includes(entity)
+    ? element("mark", "absent", ...content)
+    : drawEntity(view, entity, inFocus(entity) ? outcome : "", content));
+  const shown = [...entities, ...missed].filter((entity) => overlap(entity, range));
+  // An entity at the edge of the range is shown whole.
+  const whole = shown.reduce(([from, to], e) => [Math.min(from, e[0]), Math.max(to, e[1])], range);
+  return Object.assign(element("div", "text", ...drawNested(view, shown, whole, draw)), { dir: view.direction });
 }
 
 // The part of a long passage around the focus and the nearest match, cut at spaces if it has any.
@@ -90,6 +104,7 @@ function excerpt({ characters, matches }, focus) {
 function drawPair(view, who, found, focus, range = excerpt(view, focus)) {
   const { length } = view.characters;
   const pair = element("div", "layers");
+  const agreed = found.filter((entity) => isAmong(entity, view.layers[GOLD]));
   const expander = () => {
     const button = element("button", "", "…");
     button.title = "Show the whole sentence";
@@ -97,7 +112,7 @@ function drawPair(view, who, found, focus, range = excerpt(view, focus)) {
     return button;
   };
   for (const [name, entities, outcome] of [["Gold", view.layers[GOLD], "gold"], [who, found, "wrong"]]) {
-    const line = drawLine(view, entities, outcome, [focus], range);
+    const line = drawLine(view, entities, outcome, [focus], range, agreed);
     if (range[0] > 0) line.prepend(expander());
     if (range[1] < length) line.append(expander());
     pair.append(element("div", "who", name), line);
@@ -114,7 +129,7 @@ function drawItem(title, kind, notes, content) {
 // A mistake that all of `models` make. Their line holds only the entities that they all found.
 function drawMistake(view, mistake, models, note) {
   const [first, ...others] = models.map((model) => view.layers[model + 1]);
-  const shared = first.filter((entity) => others.every((own) => own.some((e) => sameEntity(e, entity))));
+  const shared = first.filter((entity) => others.every((own) => isAmong(entity, own)));
   const who = others.length ? `${models.length} of ${data.names.length} models` : data.names[models[0]];
   const pair = drawPair(view, who, shared, [mistake.start, mistake.end]);
   const place = mistake.line && `line ${mistake.line}`;
@@ -132,7 +147,7 @@ function differences({ layers }) {
   return ranges
     .map((range) => {
       const answers = layers.map((own) => own.filter((entity) => overlap(entity, range)));
-      const keys = answers.map((own) => own.map((entity) => entity.slice(0, 3)).join());
+      const keys = answers.map((own) => own.map((entity) => entity.slice(0, 3)).sort().join());
       const correct = keys.map((key) => key === keys[GOLD]);
       return { range, answers, correct, contested: new Set(keys.slice(1)).size > 1 };
     })
@@ -148,7 +163,11 @@ function drawAnswers(view, rows) {
     if (layer !== GOLD && correct[layer]) return [element("span", "ahead", "✓ Correct")];
     if (layer !== GOLD && !answers[layer].length) return [element("span", "behind", "Missed")];
     if (!answers[layer].length) return [element("small", "", "No entity")];
-    return answers[layer].flatMap((e) => [drawEntity(view, e, layer === GOLD ? "gold" : "wrong"), " "]);
+    const outcome = (entity) => (layer === GOLD ? "gold" : isAmong(entity, answers[GOLD]) ? "" : "wrong");
+    const own = answers[layer];
+    const range = [Math.min(...own.map((e) => e[0])), Math.max(...own.map((e) => e[1]))];
+    const draw = (entity, content) => drawEntity(view, entity, outcome(entity), content);
+    return drawNested(view, own, range, draw);
   };
   const names = ["Gold", ...data.names];
   const drawRow = (row) => names.map((name, layer) => {

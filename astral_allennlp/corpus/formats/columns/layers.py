@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from astral_allennlp.corpus import schemes
 from astral_allennlp.corpus.tagged import normalise_tag, prefix_first
-from astral_allennlp.text.document import Sentence, Span, split_nested
+from astral_allennlp.text.document import Sentence, Span
+from astral_allennlp.text.nesting import layers
 
 
 def are_layers(columns: Sequence[Sequence[str]]) -> bool:
     """Whether the later columns hold entities that nest with those of the first.
 
     A prediction beside its gold tags mostly repeats their spans, and so does a column of finer
-    types. A layer of nested entities overlaps them without repeating them.
+    types. A layer of nested entities overlaps them without repeating them. It may also give a few
+    of them a second type, as a team that is named after its city has.
     """
     first, *later = map(_spans, columns)
     inner = [span for spans in later for span in spans]
@@ -26,16 +28,15 @@ def are_layers(columns: Sequence[Sequence[str]]) -> bool:
         for span in inner
     )
     repeated = len(set(first).intersection(inner))
+    retyped = sum((span.start, span.end) in extents for span in inner) - repeated
+    if 2 * retyped < len(first) and retyped <= 9 * nesting:
+        nesting += retyped
     return 2 * nesting > len(inner) and 10 * repeated <= len(inner)
 
 
 def nested_layers(sentence: Sentence, scheme: str) -> list[list[str]]:
     """The sentence's nested entities as rows of tags, from the outer layers inward."""
-    layers, remaining = [], sentence.nested
-    while remaining:
-        layer, remaining = split_nested(remaining)
-        layers.append(schemes.encode(layer, len(sentence.words), scheme))
-    return layers
+    return [schemes.encode(layer, len(sentence.words), scheme) for layer in layers(sentence)[1:]]
 
 
 def _spans(column: Sequence[str]) -> tuple[Span, ...]:

@@ -1,0 +1,8 @@
+// Full ASTRAL for entities that lie inside one another, with a CRF for each depth of nesting.
+(import 'lib/astral.libsonnet') {
+  // How many entities may cover one word.
+  depth:: 4,
+
+  dataset_reader+: { depth: $.depth },
+  model+: { type: 'astral_nested_tagger', depth: $.depth },
+}
