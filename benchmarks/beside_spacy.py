@@ -12,7 +12,7 @@ import sys
 import time
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import spacy
 import typer
@@ -35,18 +35,27 @@ def write_docbins(data: Path, out: Path) -> None:
         write_corpus([Document.from_sentences([s]) for s in sentences], out / f"{name}.spacy")
 
 
-def run_spacy(out: Path, language: str, seed: int, epochs: int) -> Result:
+def train_spacy(
+    out: Path, component: str, language: str, seed: int, epochs: int, overrides: dict[str, Any]
+) -> Path:
+    """Trains on the files of `write_docbins`, and gives the folder of the best model on dev."""
     config, folder = out / "spacy.cfg", out / f"spacy-{seed}"
-    # Its own frequency, 200 updates, would score a small corpus once or never.
-    overrides = {"system.seed": seed, "training.max_epochs": epochs, "training.eval_frequency": 25}
+    overrides = {"system.seed": seed, "training.max_epochs": epochs, **overrides}
     for split in ("train", "dev"):
         overrides[f"paths.{split}"] = str(out / f"{split}.spacy")
         overrides[f"corpora.{split}.gold_preproc"] = True
-    start = time.process_time()
     with redirect_stdout(sys.stderr):
-        init_config(lang=language, pipeline=["ner"], optimize="efficiency").to_disk(config)
+        init_config(lang=language, pipeline=[component], optimize="efficiency").to_disk(config)
         train(config, folder, overrides=overrides)
-    nlp = spacy.load(folder / "model-best")
+    return folder / "model-best"
+
+
+def run_spacy(out: Path, language: str, seed: int, epochs: int) -> Result:
+    start = time.process_time()
+    # Its own frequency, 200 updates, would score a small corpus once or never.
+    nlp = spacy.load(
+        train_spacy(out, "ner", language, seed, epochs, {"training.eval_frequency": 25})
+    )
     metrics = {
         metric: nlp.evaluate(Corpus(out / f"{split}.spacy", gold_preproc=True)(nlp))["ents_f"]
         for metric, split in ((DEV_F1, "dev"), (TEST_F1, "test"))
