@@ -38,12 +38,13 @@ def write_docbins(data: Path, out: Path) -> None:
 def train_spacy(
     out: Path, component: str, language: str, seed: int, epochs: int, overrides: dict[str, Any]
 ) -> Path:
-    """Trains on the files of `write_docbins`, and gives the folder of the best model on dev."""
+    """Trains on `train.spacy` and `dev.spacy` in `out`, and gives the folder of the best model on dev."""
     config, folder = out / "spacy.cfg", out / f"spacy-{seed}"
     overrides = {"system.seed": seed, "training.max_epochs": epochs, **overrides}
     for split in ("train", "dev"):
         overrides[f"paths.{split}"] = str(out / f"{split}.spacy")
-        overrides[f"corpora.{split}.gold_preproc"] = True
+        # It keeps the corpus's words, but drops the span groups.
+        overrides[f"corpora.{split}.gold_preproc"] = component == "ner"
     with redirect_stdout(sys.stderr):
         init_config(lang=language, pipeline=[component], optimize="efficiency").to_disk(config)
         train(config, folder, overrides=overrides)

@@ -19,9 +19,9 @@ import experiment
 import numpy
 import spacy
 import typer
-from beside_spacy import train_spacy, write_docbins
+from beside_spacy import train_spacy
 from few_labels import Result, kept, sentences_of, spread, tagged
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 
 from astral_allennlp.corpus.counts import Counts, inner_spans
 from astral_allennlp.corpus.reading import read_corpus
@@ -30,7 +30,8 @@ from astral_allennlp.loading import load
 from astral_allennlp.text.document import Document, Sentence, Span, split_nested
 
 CONFIGS = Path(__file__).parent.parent / "training_configs"
-OURS = {"nested": f"{CONFIGS}/nested.jsonnet", "flat": f"{CONFIGS}/conll.jsonnet"}
+#: The two have the same network and the same schedule.
+OURS = {"nested": f"{CONFIGS}/nested.jsonnet", "flat": f"{CONFIGS}/conll.jsonnet{{epochs: 6}}"}
 COLUMNS = {
     "f1": "F1, all spans",
     "inner_precision": "inner precision",
@@ -66,8 +67,21 @@ def by_ours(recipe: str, data: Path, out: Path, seed: int) -> Result:
     return scores(gold.sentences, gold.found)
 
 
+def write_span_groups(sentences: Sequence[Sentence], path: Path) -> None:
+    """Given no spaces, spaCy keeps the corpus's own words."""
+    docs, vocab = DocBin(), spacy.blank("en").vocab
+    for sentence in sentences:
+        doc = Doc(vocab, list(sentence.words))
+        doc.spans["sc"] = [
+            spacy.tokens.Span(doc, s.start, s.end, s.label) for s in sentence.all_spans
+        ]
+        docs.add(doc)
+    docs.to_disk(path)
+
+
 def by_spancat(data: Path, out: Path, seed: int, epochs: int) -> Result:
-    write_docbins(data, out)
+    for split in "train", "dev":
+        write_span_groups(sentences_of(read_split(data, split)), out / f"{split}.spacy")
     train, test = (sentences_of(read_split(data, split)) for split in ("train", "test"))
     lengths = [span.end - span.start for sentence in train for span in sentence.all_spans]
     widest = max(3, int(numpy.quantile(lengths, 0.95, method="higher")))

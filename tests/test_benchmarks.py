@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from astral_allennlp.corpus.reading import read_corpus
+from astral_allennlp.text.document import Sentence
 
 ROOT = Path(__file__).parent.parent
 TINY = f"{ROOT}/fixtures/tiny.jsonnet"
@@ -148,3 +149,24 @@ def test_bulk_tags_ten_times_the_words_with_one_worker_and_with_two(benchmark):
     small, large, shared = (row.split(" | ")[:2] for row in table.splitlines()[1:])
     assert (small[1], large[1], shared) == ("1", "1", [large[0], "2"])
     assert small[0] != large[0]
+
+
+def test_the_nested_model_is_scored_and_raced_beside_the_flat_one_and_spancat(benchmark, data):
+    small = "--settings={epochs: 1, min_batches: 1, hidden_size: 8, folds: 0}"
+    table = benchmark(
+        "nested.py", "score", data, "runs", small, "--seeds=1", "--spacy-epochs=1"
+    ).out
+    assert [row.split(" | ")[0] for row in table.splitlines()[2:5]] == [
+        "| nested",
+        "| flat",
+        "| spancat",
+    ]
+    assert " to " in benchmark("nested.py", "speed", data, "runs", small, "--rounds=1").out
+
+
+def test_the_simulated_annotator_stops_nearest_to_its_budget_of_words(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from few_labels import up_to
+
+    sentences = [Sentence(("w",) * length) for length in (4, 4, 6, 1)]
+    assert [len(up_to(words, sentences[:1], sentences[1:])) for words in (5, 10, 11)] == [1, 2, 3]

@@ -10,14 +10,16 @@ from astral_allennlp.plugin.opening import open_backend
 
 FOLDER = Path(__file__).parent.parent / "fixtures/archives"
 # A CPU with bfloat16 rounds the encoder's features otherwise.
-TOLERANCES = {"astral": 0.05, "lite": 1e-3, "he_sun": 1e-3, "calibrated": 1e-3, "student": 1e-3}
+TOLERANCES = {"astral": 0.05} | dict.fromkeys(
+    ["lite", "he_sun", "calibrated", "student", "nested"], 1e-3
+)
 
 
 @pytest.mark.parametrize("name", TOLERANCES)
 def test_an_archive_tags_as_it_did(name):
     """`calibrated` has a manifest of format 2, with thresholds, and `student` runs on ONNX.
 
-    The others have no manifest.
+    `astral`, `lite` and `he_sun` have no manifest.
     """
     tagger = astral_allennlp.load(FOLDER / f"{name}.tar.gz")
     lines = (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()

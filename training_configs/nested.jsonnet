@@ -1,7 +1,8 @@
 // Full ASTRAL for entities that lie inside one another, with a CRF for each depth of nesting.
-(import 'lib/astral.libsonnet') {
+(import 'conll.jsonnet') {
   // How many entities may cover one word.
   depth:: 4,
+  epochs:: 6,
 
   dataset_reader+: { depth: $.depth },
   model+: { type: 'astral_nested_tagger', depth: $.depth },

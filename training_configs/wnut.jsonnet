@@ -1,5 +1,5 @@
 // Full ASTRAL for WNUT-17, and for other small corpora of noisy text where most names are new.
-(import 'lib/astral.libsonnet') {
+(import 'conll.jsonnet') {
   // The default network overfits so few entities.
   epochs:: 5,
   projection_dim:: 200,

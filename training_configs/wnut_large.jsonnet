@@ -4,6 +4,7 @@ local wnut = import 'wnut.jsonnet';
 
 wnut {
   default_encoder:: large.default_encoder,
+  initial_gain:: large.initial_gain,
   adversary:: large.adversary,
   // The `encoder` setting takes the place of all three.
   inputs+:: if $.encoder != null then {} else {

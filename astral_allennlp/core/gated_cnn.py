@@ -1,3 +1,5 @@
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -32,6 +34,15 @@ class GatedCnn(nn.Module):
         neighbours = self._convolve(inputs)
         gated = self.normalise(nn.functional.glu(self.value_and_gate(neighbours)))
         return torch.cat([inputs, gated.masked_fill(padding, 0)], -1)
+
+    def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any) -> None:
+        # Weights that were trained unnormalised stay so, whichever config a run goes on with.
+        if (
+            f"{prefix}convolution.bias" in state_dict
+            and f"{prefix}normalise.bias" not in state_dict
+        ):
+            self.normalise = nn.Identity()
+        super()._load_from_state_dict(state_dict, prefix, *args)
 
     def _convolve(self, inputs: Tensor) -> Tensor:
         # One matrix product. The threads of torch's own kernel spin as they wait for each other

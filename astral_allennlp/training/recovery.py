@@ -14,6 +14,13 @@ from astral_allennlp.training import run_folder
 
 logger = logging.getLogger(__name__)
 
+#: The shipped configs have these, and a run that the first release began goes on without them.
+_NEWER_MODEL_KEYS = (
+    ("pre_encoder", "initial_gain"),
+    ("post_encoder", "initial_gain"),
+    ("adversary", "every"),
+)
+
 
 @patches("allennlp.training")
 def register_our_trainer(_: object) -> None:
@@ -64,8 +71,11 @@ def check_the_run_folder(util: Any) -> None:
         if not (recover or force) and folder.is_dir() and not run_folder.outputs(folder):
             return
         if recover and not force and (stored := folder / CONFIG_NAME).is_file():
-            now, then = params.as_flat_dict(), util.Params.from_file(stored).as_flat_dict()
-            if added := sorted(now.keys() - then.keys()):
+            then = util.Params.from_file(stored).as_flat_dict()
+            if run_folder.is_from_first_release(folder):
+                for slot, key in _NEWER_MODEL_KEYS:
+                    (params.params.get("model", {}).get(slot) or {}).pop(key, None)
+            if added := sorted(params.as_flat_dict().keys() - then.keys()):
                 raise AstralError(
                     f"--recover needs the config that the run began with, and {stored} "
                     f"has no {added[0]}."

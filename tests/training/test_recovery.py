@@ -152,7 +152,10 @@ def test_a_recovered_run_holds_out_what_it_began_with(allennlp, tmp_path, first_
     run = tmp_path / "run"
     overrides = {"trainer.num_epochs": 1, "data_loader.batch_sampler.min_batches": 0}
     command = "train", TINY, "-s", run, "-o", json.dumps(overrides)
-    allennlp(*command, ASTRAL_DATA=data)
+    earlier = tmp_path / "earlier.jsonnet"  # as that release's `conll.jsonnet` was
+    adversary = "{type: 'token', embedded_epsilon: 0.01, encoded_epsilon: 0.01}"
+    earlier.write_text(f"(import '{TINY}') {{initial_gain: null, adversary: {adversary}}}")
+    allennlp("train", earlier if first_release else TINY, *command[2:], ASTRAL_DATA=data)
     began = read_manifest(run)
     if first_release:
         (run / "run_version.txt").unlink()

@@ -1,2 +1,2 @@
 // ASTRAL's Table 3, "AT": the adversary, and no gated CNN.
-(import '../conll.jsonnet') { channels:: 0 }
+(import '../lib/astral.libsonnet') { channels:: 0 }

@@ -1,2 +1,2 @@
 // ASTRAL's Table 3, "Basic": no gated CNN and no adversary.
-(import '../conll.jsonnet') { channels:: 0, adversary:: null }
+(import '../lib/astral.libsonnet') { channels:: 0, adversary:: null }

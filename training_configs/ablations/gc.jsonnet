@@ -1,2 +1,2 @@
 // ASTRAL's Table 3, "GC": the gated CNNs, and no adversary.
-(import '../conll.jsonnet') { adversary:: null }
+(import '../lib/astral.libsonnet') { adversary:: null }

@@ -1,5 +1,5 @@
 // The baseline: allennlp-models' own `crf_tagger`, with our embedders and gated CNNs inside it.
-(import '../conll.jsonnet') {
+(import '../lib/astral.libsonnet') {
   local ours = super.model,
 
   dataset_reader+: { scheme: 'BIOUL' },

@@ -16,8 +16,9 @@ from astral_allennlp.text.document import Sentence, Span
 from astral_allennlp.text.nesting import layers
 
 MAX_DEPTH = 16
-#: An entity is reported if its probability is above this.
-_THRESHOLD = 0.5
+#: An entity is reported if its probability is above this. For F1, the best threshold is about half
+#: of the F1 that a model reaches.
+_THRESHOLD = 0.4
 
 
 @Model.register("astral_nested_tagger")

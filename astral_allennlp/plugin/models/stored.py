@@ -48,7 +48,7 @@ def start_from(archive: str, model: nn.Module) -> None:
         earlier = read_state_dict(get_weights_path(folder))
     for name, parameter in model.named_parameters():
         if (old := earlier.get(name)) is None:
-            raise _mismatch(archive, f"only one of them has {name}")
+            continue  # loading decides whether the model can do without it
         # Only a vocabulary can grow. It is a tensor's first axis, or both axes of the transitions.
         fixed = slice(2 if name == "pairs_scores" else 1, None)
         if old.shape[fixed] != parameter.shape[fixed] or old.shape[:1] > parameter.shape[:1]:

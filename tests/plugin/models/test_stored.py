@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 import torch
@@ -61,3 +62,21 @@ def test_an_adversarys_warm_up_is_no_part_of_the_network(train, tiny_archive):
     counts = [int(load_archive(run).model.adversary.batches) for run in (first, second)]
     assert counts[0] == counts[1] > 0
     assert load_archive(second, overrides={"model.adversary": None}).model.adversary is None
+
+
+def test_a_run_from_unnormalised_gated_cnns_keeps_them_so(train, tmp_path):
+    tiny = Path(__file__).parents[3] / "fixtures/tiny.jsonnet"
+    (earlier := tmp_path / "earlier.jsonnet").write_text(
+        f"(import '{tiny}') {{initial_gain: null}}"
+    )
+    quick = {
+        "trainer.num_epochs": 1,
+        "trainer.folds": 0,
+        "data_loader.batch_sampler.min_batches": 0,
+    }
+    first = train(earlier, quick) / "model.tar.gz"
+    later = (
+        train(overrides=quick | {"trainer.optimizer.lr": 0}, ASTRAL_START=first) / "model.tar.gz"
+    )
+    before, after = (dict(load_archive(each).model.named_parameters()) for each in (first, later))
+    torch.testing.assert_close(after, before)
