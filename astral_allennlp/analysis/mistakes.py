@@ -62,8 +62,9 @@ class Mistake:
     @property
     def cells(self) -> list[Cell]:
         if self.kind is Kind.WRONG_TYPE:  # nested entities may give one span several types
-            labels = ([entity.label for entity in side] for side in (self.gold, self.predicted))
-            return list(zip_longest(*labels, fillvalue=Unpaired.OVERLAP))
+            pairs = zip_longest(self.gold, self.predicted)
+            rest = Unpaired.OVERLAP
+            return [(a.label if a else rest, b.label if b else rest) for a, b in pairs]
         other = Unpaired.OVERLAP if self.gold and self.predicted else Unpaired.NOTHING
         cells: list[Cell] = [(entity.label, other) for entity in self.gold]
         return cells + [(other, entity.label) for entity in self.predicted]

@@ -80,7 +80,7 @@ def read_gold(
     datasets = list(map(_held_out_part, datasets))
     name = join_datasets(datasets)
     options = replace(options, language=options.language or manifest.tokeniser.language)
-    documents = read_dataset(name, options).documents
+    documents: Sequence[Document] = read_dataset(name, options).documents
     if manifest.depth == 1:
         documents = _flattened(documents, name)
     sentences = _sentences(documents)

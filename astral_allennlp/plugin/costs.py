@@ -16,7 +16,7 @@ class MarginCost(Registrable):
         try:
             self.weights = Cost(hamming, f_score, f_beta)
         except ValueError as error:
-            raise AstralError(f"The cost's kappa, beta or f_beta is wrong: {error}") from error
+            raise AstralError(f"The cost's f_beta, kappa or beta is wrong: {error}") from error
 
 
 @MarginCost.register("hamming")

@@ -58,7 +58,9 @@ def cross_validate(
 
     The result is None if the examples are one sentence, which cannot be divided.
     """
-    metric, gold, found, losses = SpanF1(nested=untrained.depth > 1), [], [], []
+    metric, losses = SpanF1(nested=untrained.depth > 1), []
+    gold: list[Sentence] = []
+    found: list[tuple[Span, ...]] = []
     parts = list(hold_out_in_turn(examples, folds, learner.seed))
     for number, (training, held_out) in enumerate(parts, 1):
         began = time.monotonic()

@@ -77,7 +77,12 @@ class Learner:
     ) -> None:
         """The run's own schedule, with no validation, checkpoints or callbacks."""
         loader = {**self.loader_config, "quiet": True}
-        trainer = {**self.trainer_config, "callbacks": [], "checkpointer": None, "patience": None}
+        trainer: dict[str, Any] = {
+            **self.trainer_config,
+            "callbacks": [],
+            "checkpointer": None,
+            "patience": None,
+        }
         with self._seeded(name), TemporaryDirectory(prefix="astral-") as folder:
             batches = DataLoader.from_params(
                 Params(deepcopy(loader)),

@@ -108,6 +108,7 @@ class SelfTraining(FromParams):
         """The text with the teacher's best tags as its labels, or else the model's own."""
         labelled = self._taught or self._own_answers(model, reader)
         for instance, sentence in zip(self._instances, labelled, strict=True):
+            reader.apply_token_indexers(instance)
             reader.set_labels(instance, sentence, model.vocab)
         batches = tensor_batches(self._instances, model, self.batch_size)
         return ExtraText([batch for _, batch in batches], self.adversary)

@@ -81,7 +81,7 @@ class RecoverableTrainer(GradientDescentTrainer):
     def keep_last_epoch(self) -> None:
         """Dev is still scored after each epoch, but no longer chooses among them."""
         tracker = _LastEpochTracker([])
-        vars(tracker).update(vars(self._metric_tracker))
+        tracker.__dict__.update(vars(self._metric_tracker))
         self._metric_tracker: MetricTracker = tracker
 
     def keep_average(self, average: Optional[MovingAverage]) -> None:

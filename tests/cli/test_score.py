@@ -145,8 +145,8 @@ def test_only_the_outermost_entities_are_scored_and_the_rest_are_counted(score):
     result = score(record(bank, peru, [0, 4, "MISC"]), record(bank, peru), "--json")
     assert (result["gold"], result["predicted"], result["correct"]) == (1, 1, 1)
     of_gold, of_prediction = result["warnings"]
-    assert of_gold.startswith("gold:1: overlapping") and "2 cases" in of_gold
-    assert of_prediction.startswith("pred:1: overlapping") and "1 case" in of_prediction
+    assert of_gold.startswith("gold has 2 nested entities, not scored")
+    assert of_prediction.startswith("pred has 1 nested entity, not scored")
 
 
 NESTED = (

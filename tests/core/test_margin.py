@@ -63,7 +63,7 @@ def problem(random_chain):
     return make
 
 
-@pytest.mark.parametrize(("cost", "k"), list(zip(COSTS, [1, EVERY_PATH, EVERY_PATH], strict=True)))
+@pytest.mark.parametrize(("cost", "k"), list(zip(COSTS, [1, *[EVERY_PATH] * 3], strict=True)))
 @pytest.mark.parametrize("seed", range(4))
 def test_search_is_exact_for_hamming_or_when_k_covers_every_path(problem, cost, k, seed):
     chain, gold = problem(seed)

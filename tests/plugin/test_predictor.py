@@ -145,6 +145,7 @@ def test_scores_are_the_sums_over_all_taggings(archive, monkeypatch):
     bias = archive.model.emissions.bias
     outside = torch.tensor([name == "O" for name in archive.model.tags.names])
     monkeypatch.setattr(bias, "data", bias.data - 20 * outside)
+    monkeypatch.setattr(archive.model, "manifest", None)  # and so no calibration
     full = Predictor.from_archive(archive, extra_args={"n_best": 100, "probabilities": True})
     result = full.predict_json({"tokens": ["Oslo", "Lima"]})
     taggings = [(each["tags"], exp(each["log_probability"])) for each in result["n_best"]]

@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[2]
 # One step of plain descent on the whole corpus, so the weights show the gradient.
 ONE_STEP = {
     "trainer.num_epochs": 1,
+    "trainer.folds": 0,
     "trainer.optimizer": {"type": "sgd", "lr": 0.5},
     "trainer.learning_rate_scheduler": None,
     "data_loader.batch_sampler.min_batches": 0,
@@ -60,7 +61,9 @@ def start(data, tiny_encoder):
 def write_config(folder, model):
     config = folder / "config.jsonnet"
     tiny = json.dumps(str(ROOT / "fixtures/tiny.jsonnet"))
-    config.write_text(f"(import {tiny}) {{ dropout: 0, model+: {model} }}")
+    config.write_text(
+        f"(import {tiny}) {{ dropout: 0, adversary+: {{every: 1}}, model+: {model} }}"
+    )
     return config
 
 

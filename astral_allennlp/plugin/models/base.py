@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Dict, List, Optional
 
 import torch
@@ -15,7 +16,6 @@ from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldE
 from allennlp.modules.seq2seq_encoders import PassThroughEncoder
 from allennlp.nn import InitializerApplicator
 from allennlp.nn.util import get_mask_from_sequence_lengths, move_to_device
-from allennlp.training.metrics import Average
 from torch import Tensor, nn
 
 from astral_allennlp.archive.manifest import Manifest, stored_manifest
@@ -27,6 +27,7 @@ from astral_allennlp.plugin.adversaries import Adversary
 from astral_allennlp.plugin.metric import SpanF1
 from astral_allennlp.plugin.models.stored import FormatStamp, start_from
 from astral_allennlp.plugin.tags import TagSet
+from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.text.document import Sentence, Span, split_nested
 
 logger = logging.getLogger(__name__)
@@ -105,7 +106,9 @@ class ChainTagger(Model):
         )
 
         self.extra_text: Sequence[ExtraText] = ()
-        self.f1, self.adversarial_gap = SpanF1(nested=self.depth > 1), Average()
+        self.f1 = SpanF1(nested=self.depth > 1)
+        # Not AllenNLP's `Average`, which waits for every worker: each attacks batches of its own.
+        self._adversarial_gaps: list[float] = []
         self._warned_types: set[str] = set()
         if initializer:
             initializer(self)
@@ -175,7 +178,8 @@ class ChainTagger(Model):
             return {"f1-measure-overall": self.f1.overall.f1}
         metrics = self.f1.get_metric(reset)
         if self.adversary and self.training:
-            metrics["adversarial-gap"] = self.adversarial_gap.get_metric(reset)
+            gaps = sum(from_every_worker(self._adversarial_gaps), [])
+            metrics["adversarial-gap"], self._adversarial_gaps = fmean(gaps or [0.0]), []
         return metrics
 
     def _add_emission_layers(self) -> None:
@@ -219,7 +223,7 @@ class ChainTagger(Model):
         encode = partial(self._encode, mask=mask)
         rounds = adversary.next_attack().run(embedded, mask, encode, mean_loss, self.parameters())
         if adversary is self.adversary:
-            self.adversarial_gap((rounds.adversarial - rounds.primal).item())
+            self._adversarial_gaps.append((rounds.adversarial - rounds.primal).item())
         return rounds.encoded, rounds.primal + rounds.adversarial  # eq. 15
 
     def _mean_loss(self, chain: Chain, tags: Tensor, metadata: List[Dict[str, Any]]) -> Tensor:
