@@ -38,7 +38,7 @@ def write_docbins(data: Path, out: Path) -> None:
 def train_spacy(
     out: Path, component: str, language: str, seed: int, epochs: int, overrides: dict[str, Any]
 ) -> Path:
-    """Trains on `train.spacy` and `dev.spacy` in `out`, and gives the folder of the best model on dev."""
+    """Trains on `train.spacy` and `dev.spacy` in `out`. Gives the best model's folder."""
     config, folder = out / "spacy.cfg", out / f"spacy-{seed}"
     overrides = {"system.seed": seed, "training.max_epochs": epochs, **overrides}
     for split in ("train", "dev"):

@@ -6,6 +6,8 @@ local environment = import 'lib/environment.libsonnet';
   encoder:: environment.get('ASTRAL_ENCODER', 'FacebookAI/roberta-base'),
   // A model that carries that encoder, or names its revision.
   teacher:: null,
+  // The teacher's way of splitting raw text, as JSON. null infers one from the data.
+  tokeniser:: null,
   piece_dim:: 128,
   // A text file of GloVe, fastText or word2vec vectors, or null.
   vectors:: environment.get('ASTRAL_VECTORS'),
@@ -14,6 +16,7 @@ local environment = import 'lib/environment.libsonnet';
   hidden_size:: 96,
   // Each convolution's dilation. Between two stages, words are pooled.
   stages:: [[1, 2], [4, 1]],
+  assert [] == [stage for stage in $.stages if !std.isArray(stage)] : 'stages must be lists of dilations',
   word_dropout:: 0.15,
   dropout:: 0.1,
   // The shares of names that are swapped, of documents that are read in lower case, and of short
@@ -47,6 +50,7 @@ local environment = import 'lib/environment.libsonnet';
       dim: $.hidden_size,
     },
   },
+  dataset_reader+: std.prune({ tokeniser: $.tokeniser }),
   model+: {
     type: 'astral_crf_tagger',
     encoder: { type: 'pass_through', input_dim: $.input_dim },

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from astral_allennlp.analysis.bootstrap import Bootstrap
 from astral_allennlp.analysis.transcript import Transcript
 from astral_allennlp.corpus.counts import Counts, Intervals, bootstrap_intervals
-from astral_allennlp.text.document import Span, split_nested
+from astral_allennlp.text.document import Span, outermost_like
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,6 @@ def tagged_words(transcript: Transcript, entities: Sequence[Span]) -> list[Span]
         Span(
             transcript.starts[word], transcript.ends[word], ("I-" if index else "B-") + entity.label
         )
-        for entity in split_nested(entities)[0]
+        for entity in outermost_like(transcript.entities, entities)
         for index, word in enumerate(transcript.words_of(entity))
     ]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any
 
@@ -25,12 +25,15 @@ class Counts:
     types: dict[str, int]
     #: The spans that overlap one of those counted under `entities`.
     nested_entities: int = 0
+    #: Those of each type, the commonest first.
+    nested_types: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Counts":
         documents = list(documents)
         sentences = list(_sentences(documents))
         types = Counter(span.label for sentence in sentences for span in sentence.spans)
+        nested = Counter(span.label for sentence in sentences for span in sentence.nested)
         return cls(
             len(documents),
             len(sentences),
@@ -38,7 +41,8 @@ class Counts:
             types.total(),
             sum(len(sentence.unknown) for sentence in sentences),
             dict(sorted(types.items(), key=lambda item: (-item[1], item[0]))),
-            sum(len(sentence.nested) for sentence in sentences),
+            nested.total(),
+            dict(nested.most_common()),
         )
 
     def __str__(self) -> str:

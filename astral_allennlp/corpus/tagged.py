@@ -102,6 +102,11 @@ def _read(source: Source, tagged: TaggedSentence, scheme: str) -> Sentence:
             quote(" ".join(tagged.tags[max(i - 1, 0) : i + 2])),
         )
     if tagged.nested_tags:
+        for position, (line, tags) in enumerate(zip(tagged.lines, tagged.nested_tags, strict=True)):
+            if schemes.UNKNOWN in tags and position not in sentence.unknown:
+                source.warn(
+                    line, "only the outer layer can hold a ?, so an inner one was read as O"
+                )
         layers = zip(*tagged.nested_tags, strict=True)
         nested = [span for tags in layers for span in schemes.decode(tags)]
         layered = sentence.with_spans([*sentence.spans, *nested])

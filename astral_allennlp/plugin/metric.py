@@ -9,7 +9,7 @@ from astral_allennlp.corpus.counts import INNER, OUTER, Counts, Interval, inner_
 from astral_allennlp.corpus.intervals import cautious_intervals, resampling_units
 from astral_allennlp.corpus.schemes import GROUPS, OUTSIDE, encode
 from astral_allennlp.plugin.workers import from_every_worker
-from astral_allennlp.text.document import Sentence, Span, split_nested
+from astral_allennlp.text.document import Sentence, Span, outermost_like
 
 #: A score's key is one of these, a hyphen, and its row of the table, as in `recall-PER`.
 MEASURES = ("precision", "recall", "f1-measure")
@@ -94,7 +94,9 @@ class SpanF1(Metric):
                 rows.add("unseen")
             for row in rows:
                 counted[row] += Counts(int(is_gold), int(is_found), int(is_gold and is_found))
-        counted["per-word"] += Counts.of(_word_tags(gold, words), _word_tags(found, words))
+        counted["per-word"] += Counts.of(
+            *(_word_tags(outermost_like(gold, each), words) for each in (gold, found))
+        )
         return dict(counted)
 
     def get_metric(self, reset: bool = False) -> Dict[str, float]:
@@ -121,8 +123,8 @@ class SpanF1(Metric):
 
 
 def _word_tags(spans: Iterable[Span], words: Sequence[str]) -> list[tuple[int, str]]:
-    """The position and BIO tag of each word that is in an outermost entity."""
-    tags = encode(split_nested(spans)[0], len(words))
+    """The position and BIO tag of each word that is in an entity."""
+    tags = encode(spans, len(words))
     return [(i, tag) for i, tag in enumerate(tags) if tag != OUTSIDE]
 
 

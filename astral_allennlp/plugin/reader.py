@@ -35,7 +35,8 @@ class NerReader(DatasetReader):
     `metadata`, as the stock taggers expect. `sample` is the path of the bundled sample, which gets
     a warning. `hold_out` says how a dev set is drawn where there is none: by each document's
     `content`, `shuffled` as in the first release, or `none`. `depth` is how many layers of nested
-    entities the model learns. The other arguments are `ReadOptions`.
+    entities the model learns. `tokeniser` is the JSON of the one that the model will split raw text
+    with, in place of one that resembles the corpus. The other arguments are `ReadOptions`.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class NerReader(DatasetReader):
         offsets: Optional[str] = None,
         hold_out: str = "content",
         depth: int = 1,
+        tokeniser: Optional[str] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -60,7 +62,7 @@ class NerReader(DatasetReader):
             raise AstralError(f"hold_out must be {' or '.join(HOLD_OUT_METHODS)}, not {hold_out!r}")
         self.token_indexers = token_indexers or {"tokens": SingleIdTokenIndexer()}
         self.scheme, self.sample, self.hold_out = scheme_named(scheme), sample, hold_out
-        self.depth = depth
+        self.depth, self._tokeniser = depth, tokeniser and Tokeniser.from_json(tokeniser)
         self.options = ReadOptions(
             encoding=encoding,
             format=format,
@@ -75,7 +77,8 @@ class NerReader(DatasetReader):
     def _read(self, file_path: Union[str, Path]) -> Iterator[Instance]:
         corpus = read_dataset(str(file_path), self.options, self.sample, self.hold_out)
         self._warn_of_deeper_entities(str(file_path), corpus.documents)
-        for instance in self.documents_to_instances(corpus.documents, corpus.tokeniser):
+        tokeniser = self._tokeniser or corpus.tokeniser
+        for instance in self.documents_to_instances(corpus.documents, tokeniser):
             self.set_labels(instance, instance["metadata"]["sentence"])
             yield instance
 

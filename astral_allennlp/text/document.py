@@ -38,6 +38,12 @@ def split_nested(spans: Iterable[Span]) -> tuple[tuple[Span, ...], tuple[Span, .
     return tuple(sorted(outermost)), tuple(sorted(nested))
 
 
+def outermost_like(gold: Iterable[Span], found: Iterable[Span]) -> tuple[Span, ...]:
+    """The outermost of `found`. Of two types on one span, it takes the one that is so in `gold`."""
+    outer = set(split_nested(gold)[0])
+    return split_nested(sorted(found, key=lambda span: span not in outer))[0]
+
+
 @dataclass(frozen=True)
 class Sentence:
     words: tuple[str, ...]

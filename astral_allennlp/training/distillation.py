@@ -56,13 +56,14 @@ def distill(
     `data` is labelled text, as training takes it. `device` and `precision` are the teacher's,
     `settings` are those of `fast.jsonnet`, and `tell` is given each line of news.
     """
-    # All that can be refused is refused before the teacher's slow work.
+    # What can be refused cheaply is refused before the teacher's slow work.
     model, files = find_model(teacher), find_files(texts, reading)
     datasets = [dataset.resolved() for each in data for dataset in parse_datasets(each)]
     check_output(output.resolve(), recover, force)
     refuse_to_overwrite(output, [model, *files, *(dataset.path for dataset in datasets)])
     refuse_to_overwrite(output, texts, or_inside=True)
     config = recipe.evaluate(recipe.compose_recipe(_CONFIG, "", None, settings or {}))
+    _check_config(config)
     tagger = load(model, device=device, precision=precision)
     gold = _read_gold(join_datasets(datasets), tagger) if datasets else {}
     gold_sentences = (
@@ -82,13 +83,19 @@ def distill(
     tell(_tagging_time([d for each in wanted.values() for d in each], labels, teacher_rate))
     tell(_training_time(unlabelled, gold.get("train", ()), config["trainer"]["num_epochs"]))
     answers = {name: labels.label(documents) for name, documents in wanted.items()}
-    if not any(sentence.spans for document in answers["text"] for sentence in document.sentences):
+    if not _types_in(answers["text"]):
         raise AstralError(f"{teacher} finds no entity in this text, so it has nothing to teach.")
 
     share = min(_HELD_OUT_SHARE, _HELD_OUT_WORDS / count_words(unlabelled))
     taught, held_out = hold_out_by_content(answers["text"], share)
+    if unseen := without_overlap(held_out, gold.get("train", ()))[0]:
+        held_out = unseen
+    elif held_out:
+        tell("The held-out text is all in the training data, so the agreement will be too high.")
     splits = gold | {split: list(map(_completed, gold[split], answers[split])) for split in partial}
     splits["train"] = [*splits.get("train", ()), *taught]
+    if absent := sorted(set(tagger.labels) - _types_in(splits["train"])):
+        tell(f"The text has no {', '.join(absent)} to learn from, so the student lacks that.")
     splits.setdefault("dev", held_out)
     if "test" in partial:  # a test score is never one against the teacher's labels
         del splits["test"]
@@ -108,6 +115,18 @@ def distill(
     return Comparison(rates, agreement, count_words(held_out), f1, scored)
 
 
+def _check_config(config: Mapping[str, Any]) -> None:
+    student = config["model"]["text_field_embedder"]["token_embedders"]["student"]
+    if (vectors := student["vectors_file"]) and not Path(vectors).is_file():
+        raise AstralError(f"There is no file of word vectors at {vectors}.")
+    if config["trainer"]["num_epochs"] < 1:
+        raise AstralError("epochs must be at least 1.")
+
+
+def _types_in(documents: Sequence[Document]) -> set[str]:
+    return {span.label for d in documents for sentence in d.sentences for span in sentence.spans}
+
+
 def _read_gold(location: str, teacher: StoredTagger) -> _Splits:
     """Data that does not say which types it labels is taken to label those that occur in it."""
     options = ReadOptions(language=teacher.tokeniser.language)
@@ -116,7 +135,7 @@ def _read_gold(location: str, teacher: StoredTagger) -> _Splits:
         for split in ("train", "dev", "test")
     }
     sentences = (s for split in splits.values() for document in split for s in document.sentences)
-    types = frozenset(span.label for sentence in sentences for span in sentence.spans)
+    types = frozenset(span.label for sentence in sentences for span in sentence.all_spans)
     if unknown := sorted(types.difference(teacher.labels)):
         raise AstralError(
             f"The data labels {', '.join(unknown)}, and the teacher knows only "
@@ -191,12 +210,13 @@ def _about(seconds: float) -> str:
 
 
 def _settings_for(teacher: StoredTagger) -> dict[str, Any]:
-    """The student takes the teacher's encoder, if it has one, and its language."""
+    """The student takes the teacher's encoder, if it has one, and its way of splitting text."""
     config = parse_config(read_members(teacher.path, [CONFIG_NAME])[CONFIG_NAME])
     return {
         "teacher": teacher.path,
         "encoder": next(iter(encoder_names(config)), None),
         "language": teacher.tokeniser.language,
+        "tokeniser": teacher.tokeniser.to_json(),
         "folds": 0,  # cross-validation would score it on the teacher's labels as if they were gold
     }
 

@@ -21,7 +21,7 @@ DEFAULT_CONFIG = "conll"
 #: The settings whose default comes from a variable, such as ASTRAL_ENCODER for `encoder`.
 _VARIABLES = ("encoder", "vectors", "unlabelled", "seed", "language", "labels", "encoding")
 _PATH_SETTINGS = ("encoder", "vectors", "teacher", "unlabelled", "unlabelled_teacher", "warm_start")
-_NULLABLE = ("encoder", "vectors", "unlabelled", "warm_start", "language", "labels", "encoding")
+_NULLABLE = (*_PATH_SETTINGS, "language", "labels", "encoding", "initial_gain")
 #: Hidden fields that wire a config together, or that have an argument of their own.
 _NOT_SETTINGS = {"data", "start", "start_config", "sample", "inputs", "input", "input_dim"}
 _HEADER = "// To repeat this run: allennlp train THIS_FILE --include-package astral_allennlp\n"

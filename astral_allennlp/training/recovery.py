@@ -14,7 +14,7 @@ from astral_allennlp.training import run_folder
 
 logger = logging.getLogger(__name__)
 
-#: The shipped configs have these, and a run that the first release began goes on without them.
+#: The shipped configs have these, and a run that began without them goes on so.
 _NEWER_MODEL_KEYS = (
     ("pre_encoder", "initial_gain"),
     ("post_encoder", "initial_gain"),
@@ -72,8 +72,8 @@ def check_the_run_folder(util: Any) -> None:
             return
         if recover and not force and (stored := folder / CONFIG_NAME).is_file():
             then = util.Params.from_file(stored).as_flat_dict()
-            if run_folder.is_from_first_release(folder):
-                for slot, key in _NEWER_MODEL_KEYS:
+            for slot, key in _NEWER_MODEL_KEYS:
+                if f"model.{slot}.{key}" not in then:
                     (params.params.get("model", {}).get(slot) or {}).pop(key, None)
             if added := sorted(params.as_flat_dict().keys() - then.keys()):
                 raise AstralError(

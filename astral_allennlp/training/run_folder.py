@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from astral_allennlp.archive.config import CONFIG_NAME
-from astral_allennlp.errors import AstralError
 
 #: `astral train` writes these before AllenNLP starts: the config, and any records from memory.
 RECIPE_NAME, RECORDS_NAME = "train.jsonnet", "records"
@@ -56,7 +55,7 @@ def delete(paths: Iterable[Path]) -> None:
 
 @contextmanager
 def starting_afresh(folder: Path) -> Iterator[None]:
-    """Empties the folder for a new run. If that is refused before it has begun, as for a mistake
+    """Empties the folder for a new run. If that ends before it has begun, as for a mistake
     in its data, the folder is put back as it was, with any earlier model in it."""
     existed = folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
@@ -66,7 +65,7 @@ def starting_afresh(folder: Path) -> Iterator[None]:
         moved = [shutil.move(path, aside) for path in earlier]
         try:
             yield
-        except AstralError:
+        except BaseException:
             if not has_begun(folder):
                 delete(folder.iterdir() if existed else [folder])
                 for path in moved:

@@ -67,6 +67,10 @@ class SelfTraining(FromParams):
 
         A model that had trained on a guess at a dev or test sentence would be scored too well.
         """
+        if self.teacher and reader.depth > 1:
+            raise AstralError(
+                "A teacher's tags hold no inner entities, so a nested model cannot have one."
+            )
         options = TextOptions(self.text_column, self.encoding, self.format)
         pool = sample_pool(self.unlabelled_data_path, tokeniser, self.max_words, options)
         sentences = [sentence for document in pool.documents for sentence in document.sentences]

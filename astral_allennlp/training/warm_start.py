@@ -64,7 +64,10 @@ class WarmStart:
 
     def _copy_shared_weights(self, model: ChainTagger) -> None:
         shared = {name: each for name, each in self.weights.items() if not _scores_tags(name)}
+        # A gated CNN that was trained unnormalised drops its gains as it loads.
         for name, parameter in model.named_parameters():
+            if ".normalise." in name and name not in shared:
+                continue
             if (
                 not _scores_tags(name)
                 and getattr(shared.get(name), "shape", None) != parameter.shape

@@ -179,3 +179,12 @@ def test_compare_sees_a_lead_in_inner_entities_only_with_nested(score, astral):
     for flag, lead in ((), 0), (("--nested",), 0.2):
         result = json.loads(astral("compare", "gold", "gold", "pred", "--json", *flag).stdout)
         assert result["difference"] == pytest.approx(lead)
+
+
+def test_the_order_of_two_types_on_one_span_changes_no_nested_score(score):
+    spans = [[0, 4, "ORG"], [0, 4, "LOC"]]
+    gold, guess = (
+        json.dumps({"text": "Lima won", "entities": each}) for each in (spans, spans[::-1])
+    )
+    result = score(gold, guess, "--json", "--nested")
+    assert result["f1"] == result["per_word"]["f1"] == result["inner"]["f1"] == 1

@@ -190,3 +190,20 @@ def test_it_never_replaces_its_teacher_or_adds_to_its_text(distilled, tmp_path):
     (tmp_path / "notes.txt").write_text("Ana left Lima.")
     with pytest.raises(AstralError, match="inside the input folder"):
         distill(LITE, [tmp_path], tmp_path / "run")
+
+
+def test_a_student_splits_text_as_its_teacher_does_and_a_bad_setting_destroys_nothing(tmp_path):
+    texts = [f"Amara Lindgren read https://a.example/my-long-trip-{n} in Oslo." for n in range(30)]
+    (text := tmp_path / "links.jsonl").write_text("\n".join(json.dumps({"text": t}) for t in texts))
+    run, news, quick = tmp_path / "run", [], SMALL | {"min_batches": 1}
+    distill(LITE, [text], run, settings=quick, tell=news.append)
+    assert read_manifest(run).tokeniser == read_manifest(LITE).tokeniser
+    assert any("has no MISC" in line for line in news)
+    with pytest.raises(AstralError, match="stages must be lists"):
+        distill(LITE, [text], run, settings=quick | {"stages": [1, 2]}, force=True, tell=len)
+    with (
+        mock.patch("torch.nn.Linear", side_effect=KeyboardInterrupt),
+        pytest.raises(KeyboardInterrupt),
+    ):
+        distillation.train_archive(SAMPLE, run, "lite", None, {}, force=True)
+    assert (run / "model.tar.gz").exists()

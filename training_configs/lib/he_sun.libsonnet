@@ -17,7 +17,10 @@ local environment = import 'environment.libsonnet';
   dropout:: 0.5,
   kappa:: 2,
   beta:: 0.2,
-  cost:: { type: 'integrated', kappa: $.kappa, beta: $.beta },
+  // Above 1, the cost's F-score weighs recall more than precision.
+  f_beta:: 1,
+  cost:: { type: 'integrated', kappa: $.kappa, beta: $.beta }
+         + if $.f_beta == 1 then {} else { f_beta: $.f_beta },
   // The temperature is fitted on dev, so that entities' scores are near their precision.
   loss:: { type: 'astral_margin_tagger', cost: $.cost, temperature: 0.3 * $.kappa },
   epochs:: 10,

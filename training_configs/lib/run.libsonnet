@@ -38,6 +38,8 @@ local environment = import 'environment.libsonnet';
   inputs:: error 'a config must set `inputs`',
   input_dim:: std.foldl(function(sum, input) sum + input.dim, std.objectValues($.inputs), 0),
 
+  assert $.unlabelled_teacher == null || $.unlabelled != null : 'unlabelled_teacher needs unlabelled text to tag',
+
   type: 'astral_run',
   random_seed: $.seed,
   numpy_seed: $.seed,

@@ -50,6 +50,10 @@ def script_data(
             "passage": passage,
             "start": mistake.start - starts[passage],
             "end": mistake.end - starts[passage],
+            "entities": [
+                [each.start - starts[passage], each.end - starts[passage], labels.index(each.label)]
+                for each in entities
+            ],
             "line": gold.lines[gold.word_at(mistake.start)],
             "kind": mistake.kind.value,
             "types": sorted({labels.index(entity.label) for entity in entities}),

@@ -63,8 +63,9 @@ def _show(summary: Mapping[str, Any], counts: str, warnings: Sequence[Notice | s
         chosen.append(f"words in {place}{summary['word_column']!r}")
         chosen.append(f"tags in {place}{summary['tag_column']!r}")
     lines = [f"{summary['path']}: {counts}", f"  read as {', '.join(chosen)}"]
-    for label, count in summary["types"].items():
-        lines.append(f"  {count:>9,}  {label if label.isprintable() else repr(label)}")
+    for key, remark in ("types", ""), ("nested_types", ", nested"):
+        for label, count in summary[key].items():
+            lines.append(f"  {count:>9,}  {label if label.isprintable() else repr(label)}{remark}")
     lines += [f"note: {note}" for note in summary["notes"]]
     for warning in warnings:
         lines.append(f"warning: {warning}")

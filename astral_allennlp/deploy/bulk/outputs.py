@@ -103,7 +103,7 @@ def _write_as_corpus(journal: Path, output: Path, format: str) -> None:
         corpus = read_corpus(journal, ReadOptions(format="predictions"))
     except AstralError as error:
         raise AstralError(f"No record has any words, so there is no {format} to write.") from error
-    for notice in corpus.warnings:
+    for notice in corpus.warnings_besides_nesting:
         warnings.warn(f"{notice.message} ({notice.count:,})", stacklevel=1)
     for loss in write_corpus(corpus.documents, output, format):
         warnings.warn(f"{format} does not keep {loss}", stacklevel=1)

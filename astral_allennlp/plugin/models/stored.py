@@ -58,6 +58,10 @@ def start_from(archive: str, model: nn.Module) -> None:
     vectors = {n: m.rows for n, m in model.named_modules() if isinstance(m, FrozenVectors)}
     loaded = model.load_state_dict(earlier, strict=False)
     if differing := sorted(loaded.missing_keys + loaded.unexpected_keys):
+        if differing[0].startswith("inner_emissions."):
+            raise AstralError(
+                f"A run from {archive} must keep its depth of nesting, or its flatness."
+            )
         raise _mismatch(archive, f"only one of them has {differing[0]}")
     for name, rows in vectors.items():
         if rows.any() and not torch.equal(rows, earlier[f"{name}.rows"]):

@@ -386,3 +386,8 @@ def test_both_layers_of_nested_ewt_are_read(shared_data):
         1541,
         173,
     ]
+
+
+def test_an_unknown_tag_in_an_inner_layer_is_warned_of(read, warned):
+    corpus = read("word tag nested_tag_1\nBank B-ORG O\nLima I-ORG ?\nand ? ?\nCo B-ORG B-PER\n")
+    assert warned(corpus, "only the outer layer can hold a ?") == 1

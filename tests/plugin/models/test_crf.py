@@ -40,7 +40,8 @@ def test_a_small_epsilon_raises_the_loss_and_the_gap_is_logged(learner, name, ep
     model, batch = learner
     gap = loss(model, batch, Adversary.by_name(name)(*epsilons)) - 2 * loss(model, batch, None)
     assert gap > 0
-    assert model.adversarial_gap.get_metric() == pytest.approx(gap.item(), abs=1e-5)
+    model.adversary = Adversary.by_name(name)(*epsilons)
+    assert model.get_metrics(reset=True)["adversarial-gap"] == pytest.approx(gap.item(), abs=1e-5)
 
 
 def test_every_weight_is_trained(learner):

@@ -163,3 +163,9 @@ def test_the_reader_counts_what_the_model_cannot_learn(tmp_path, caplog, depth, 
     caplog.clear()
     list(NerReader(depth=3).read(str(path)))
     assert "warning" not in caplog.text
+
+
+def test_it_cannot_have_a_teacher(data, run, tiny_encoder, tmp_path):
+    teaching = {"unlabelled": ["the Bank of Pune closed"], "unlabelled_teacher": run}
+    with pytest.raises(AstralError, match="a nested model cannot have one"):
+        astral_allennlp.train(data, tmp_path, "nested", encoder=tiny_encoder, **teaching, **SMALL)

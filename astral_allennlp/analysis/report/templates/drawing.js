@@ -69,11 +69,9 @@ function drawNested(view, entities, [from, to], draw) {
   }
 }
 
-// One line of text with these entities. Those in a range of `foci` are coloured as `outcome` unless
-// they are `agreed`, and the rest stay grey. A gold entity in focus that has no entity in its place
-// is underlined as missed.
-function drawLine(view, entities, outcome, foci, range, agreed = []) {
-  const inFocus = (entity) => foci.some((focus) => overlap(entity, focus)) && !isAmong(entity, agreed);
+// One line of text with these entities. Those that are `inFocus` are coloured as `outcome`, and the
+// rest stay grey. A gold entity in focus that has no entity in its place is underlined as missed.
+function drawLine(view, entities, outcome, inFocus, range) {
   const disputed = entities.filter(inFocus);
   const missed = view.layers[GOLD].filter((e) => inFocus(e) && !disputed.some((o) => overlap(o, e)));
   const draw = (entity, content) => (missed.includes(entity)
@@ -101,18 +99,17 @@ function excerpt({ characters, matches }, focus) {
 }
 
 // The gold line, above a line of the entities that `who` found.
-function drawPair(view, who, found, focus, range = excerpt(view, focus)) {
+function drawPair(view, who, found, mistake, range = excerpt(view, [mistake.start, mistake.end])) {
   const { length } = view.characters;
   const pair = element("div", "layers");
-  const agreed = found.filter((entity) => isAmong(entity, view.layers[GOLD]));
   const expander = () => {
     const button = element("button", "", "…");
     button.title = "Show the whole sentence";
-    button.onclick = () => pair.replaceWith(drawPair(view, who, found, focus, [0, length]));
+    button.onclick = () => pair.replaceWith(drawPair(view, who, found, mistake, [0, length]));
     return button;
   };
   for (const [name, entities, outcome] of [["Gold", view.layers[GOLD], "gold"], [who, found, "wrong"]]) {
-    const line = drawLine(view, entities, outcome, [focus], range, agreed);
+    const line = drawLine(view, entities, outcome, (entity) => isAmong(entity, mistake.entities), range);
     if (range[0] > 0) line.prepend(expander());
     if (range[1] < length) line.append(expander());
     pair.append(element("div", "who", name), line);
@@ -131,7 +128,7 @@ function drawMistake(view, mistake, models, note) {
   const [first, ...others] = models.map((model) => view.layers[model + 1]);
   const shared = first.filter((entity) => others.every((own) => isAmong(entity, own)));
   const who = others.length ? `${models.length} of ${data.names.length} models` : data.names[models[0]];
-  const pair = drawPair(view, who, shared, [mistake.start, mistake.end]);
+  const pair = drawPair(view, who, shared, mistake);
   const place = mistake.line && `line ${mistake.line}`;
   return drawItem(data.kinds[mistake.kind], mistake.kind, [note, place], pair);
 }
@@ -156,8 +153,8 @@ function differences({ layers }) {
 
 // The sentence once, above a table with a row for each difference and a column for each model.
 function drawAnswers(view, rows) {
-  const foci = rows.map((row) => row.range);
-  const sentence = drawLine(view, view.layers[GOLD], "gold", foci, [0, view.characters.length]);
+  const inFocus = (entity) => rows.some((row) => overlap(entity, row.range));
+  const sentence = drawLine(view, view.layers[GOLD], "gold", inFocus, [0, view.characters.length]);
   if (!rows.length) return sentence;
   const answer = ({ answers, correct }, layer) => {
     if (layer !== GOLD && correct[layer]) return [element("span", "ahead", "✓ Correct")];
