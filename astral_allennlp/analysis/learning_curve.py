@@ -63,9 +63,7 @@ class LearningCurve:
     def advice(self) -> str:
         """Whether more labelling is worth it, in a sentence or two."""
         if self.entities < _MIN_ENTITIES:
-            return (
-                f"Label more: {self.entities} held-out entities are too few to draw a curve from."
-            )
+            return f"Label more: the held-out entities ({self.entities}) are too few for a curve."
         if not self.has_forecast:
             return "No model has learned this yet. Label more, and check that the labels agree."
         low, high = self.gain_interval

@@ -89,7 +89,7 @@ def distill(
     share = min(_HELD_OUT_SHARE, _HELD_OUT_WORDS / count_words(unlabelled))
     taught, held_out = hold_out_by_content(answers["text"], share)
     if unseen := without_overlap(held_out, gold.get("train", ()))[0]:
-        held_out = unseen
+        held_out = tuple(unseen)
     elif held_out:
         tell("The held-out text is all in the training data, so the agreement will be too high.")
     splits = gold | {split: list(map(_completed, gold[split], answers[split])) for split in partial}

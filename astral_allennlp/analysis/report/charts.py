@@ -163,6 +163,8 @@ def _draw(
         else:
             axes.locator_params(axis="x", integer=True, nbins=6, min_n_ticks=1)
         axes.locator_params(axis="y", nbins=6)
+        if not any(y for line in lines for _, y in line.points):
+            axes.set_ylim(0, 1)  # matplotlib would centre the zeros, above negative scores
         drawing = io.StringIO()
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(drawing, format="svg", metadata=metadata, transparent=True)
