@@ -70,6 +70,7 @@ def main(
     seeds: Annotated[int, typer.Option(min=1, help="Use seeds 1 to this.")] = 3,
     language: Annotated[str, typer.Option(help="spaCy's code for it.")] = "en",
     spacy_epochs: Annotated[int, typer.Option(min=1, help="The most that it may take.")] = 20,
+    config: Annotated[Path, typer.Option(help="Our recipe.")] = DEFAULT,
 ) -> None:
     """Train the default recipe and spaCy's small NER on the same splits."""
     os.environ["ASTRAL_DATA"] = str(data)
@@ -77,7 +78,7 @@ def main(
     write_docbins(data, out)
     each = range(1, seeds + 1)
     runs = {
-        DEFAULT.name: [run(str(DEFAULT), seed, out) for seed in each],
+        config.name: [run(str(config), seed, out) for seed in each],
         "spaCy": [run_spacy(out, language, seed, spacy_epochs) for seed in each],
     }
     rows = (
