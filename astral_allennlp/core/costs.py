@@ -20,18 +20,14 @@ class Cost:
     """hamming * (number of wrong tags) + f_score * (1 - span F1), from He and Sun's eqs. 3, 5, 6.
 
     MMNN is (κ, 0), F-Score Driven I is (0, κ), and F-Score Driven II is (β * κ, κ).
-    `f_beta` puts F-beta in the place of F1: above 1, a missed entity costs more than a wrong one.
     """
 
     hamming: float
     f_score: float
-    f_beta: float = 1.0
 
     def __post_init__(self) -> None:
         if not (0 <= self.hamming < inf and 0 <= self.f_score < inf):
             raise ValueError(f"a cost's weights must be finite and not negative, got {self}")
-        if not 0 < self.f_beta < inf:
-            raise ValueError(f"f_beta must be finite and above 0, got {self.f_beta}")
 
 
 @dataclass(frozen=True)
@@ -53,26 +49,21 @@ class TagRoles:
         return cls(tuple(_PREFIXES.index(tag[0]) for tag in tags), tuple(map(types.index, types)))
 
 
-def span_f_scores(tags: Tensor, lengths: Tensor, roles: TagRoles, beta: float = 1.0) -> Tensor:
-    """F-beta over typed spans of each sentence's paths (batch, k, length) against its first.
+def span_f_scores(tags: Tensor, lengths: Tensor, roles: TagRoles) -> Tensor:
+    """F1 over typed spans of each sentence's paths (batch, k, length) against its first.
 
-    Only well-formed entities count, and F is 1 where neither path has one. The tags and
+    Only well-formed entities count, and F1 is 1 where neither path has one. The tags and
     lengths are not checked. Shape: (batch, k), in float64 on the CPU.
     """
     paths, scores = tags.cpu().contiguous().numpy(), np.ones(tags.shape[:2])
     sizes = lengths.cpu().contiguous().numpy()
-    _f_scores(paths, sizes, np.array(roles.places), np.array(roles.types), float(beta) ** 2, scores)
+    _f_scores(paths, sizes, np.array(roles.places), np.array(roles.types), scores)
     return torch.from_numpy(scores)
 
 
 @kernel
 def _f_scores(
-    tags: ndarray,
-    lengths: ndarray,
-    places: ndarray,
-    types: ndarray,
-    beta_squared: float,
-    scores: ndarray,
+    tags: ndarray, lengths: ndarray, places: ndarray, types: ndarray, scores: ndarray
 ) -> None:
     # Where the gold entity that ends at each position starts, or -1.
     gold_starts = np.empty(tags.shape[2], np.int64)
@@ -97,4 +88,4 @@ def _f_scores(
             if path == 0:
                 expected = found
             if found + expected > 0:
-                scores[b, path] = (1 + beta_squared) * correct / (found + beta_squared * expected)
+                scores[b, path] = 2 * correct / (found + expected)

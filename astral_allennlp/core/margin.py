@@ -56,7 +56,7 @@ def worst_violator(chain: Chain, gold: Tensor, cost: Cost, roles: TagRoles, k: i
         paths = augmented.k_best(k)
         # Gold comes first, and so wins ties. Shape: (batch, 1 + k, length)
         candidates = torch.cat([gold.unsqueeze(1), paths.tags], 1)
-        f_scores = span_f_scores(candidates, chain.lengths, roles, cost.f_beta).to(gold_score)
+        f_scores = span_f_scores(candidates, chain.lengths, roles).to(gold_score)
         f_costs = cost.f_score * (1 - f_scores)
         worst = (torch.cat([gold_score, paths.scores], 1) + f_costs).argmax(1)
         sentences = torch.arange(len(gold), device=gold.device)

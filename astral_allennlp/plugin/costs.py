@@ -7,16 +7,13 @@ from astral_allennlp.errors import AstralError
 
 
 class MarginCost(Registrable):
-    """By how much gold must beat a wrong path.
+    """By how much gold must beat a wrong path."""
 
-    `f_beta` makes a cost's F an F-beta, which above 1 favours recall.
-    """
-
-    def __init__(self, hamming: float, f_score: float, f_beta: float = 1.0) -> None:
+    def __init__(self, hamming: float, f_score: float) -> None:
         try:
-            self.weights = Cost(hamming, f_score, f_beta)
+            self.weights = Cost(hamming, f_score)
         except ValueError as error:
-            raise AstralError(f"The cost's f_beta, kappa or beta is wrong: {error}") from error
+            raise AstralError(f"The cost's kappa or beta is wrong: {error}") from error
 
 
 @MarginCost.register("hamming")
@@ -31,13 +28,13 @@ class HammingCost(MarginCost):
 class FScoreCost(MarginCost):
     """Registered as `f_score`: κ(1 − F) (eq. 5), the paper's F-Score Driven I."""
 
-    def __init__(self, kappa: float = 0.2, f_beta: float = 1.0) -> None:
-        super().__init__(hamming=0, f_score=kappa, f_beta=f_beta)
+    def __init__(self, kappa: float = 0.2) -> None:
+        super().__init__(hamming=0, f_score=kappa)
 
 
 @MarginCost.register("integrated")
 class IntegratedCost(MarginCost):
     """Registered as `integrated`: κ(1 − F), and βκ for each wrong tag (eq. 6), or Driven II."""
 
-    def __init__(self, kappa: float = 0.2, beta: float = 0.2, f_beta: float = 1.0) -> None:
-        super().__init__(hamming=beta * kappa, f_score=kappa, f_beta=f_beta)
+    def __init__(self, kappa: float = 0.2, beta: float = 0.2) -> None:
+        super().__init__(hamming=beta * kappa, f_score=kappa)

@@ -18,7 +18,7 @@ from astral_allennlp.core.margin import Cost, TagRoles, margin_loss, worst_viola
 TAGS = ["O", "B-PER", "I-PER", "E-PER", "S-PER", "B-art-work", "E-art-work", "S-art-work"]
 ROLES = TagRoles.from_tags(TAGS)
 GOLD = ["B-PER I-PER E-PER", "O O O", "S-art-work", "S-PER B-art-work E-art-work", "O S-PER"]
-COSTS = [Cost(0.7, 0), Cost(0, 3), Cost(0.4, 3), Cost(0, 3, f_beta=2)]
+COSTS = [Cost(0.7, 0), Cost(0, 3), Cost(0.4, 3)]
 EVERY_PATH = len(TAGS) ** 3
 
 
@@ -41,10 +41,7 @@ def entities(path):
 
 def cost_of(path, gold, cost):
     found, expected = entities(tuple(path)), entities(tuple(gold))
-    f_score = float(found == expected)
-    if correct := len(found & expected):
-        precision, recall, weight = correct / len(found), correct / len(expected), cost.f_beta**2
-        f_score = (1 + weight) * precision * recall / (weight * precision + recall)
+    f_score = 2 * len(found & expected) / (len(found) + len(expected)) if found | expected else 1
     wrong = sum(ours != theirs for ours, theirs in zip(path, gold, strict=True))
     return cost.hamming * wrong + cost.f_score * (1 - f_score)
 
@@ -63,7 +60,7 @@ def problem(random_chain):
     return make
 
 
-@pytest.mark.parametrize(("cost", "k"), list(zip(COSTS, [1, *[EVERY_PATH] * 3], strict=True)))
+@pytest.mark.parametrize(("cost", "k"), list(zip(COSTS, [1, EVERY_PATH, EVERY_PATH], strict=True)))
 @pytest.mark.parametrize("seed", range(4))
 def test_search_is_exact_for_hamming_or_when_k_covers_every_path(problem, cost, k, seed):
     chain, gold = problem(seed)

@@ -17,10 +17,7 @@ local environment = import 'environment.libsonnet';
   dropout:: 0.5,
   kappa:: 2,
   beta:: 0.2,
-  // Above 1, the cost's F-score weighs recall more than precision.
-  f_beta:: 1,
-  cost:: { type: 'integrated', kappa: $.kappa, beta: $.beta }
-         + if $.f_beta == 1 then {} else { f_beta: $.f_beta },
+  cost:: { type: 'integrated', kappa: $.kappa, beta: $.beta },
   // The temperature is fitted on dev, so that entities' scores are near their precision.
   loss:: { type: 'astral_margin_tagger', cost: $.cost, temperature: 0.3 * $.kappa },
   epochs:: 10,
