@@ -1,6 +1,7 @@
 import pytest
 
 from astral_allennlp.analysis.learning_curve import Trial, Trials, learning_curves
+from astral_allennlp.analysis.report.charts import learning_chart
 from astral_allennlp.corpus.counts import Counts
 
 SIZES = 100, 200, 400, 800
@@ -44,3 +45,9 @@ def test_a_curve_that_falls_or_has_not_begun_to_rise_is_not_misread():
     _, falling, low = learning_curves(Trials([repeat] * 3, share_their_text=True))
     assert falling.gain == falling.gain_interval[0] == 0 and "-" not in falling.advice
     assert low.advice.startswith("No model has learned this")
+
+
+def test_a_type_that_is_never_found_is_drawn_with_no_negative_f1():
+    repeat = [trial(size, 400, NEVER=1) for size in SIZES]
+    _, never = learning_curves(Trials([repeat] * 3, share_their_text=True))
+    assert "\N{MINUS SIGN}" not in learning_chart("NEVER", never).svg
