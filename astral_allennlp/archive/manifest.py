@@ -140,6 +140,8 @@ class Manifest:
     promise: Promise | None = None
     #: How many layers of nested entities the model learned. A flat one has 1.
     depth: int = 1
+    #: That of the shipped model whose weights this one began with, and whose terms it keeps.
+    inherited_card: Card | None = None
 
     def __post_init__(self) -> None:
         if not all(0 <= threshold <= 1 for threshold in self.thresholds.values()):
@@ -180,6 +182,7 @@ class Manifest:
             thresholds=stored.get("thresholds", {}),
             promise=_promise(**stored["promise"]) if stored.get("promise") else None,
             depth=int(stored.get("depth", 1)),
+            inherited_card=_card(**card) if (card := stored.get("inherited_card")) else None,
         )
 
 

@@ -149,7 +149,7 @@ class Run(TrainModel):
             metrics = json.loads(last.read_bytes()) | given
         dump_metrics(str(folder / "metrics.json"), metrics)
         if self._data is not None:
-            write_manifest(folder, self.model, self._data, metrics, self._calibrator)
+            write_manifest(folder, self.model, self._data, metrics, self._calibrator, self._earlier)
         if tables := list(score_tables(metrics)):
             title = f"\nScores at epoch {metrics['best_epoch'] + 1}, with 95% intervals"
             Console(highlight=False).print(title, *tables)
@@ -186,7 +186,7 @@ class Run(TrainModel):
 
     def _may_have_seen_the_data(self, learner: Learner, examples: list[Example]) -> bool:
         """Whether the run learns from a model of the user's own, of some of the same types."""
-        earlier = [learner.warm_start.manifest if learner.warm_start else self._start]
+        earlier = [self._earlier]
         if learner.self_training and learner.self_training.teacher:
             earlier.append(read_manifest(find_model(learner.self_training.teacher)))
         types = {span.label for each in examples for span in each.gold.all_spans}
@@ -200,7 +200,7 @@ class Run(TrainModel):
             if self._start:
                 store_tokeniser(next(loaders["train"].iter_instances()), folder / "vocabulary")
             # Written now as well, for the archive that a stopped run leaves.
-            write_manifest(folder, self.model, self._data, metrics={})
+            write_manifest(folder, self.model, self._data, metrics={}, earlier=self._earlier)
 
     def _judge(
         self, learner: Learner, untrained: Optional[ChainTagger], examples: dict[str, list[Example]]
@@ -223,6 +223,12 @@ class Run(TrainModel):
             flatten(from_every_worker(gold)), flatten(from_every_worker(found))
         )
         return metrics
+
+    @property
+    def _earlier(self) -> Optional[Manifest]:
+        """The manifest of the model whose weights the run begins with, by either kind of start."""
+        warm_start = self.learner.warm_start if self.learner else None
+        return warm_start.manifest if warm_start else self._start
 
     @property
     def _loaders(self) -> dict[str, DataLoader]:

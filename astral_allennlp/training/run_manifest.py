@@ -14,6 +14,7 @@ from astral_allennlp.archive.manifest import (
     MANIFEST_NAME,
     Calibrator,
     Encoder,
+    Manifest,
     SplitScores,
     SplitSummary,
     derive_manifest,
@@ -45,9 +46,11 @@ def write_manifest(
     data: Mapping[str, SplitSummary],
     metrics: Mapping[str, Any],
     calibrator: Calibrator | None = None,
+    earlier: Manifest | None = None,
 ) -> None:
     """The run's config and vocabulary must already be in `folder`.
 
+    `earlier` describes the model whose weights the run began with.
     A student that has been trained, and so has `metrics`, also gets its ONNX graphs there.
     """
     derived = derive_manifest(folder)
@@ -64,6 +67,7 @@ def write_manifest(
             for split, prefix in scored_splits(metrics).items()
         },
         calibration=calibrator,
+        inherited_card=(earlier.card or earlier.inherited_card) if earlier else None,
         version=version("astral_allennlp"),
     )
     with atomic_write(folder / MANIFEST_NAME) as temporary:

@@ -64,9 +64,16 @@ def test_a_manifest_is_stored_whole_and_info_shows_it(tmp_path):
     assert "on 1,200 entities Thresholds PER=0.75 Chosen for a precision of at least 90" in shown
 
 
+def test_info_gives_an_inherited_cards_terms_but_not_its_limits(tmp_path):
+    manifest = replace(MANIFEST, card=None, inherited_card=MANIFEST.card)
+    assert stored_manifest(repack(tmp_path / "model.tar.gz", manifest)) == manifest
+    shown = " ".join(info(tmp_path).split())
+    assert shown.endswith("these sources Licence CC0 Source A corpus, by its makers (CC0)")
+
+
 def test_a_manifest_of_format_1_has_no_calibration_and_no_thresholds():
     stored = MANIFEST.to_dict() | {"format_version": 1}
-    del stored["calibration"], stored["thresholds"], stored["promise"]
+    del stored["calibration"], stored["thresholds"], stored["promise"], stored["inherited_card"]
     expected = replace(MANIFEST, calibration=None, thresholds={}, promise=None)
     assert Manifest.from_dict(stored) == expected
 

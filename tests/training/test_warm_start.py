@@ -1,11 +1,15 @@
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
 
 import astral_allennlp
+from astral_allennlp.archive.manifest import Card, read_manifest
+from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.errors import AstralError
 from astral_allennlp.training import small_data, warm_start
 from astral_allennlp.training.inputs import Inputs
@@ -33,6 +37,22 @@ def test_each_type_begins_as_the_earlier_one_most_like_it(tiny_archive, tiny_enc
             new.emissions.weight[new.tags.names.index(f"S-{after}")],
             old.emissions.weight[old.tags.names.index(f"S-{before}")],
         )
+
+
+def test_a_shipped_models_terms_pass_through_both_kinds_of_start(
+    tiny_archive, tiny_encoder, tmp_path
+):
+    card, manifest = Card("A shipped model.", "CC BY-SA 4.0"), read_manifest(tiny_archive)
+    assert manifest.inherited_card is None
+    shipped, first, second = (tmp_path / name for name in ("shipped.tar.gz", "first", "second"))
+    with unpacked(tiny_archive) as folder:
+        write_archive(Path(folder), shipped, manifest=replace(manifest, card=card))
+    brief = {"epochs": 1, "min_batches": 0, "folds": 0}
+    astral_allennlp.train(SAMPLE, first, TINY, encoder=tiny_encoder, warm_start=shipped, **brief)
+    astral_allennlp.train(SAMPLE, second, start=first, **brief)
+    for run in first, second:
+        stored = read_manifest(run / "model.tar.gz")
+        assert (stored.card, stored.inherited_card) == (None, card)
 
 
 def test_workers_agree_on_what_a_type_begins_as(tiny_archive, monkeypatch):

@@ -55,6 +55,9 @@ def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield from describe_calibration(manifest)
     if manifest.card:
         yield from _describe_card(manifest.card)
+    elif manifest.inherited_card:
+        yield "Began as", "a shipped model, which has this licence and these sources"
+        yield from _describe_terms(manifest.inherited_card)
 
 
 def describe_calibration(manifest: Manifest) -> Iterator[tuple[str, str]]:
@@ -81,8 +84,12 @@ def _describe_scores(scores: SplitScores) -> str:
 
 def _describe_card(card: Card) -> Iterator[tuple[str, str]]:
     yield "About", card.description
+    yield from _describe_terms(card)
+    for limit in card.limits:
+        yield "Limit", limit
+
+
+def _describe_terms(card: Card) -> Iterator[tuple[str, str]]:
     yield "Licence", card.licence
     for source in card.sources:
         yield "Source", f"{source.name}, by {source.credit} ({source.terms})"
-    for limit in card.limits:
-        yield "Limit", limit
