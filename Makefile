@@ -3,16 +3,13 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install pythons stock without-torch en en-fast label-studio spark
-
-define main_job
-$(BIN)/allennlp train training_configs/conll.jsonnet -s $1 --force $(PLUGIN)
-$(BIN)/allennlp predict $1/model.tar.gz fixtures/sample/unlabelled.jsonl \
-	--output-file $1/tagged.jsonl --silent $(PLUGIN)
-endef
+.PHONY: quickstart test lint install pythons without-torch en en-fast label-studio spark
 
 quickstart: install
-	$(call main_job,runs/quickstart)
+	$(BIN)/allennlp train training_configs/conll.jsonnet -s runs/quickstart --force $(PLUGIN) \
+		--overrides '{"trainer.folds": 0}'
+	$(BIN)/allennlp predict runs/quickstart/model.tar.gz fixtures/sample/unlabelled.jsonl \
+		--output-file runs/quickstart/tagged.jsonl --silent $(PLUGIN)
 	$(BIN)/astral show runs/quickstart/tagged.jsonl
 
 test: install
@@ -24,17 +21,11 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The tests on newer Pythons, and the main job on 3.10 over the index's AllenNLP. Needs micromamba.
-pythons: test-3.12 test-3.13 stock
+# The tests on newer Pythons. Needs micromamba.
+pythons: test-3.12 test-3.13
 
 test-3.%: .pythons/3.%/bin/python
 	$(MAKE) test PYTHON=$< VENV=.pythons/venv-3.$*
-
-stock: VENV = .pythons/venv-3.10
-stock: .pythons/3.10/bin/python
-	$< -m venv $(VENV)
-	$(BIN)/pip install --editable .
-	$(call main_job,runs/stock)
 
 # Installs the package with no torch, transformers or spaCy, and uses en-fast there.
 without-torch: VENV = .pythons/venv-without-torch
@@ -83,6 +74,7 @@ install: $(VENV)/installed
 $(VENV)/installed: setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --upgrade pip
-	$(BIN)/pip install --constraint constraints.txt --editable ".[dev]"
+	@echo "Installing the package and its libraries. This takes a few minutes."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	$(BIN)/pip check
 	touch $@

@@ -1,9 +1,10 @@
 """Builds a wheel that carries the real AllenNLP.
 
-AllenNLP 2.10.1 pins a torch that does not exist for Python 3.11, so it is a dependency only
-on 3.10. The build fetches its wheels and unpacks them, unmodified, into a private folder of ours.
+AllenNLP 2.10.1 pins a torch that does not exist for Python 3.11, so it cannot be a dependency.
+The build fetches its wheels and unpacks them, unmodified, into a private folder of ours.
 """
 
+import re
 import shutil
 import subprocess
 import sys
@@ -55,28 +56,6 @@ class BuildWithHost(build_py):
         (site / "astral_allennlp.pth").write_text(f"{HOST_FOLDER}\nimport astral_allennlp\n")
 
 
-UNDER_CARRIED_HOST = [
-    "numba>=0.60",
-    "numpy>=1.26",
-    "spacy>=3.8",
-    "torch>=2.13",
-    "transformers>=5.0",
-    # What AllenNLP itself imports.
-    "base58",
-    "cached-path>=1.6",
-    "dill",
-    "h5py",
-    "jsonnet>=0.20",
-    "lmdb",
-    "nltk",
-    "scikit-learn",
-    "scipy",
-    "tensorboardX",
-    "termcolor",
-]
-# Its spaCy cannot be imported over a later numpy. Unbounded, pip tries every release of datasets.
-STOCK_HOST = [*HOST_WHEELS, "numpy<1.24", "datasets<2.11"]
-
 EXTRAS = {
     "chinese": ["gensim>=4.3", "jieba>=0.42"],
     "report": ["jinja2>=3.1", "matplotlib>=3.8"],
@@ -90,13 +69,15 @@ EXTRAS["dev"] = [*EXTRAS["all"], *TEST_TOOLS, "import-linter", "mypy", "ruff"]
 
 setup(
     name="astral_allennlp",
-    version="0.1.0",
+    version=re.findall('__version__ = "(.*)"', (ROOT / "astral_allennlp/__init__.py").read_text())[
+        0
+    ],
     description="Named-entity taggers that train on a CPU in minutes, as an AllenNLP plugin",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license_expression="Apache-2.0",
     # For tarfile's filters.
-    python_requires=">=3.10.12, !=3.11.0, !=3.11.1, !=3.11.2, !=3.11.3",
+    python_requires=">=3.11.4",
     packages=find_packages(include=["astral_allennlp*"]),
     package_data={
         "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.csv", "models/*"]
@@ -105,7 +86,8 @@ setup(
         "conllu>=4.4.2",
         "filelock",
         "more-itertools>=8.14",
-        "numba",
+        "numba>=0.60",
+        "numpy>=1.26",
         "onnx>=1.13",
         "onnxruntime>=1.16",
         "platformdirs",
@@ -117,11 +99,24 @@ setup(
         "safetensors",
         "sentencepiece",
         "seqeval>=1.2",
+        "spacy>=3.8",
         "tokenizers<1",
+        "torch>=2.13",
         "tqdm",
+        "transformers>=5.0",
         "typer",
-        *(f"{each}; python_version >= '3.11'" for each in UNDER_CARRIED_HOST),
-        *(f"{each}; python_version < '3.11'" for each in STOCK_HOST),
+        # What AllenNLP itself imports.
+        "base58",
+        "cached-path>=1.6",
+        "dill",
+        "h5py",
+        "jsonnet>=0.20",
+        "lmdb",
+        "nltk",
+        "scikit-learn",
+        "scipy",
+        "tensorboardX",
+        "termcolor",
     ],
     extras_require=EXTRAS,
     entry_points={
@@ -129,7 +124,7 @@ setup(
             "allennlp = allennlp.__main__:run",
             "astral = astral_allennlp.cli.main:run",
         ],
-        "spacy_factories": ["astral = astral_allennlp.deploy._spacy_factory:make_component"],
+        "spacy_factories": ["astral = astral_allennlp.deploy.spacy._factory:make_component"],
     },
     cmdclass={"build_py": BuildWithHost},
 )

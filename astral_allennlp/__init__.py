@@ -5,6 +5,7 @@ Every Python process in the environment imports this file at start-up, so it mus
 
 from astral_allennlp.compat.hook import install as _install_hook
 
+__version__ = "0.2.0"
 __all__ = [
     "AstralError",
     "Candidate",
@@ -20,30 +21,29 @@ TYPE_CHECKING = False  # type checkers go by the name, and importing `typing` ta
 if TYPE_CHECKING:
     from astral_allennlp.deploy.bulk.job import tag_files
     from astral_allennlp.errors import AstralError
-    from astral_allennlp.loading import StoredTagger as Tagger
     from astral_allennlp.loading import load
     from astral_allennlp.tagging.results import Candidate, Entity, TaggedText
+    from astral_allennlp.tagging.tagger import Tagger
     from astral_allennlp.training.launch import train
 else:
-    # Each public name is imported when it is first used, from this module and under this name.
-    _DEFINITIONS = {
-        "AstralError": ("errors", "AstralError"),
-        "Candidate": ("tagging.results", "Candidate"),
-        "Entity": ("tagging.results", "Entity"),
-        "TaggedText": ("tagging.results", "TaggedText"),
-        "Tagger": ("loading", "StoredTagger"),
-        "load": ("loading", "load"),
-        "tag_files": ("deploy.bulk.job", "tag_files"),
-        "train": ("training.launch", "train"),
+    # Each public name is imported when it is first used, from this module.
+    _MODULES = {
+        "AstralError": "errors",
+        "Candidate": "tagging.results",
+        "Entity": "tagging.results",
+        "TaggedText": "tagging.results",
+        "Tagger": "tagging.tagger",
+        "load": "loading",
+        "tag_files": "deploy.bulk.job",
+        "train": "training.launch",
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _DEFINITIONS:
+        if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        module, defined_as = _DEFINITIONS[name]
-        return getattr(import_module(f"{__name__}.{module}"), defined_as)
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
         return [*globals(), *__all__]

@@ -10,6 +10,12 @@ class AstralError(Exception):
     """A mistake that the user can put right. The message names the cause."""
 
 
+def quote(value: object) -> str:
+    """A user's value for a message: on one line, escaped, and short."""
+    shown = repr(value)
+    return shown if len(shown) <= 60 else f"{shown[:57]}..."
+
+
 def did_you_mean(name: object, known: Iterable[str]) -> str:
     """A sentence to append to an error, naming the nearest of `known`. Empty if none is near.
 
@@ -19,6 +25,15 @@ def did_you_mean(name: object, known: Iterable[str]) -> str:
     spellings = {each.lower(): each for each in known}
     nearest = get_close_matches(str(name).lower(), spellings, n=1, cutoff=0.7)
     return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
+
+
+def check_version(what: str, stored: int, newest: int) -> None:
+    """Refuses something that a later release stored, in a format past the `newest` that we read."""
+    if stored > newest:
+        raise AstralError(
+            f"{what}: this is format {stored}, from a newer astral_allennlp. "
+            f"This one reads up to format {newest}. Upgrade it."
+        )
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

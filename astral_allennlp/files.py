@@ -1,5 +1,6 @@
 """What every reader and writer does to keep a user's files safe."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +22,12 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 def has_gzip_suffix(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
+
+
+def file_hash(path: Path, salt: str = "") -> str:
+    """The SHA-256 of `salt` and then the file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.sha256(salt.encode())).hexdigest()
 
 
 def is_stream(path: Path) -> bool:

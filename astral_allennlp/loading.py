@@ -73,13 +73,7 @@ def load(
 
 
 class StoredTagger(Tagger):
-    """What `load` returns, also known as `astral_allennlp.Tagger`.
-
-    It knows where its model is stored, so it can be pickled and sent to other processes.
-
-    >>> tagger.labels
-    ('DATE', 'LOC', 'MISC', 'ORG', 'PER')
-    """
+    """A `Tagger` that knows where its model is stored, so it can be pickled for other processes."""
 
     def __init__(self, path: Path, device: "str | torch.device", **options: Any) -> None:
         precision = options.pop("precision", "auto")
@@ -88,7 +82,7 @@ class StoredTagger(Tagger):
         super().__init__(choose_backend(Path(path), manifest, device, precision), checked, manifest)
         self.path = path
         # With the id, a worker never mistakes a model that was retrained in place for the old one.
-        self._recipe = pickle.dumps(
+        self._arguments = pickle.dumps(
             (uuid4(), path, device, {"precision": precision, **vars(checked)})
         )
 
@@ -96,7 +90,7 @@ class StoredTagger(Tagger):
         return f"<Tagger of {', '.join(self.labels)} from {self.path}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_once, (self._recipe,)
+        return _load_once, (self._arguments,)
 
 
 def needs_torch(manifest: Manifest | None, device: "str | torch.device") -> bool:
@@ -123,7 +117,7 @@ def choose_backend(
 
 
 @lru_cache(maxsize=4)
-def _load_once(recipe: bytes) -> StoredTagger:
+def _load_once(arguments: bytes) -> StoredTagger:
     """A process pool unpickles its function anew for each task."""
-    _, path, device, options = pickle.loads(recipe)
+    _, path, device, options = pickle.loads(arguments)
     return StoredTagger(path, device, **options)

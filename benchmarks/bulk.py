@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 from peers import row, run_command
 
-from astral_allennlp.corpus.json_lines import open_lines
+from astral_allennlp.sources.json_lines import open_lines
 
 
 def write_input(source: Path, words: int, target: Path) -> None:

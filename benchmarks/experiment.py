@@ -33,9 +33,9 @@ from allennlp.models.archival import Archive, load_archive
 from allennlp.training import TrainerCallback
 from allennlp.training.util import evaluate
 
+from astral_allennlp.corpus.datasets import DataPaths
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.datasets import DataPaths
-from astral_allennlp.plugin.models.base import ChainTagger
+from astral_allennlp.plugin.taggers.base import ChainTagger
 
 DEV_F1, TEST_F1 = "best_validation_f1-measure-overall", "test_f1-measure-overall"
 

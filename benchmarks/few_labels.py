@@ -31,18 +31,18 @@ from beside_spacy import run_spacy, write_docbins
 from experiment import TEST_F1, print_table
 from more_itertools import constrained_batches, flatten, split_into
 
-from astral_allennlp.analysis.calibration import calibration_error
+from astral_allennlp.analysis.scoring.calibration import calibration_error
+from astral_allennlp.analysis.scoring.counts import Counts
 from astral_allennlp.archive.manifest import Calibrator, read_manifest
-from astral_allennlp.core.features.pretrained import Pretrained
-from astral_allennlp.corpus.counts import Counts
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits
 from astral_allennlp.corpus.writing import write_corpus
-from astral_allennlp.deploy.calibrating import TaggedGold, calibrated_manifest
+from astral_allennlp.encoders.pretrained import Pretrained
+from astral_allennlp.labelling.active_learning import rank_for_labelling
+from astral_allennlp.labelling.calibrating import TaggedGold, calibrated_manifest
+from astral_allennlp.labelling.thresholds import CannotPromise, JudgedEntities
 from astral_allennlp.loading import load
-from astral_allennlp.tagging.active_learning import rank_for_labelling
 from astral_allennlp.tagging.calibration import calibrated_score
-from astral_allennlp.tagging.thresholds import CannotPromise, JudgedEntities
 from astral_allennlp.text.document import Document, Sentence, Span
 from astral_allennlp.training.launch import train_archive
 
@@ -121,7 +121,7 @@ def cpu_seconds(command: Sequence[Any], folder: Path, **variables: Any) -> float
 
 
 def tagged(model: Path, documents: Sequence[Document]) -> TaggedGold:
-    return TaggedGold.by(load(model), [replace(each, lasting=True) for each in documents])
+    return TaggedGold.by(load(model), [replace(each, cache_features=True) for each in documents])
 
 
 def f1(gold: TaggedGold) -> float:
@@ -214,7 +214,7 @@ def suggested(
     model: Path, corpus: Corpus, labelled: Sequence[Sentence], words: float, seed: int
 ) -> list[Sentence]:
     """The labelled sentences, and those that `suggest` ranks first, up to that many words."""
-    documents = [replace(document, lasting=True) for document in corpus.pool]
+    documents = [replace(document, cache_features=True) for document in corpus.pool]
     predictions = flatten(load(model, n_best=1).predict(documents))
     done = {sentence.words for sentence in labelled}
     pairs = zip(sentences_of(documents), predictions, strict=True)

@@ -23,9 +23,9 @@ from typing import Any
 import httpx
 
 from astral_allennlp.archive.manifest import read_manifest
-from astral_allennlp.corpus.character_spans import character_spans
-from astral_allennlp.corpus.json_lines import dump_line
+from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.reading import read_corpus
+from astral_allennlp.sources.json_lines import dump_line
 from astral_allennlp.text.document import Document, Sentence, Span
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"

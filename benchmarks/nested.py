@@ -23,7 +23,7 @@ from beside_spacy import train_spacy
 from few_labels import Result, kept, sentences_of, spread, tagged
 from spacy.tokens import Doc, DocBin
 
-from astral_allennlp.corpus.counts import Counts, inner_spans
+from astral_allennlp.analysis.scoring.counts import Counts, inner_spans
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits
 from astral_allennlp.loading import load

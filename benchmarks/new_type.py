@@ -22,8 +22,8 @@ from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import load_archive
 from experiment import print_table
 
+from astral_allennlp.analysis.scoring.counts import Counts
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
-from astral_allennlp.corpus.counts import Counts
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.writing import write_corpus
 from astral_allennlp.plugin.backend import AllenNlpBackend

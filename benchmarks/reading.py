@@ -16,7 +16,7 @@ import pyarrow.parquet
 import typer
 
 from astral_allennlp.corpus.reading import read_corpus
-from astral_allennlp.corpus.summary import Counts
+from astral_allennlp.corpus.summary import CorpusSize
 
 SAMPLES = Path(__file__).parent.parent / "fixtures/formats"
 #: How many lines on top of a sample are a header, which is not repeated.
@@ -64,7 +64,7 @@ def seconds_to_read(path: Path) -> tuple[float, int]:
     gc.collect()
     start = time.process_time()
     documents = read_corpus(path).documents
-    return time.process_time() - start, Counts.of(documents).tokens
+    return time.process_time() - start, CorpusSize.of(documents).tokens
 
 
 def main(

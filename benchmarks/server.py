@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy
 
 import astral_allennlp
-from astral_allennlp.corpus.json_lines import open_lines
+from astral_allennlp.sources.json_lines import open_lines
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from typing import Annotated
 import typer
 
 from astral_allennlp.text.tokeniser import Tokeniser
-from astral_allennlp.training.distillation import distill
+from astral_allennlp.training.student.distillation import distill
 from recipes.en.corpora import CORPORA
 from recipes.en.datasets import convert
 from recipes.en.student_inputs import read_texts, sample, wikipedia_paragraphs, write_vectors

@@ -18,7 +18,7 @@ from peers import Contender, Cost, Part, parts, race, row, spread
 
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import read_manifest
-from astral_allennlp.corpus.streams.texts import TextOptions, read_texts
+from astral_allennlp.corpus.unlabelled.texts import TextOptions, read_texts
 from astral_allennlp.loading import needs_torch
 from astral_allennlp.text.tokeniser import Tokeniser
 

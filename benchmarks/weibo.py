@@ -21,9 +21,9 @@ from scipy.stats import ttest_ind
 from torch import Tensor
 
 from astral_allennlp.core.chain import Chain
-from astral_allennlp.core.margin import margin_loss
+from astral_allennlp.core.he_sun.margin import margin_loss
 from astral_allennlp.errors import import_extra
-from astral_allennlp.plugin.models.margin import MarginTagger
+from astral_allennlp.plugin.taggers.margin import MarginTagger
 from astral_allennlp.text.document import Sentence
 
 CONFIGS = Path(__file__).resolve().parent.parent / "training_configs"

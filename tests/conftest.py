@@ -1,12 +1,14 @@
+import json
 import os
 import sys
 from functools import cache
-from pathlib import Path
 from unittest import mock
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+import astral_allennlp
+from astral_allennlp.messages import warn_once
+from tests import ROOT
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -16,6 +18,11 @@ def private_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     with mock.patch.dict(os.environ, {**others, "ASTRAL_CACHE": str(folder)}, clear=True):
         yield folder
+
+
+@pytest.fixture(autouse=True)
+def fresh_warnings():
+    warn_once.cache_clear()
 
 
 @pytest.fixture(scope="session")
@@ -44,8 +51,6 @@ def default_encoder():
 @pytest.fixture(scope="session")
 def english(default_encoder):
     """The shipped model."""
-    import astral_allennlp
-
     return astral_allennlp.load("en")
 
 
@@ -128,7 +133,6 @@ def allennlp(tiny_encoder):
 @pytest.fixture(scope="session")
 def train(allennlp, tmp_path_factory):
     """Trains a config, named from the repository's root, and gives the run's folder."""
-    import json
 
     def run(config="fixtures/tiny.jsonnet", overrides=None, **variables):
         folder = tmp_path_factory.mktemp("run")
@@ -149,6 +153,17 @@ def tiny_run(train):
 @pytest.fixture(scope="session")
 def tiny_archive(tiny_run):
     return tiny_run / "model.tar.gz"
+
+
+@pytest.fixture(scope="session")
+def tagger(tiny_archive):
+    return astral_allennlp.load(tiny_archive)
+
+
+@pytest.fixture(scope="session")
+def texts():
+    lines = (ROOT / "fixtures/sample/unlabelled.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line)["text"] for line in lines]
 
 
 @pytest.fixture

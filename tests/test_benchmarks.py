@@ -4,14 +4,13 @@ import json
 import logging
 import runpy
 import sys
-from pathlib import Path
 
 import pytest
 
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.text.document import Sentence
+from tests import ROOT
 
-ROOT = Path(__file__).parent.parent
 TINY = f"{ROOT}/fixtures/tiny.jsonnet"
 STUDENT = ROOT / "fixtures/archives/student.tar.gz"
 UNLABELLED = ROOT / "fixtures/sample/unlabelled.jsonl"

@@ -38,7 +38,7 @@ def test_allennlp_finds_a_local_archive(blocked, tmp_path, monkeypatch):
 def test_a_kernel_runs_where_numba_can_cache_nothing(monkeypatch):
     from numba.core.caching import CacheImpl
 
-    from astral_allennlp.core.jit import kernel
+    from astral_allennlp.jit import kernel
 
     monkeypatch.setattr(CacheImpl, "_locator_classes", [])
     assert kernel(lambda number: number + 1)(1) == 2

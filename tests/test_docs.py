@@ -7,6 +7,7 @@ block has only to run, and an `sh` block is too slow to run.
 """
 
 import doctest
+import logging
 import os
 import re
 import shlex
@@ -16,10 +17,10 @@ from pathlib import Path
 
 import pytest
 
-from astral_allennlp.cli.commands.init import init
+from astral_allennlp.cli.commands.training.init import init
 from astral_allennlp.cli.main import build_app
+from tests import ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 #: A prompt's line, with any lines that a backslash or a here-document adds; then its output.
@@ -66,6 +67,7 @@ def run(allennlp, capfd, monkeypatch):
         is_plain = not re.search(r"[|<>$*]", re.sub(r"'[^']*'|\"[^\"]*\"", "", command))
         words = shlex.split(command.replace("\\\n", " ")) if is_plain else ["bash"]
         with monkeypatch.context() as patch:
+            patch.setattr(logging.getLogger(), "handlers", [])  # pytest's own
             while re.match(r"\w+=", words[0]):
                 patch.setenv(*words.pop(0).split("=", 1))
             if words[0] == "astral":

@@ -3,13 +3,12 @@
 import doctest
 import re
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
 import astral_allennlp
+from tests import ROOT
 
-ROOT = Path(__file__).parent.parent
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text(encoding="utf-8")
     for path in sorted((ROOT / "astral_allennlp").rglob("*.py"))

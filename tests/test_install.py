@@ -7,11 +7,11 @@ import subprocess
 import sys
 import venv
 import zipfile
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests import ROOT
+
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 PLUGIN = ["--include-package", "astral_allennlp"]
 

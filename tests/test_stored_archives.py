@@ -1,14 +1,14 @@
 """Archives as users stored them. Never write these again: a new format adds files of its own."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import astral_allennlp
 from astral_allennlp.plugin.opening import open_backend
+from tests import ROOT
 
-FOLDER = Path(__file__).parent.parent / "fixtures/archives"
+FOLDER = ROOT / "fixtures/archives"
 # A CPU with bfloat16 rounds the encoder's features otherwise.
 TOLERANCES = {"astral": 0.05} | dict.fromkeys(
     ["lite", "he_sun", "calibrated", "student", "nested"], 1e-3

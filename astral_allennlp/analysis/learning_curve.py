@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from astral_allennlp.corpus.counts import Counts, Interval, percentile_interval, rates
-from astral_allennlp.corpus.intervals import resampling_units
+from astral_allennlp.analysis.scoring.counts import Counts, Interval, percentile_interval, rates
+from astral_allennlp.analysis.scoring.intervals import resampling_units
 
 _RESAMPLES = 2_000
 #: The forecast follows the last points only, since a curve is steepest at its start.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from astral_allennlp.archive.manifest import Encoder
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import check_version
 
 ENCODERS_FOLDER = "encoders"
 #: Maps each `model_name` of the config to a folder beside it.
@@ -19,8 +19,7 @@ def carried_encoders(model_folder: Path) -> dict[str, Path]:
     if not index_file.is_file():
         return {}
     index = json.loads(index_file.read_bytes())
-    if index["format_version"] > _INDEX_VERSION:
-        raise AstralError("This archive was exported by a newer astral_allennlp. Upgrade it.")
+    check_version("The exported encoders", index["format_version"], _INDEX_VERSION)
     return {name: index_file.parent / folder for name, folder in index["folders"].items()}
 
 

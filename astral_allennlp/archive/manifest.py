@@ -9,7 +9,7 @@ from typing import Any
 
 from astral_allennlp.archive.config import CONFIG_NAME, encoder_names, file_name, parse_config
 from astral_allennlp.archive.reading import read_members
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, check_version
 from astral_allennlp.text.tokeniser import Tokeniser
 
 MANIFEST_NAME = "astral.json"
@@ -60,7 +60,7 @@ class SplitScores:
 
 
 @dataclass(frozen=True)
-class Source:
+class CreditedCorpus:
     """A corpus that a shipped model was trained on."""
 
     name: str
@@ -75,7 +75,7 @@ class Card:
 
     description: str
     licence: str
-    sources: tuple[Source, ...] = ()
+    sources: tuple[CreditedCorpus, ...] = ()
     #: Where it fails, a sentence each.
     limits: tuple[str, ...] = ()
 
@@ -164,11 +164,7 @@ class Manifest:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Manifest":
-        if stored["format_version"] > FORMAT_VERSION:
-            raise AstralError(
-                f"This model's manifest is in format {stored['format_version']}, and this "
-                f"astral_allennlp reads up to format {FORMAT_VERSION}. Upgrade it."
-            )
+        check_version("The model's manifest", stored["format_version"], FORMAT_VERSION)
         return cls(
             labels=tuple(map(str, stored["labels"])),
             tokeniser=Tokeniser.from_json(json.dumps(stored["tokeniser"])),
@@ -227,4 +223,6 @@ def _promise(precision: dict[str, float], recall: dict[str, float], **rest: Any)
 
 
 def _card(sources: list[dict[str, str]], limits: list[str], **rest: Any) -> Card:
-    return Card(sources=tuple(Source(**each) for each in sources), limits=tuple(limits), **rest)
+    return Card(
+        sources=tuple(CreditedCorpus(**each) for each in sources), limits=tuple(limits), **rest
+    )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
-from tqdm import tqdm
+from tqdm.utils import CallbackIOWrapper
 
 from astral_allennlp.archive.config import (
     CONFIG_NAME,
@@ -22,6 +22,7 @@ from astral_allennlp.archive.manifest import MANIFEST_NAME, Manifest, read_manif
 from astral_allennlp.archive.student import STUDENT_FOLDER
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
+from astral_allennlp.messages import progress
 
 _ALWAYS_INCLUDED = ("meta.json", "vocabulary", STUDENT_FOLDER)
 
@@ -33,7 +34,6 @@ def write_archive(
     weights: Path | None = None,
     include: Iterable[str] = (),
     manifest: Manifest | None = None,
-    progress: bool = False,
 ) -> None:
     """Packs the model in `folder`, which is a run or an unpacked archive, whole or not at all.
 
@@ -60,7 +60,7 @@ def write_archive(
     }
     members |= {name: path for name, path in _files(folder, include) if name not in members}
     with atomic_write(target) as temporary, temporary.open("wb") as file:
-        _pack(members, file, progress)
+        _pack(members, file)
 
 
 def find_weights(folder: Path) -> Path:
@@ -77,17 +77,16 @@ def _files(folder: Path, patterns: Iterable[str]) -> Iterator[tuple[str, Path]]:
                 yield path.relative_to(folder).as_posix(), path
 
 
-def _pack(members: Mapping[str, bytes | Path], file: IO[bytes], progress: bool) -> None:
+def _pack(members: Mapping[str, bytes | Path], file: IO[bytes]) -> None:
     sizes = {
         name: len(content) if isinstance(content, bytes) else content.stat().st_size
         for name, content in members.items()
     }
-    bar = {"desc": "packing", "leave": False, "delay": 2, "disable": not progress}
     # Weights hardly compress, so a higher level would only take longer.
     with (
         gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as stream,
-        tqdm.wrapattr(stream, "write", sum(sizes.values()), **bar) as counted,
-        tarfile.open(fileobj=counted, mode="w|") as archive,
+        progress("archiving", "bytes", total=sum(sizes.values())) as bar,
+        tarfile.open(fileobj=CallbackIOWrapper(bar.update, stream, "write"), mode="w|") as archive,
     ):
         for name, content in members.items():
             header = tarfile.TarInfo(name)

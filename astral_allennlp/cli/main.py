@@ -1,35 +1,45 @@
 """Gathers the commands, and turns a user's mistake into one message."""
 
 import importlib
-import pkgutil
 import sys
-import warnings
-
-if sys.version_info < (3, 11):  # AllenNLP's spaCy holds typer at 0.4 there
-    sys.exit("error: `astral` needs Python 3.11. On 3.10, `allennlp train` and `predict` work.")
+from typing import Annotated
 
 import typer
 
+from astral_allennlp import __version__
 from astral_allennlp.cli import commands
 from astral_allennlp.cli.closed_pipe import exit_on_closed_pipe
 from astral_allennlp.errors import AstralError
+
+#: As `--help` lists them: each job's heading, its folder under `commands/`, and its commands.
+_JOBS = [
+    ("Tag text", "tagging", ["tag", "show", "serve"]),
+    ("Prepare labelled data", "labels", ["check", "convert", "split", "download", "suggest"]),
+    ("Train a model", "training", ["train", "distill", "init", "pretrain"]),
+    ("See how good a model is", "scoring", ["score", "compare", "report", "curve", "calibrate"]),
+    ("Look after models", "models", ["info", "export", "cache"]),
+]
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
-    def astral() -> None:
+    def astral(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        ] = False,
+    ) -> None:
         """Find named entities in text, train your own tagger, and score it."""
 
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        app.command()(getattr(module, found.name))
+    for heading, folder, names in _JOBS:
+        for name in names:
+            module = importlib.import_module(f"{commands.__name__}.{folder}.{name}")
+            app.command(rich_help_panel=heading)(getattr(module, name))
     return app
 
 
 def run() -> None:
-    warnings.showwarning = _show_warning
     try:
         build_app()(prog_name="astral")
     except BrokenPipeError:
@@ -40,6 +50,7 @@ def run() -> None:
         sys.exit(f"error: this needs {error.name}, which is not installed.")
 
 
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    """Without the file and line of our code, which mean nothing to someone running a command."""
-    typer.echo(f"warning: {message}", err=True)
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"astral {__version__}")
+        raise typer.Exit

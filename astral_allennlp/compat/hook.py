@@ -1,4 +1,4 @@
-"""Notices the import of AllenNLP, or of a module of ours under an old name.
+"""Notices the import of AllenNLP.
 
 Every Python process in the environment loads this module, so it imports nothing until then.
 """
@@ -16,15 +16,10 @@ class ImportHook:
     def find_spec(
         name: str, path: "Sequence[str] | None" = None, target: object = None
     ) -> "ModuleSpec | None":
-        package = name.partition(".")[0]
-        if package in ("allennlp", "allennlp_models"):
+        if name.partition(".")[0] in ("allennlp", "allennlp_models"):
             from astral_allennlp.compat.loader import find_patched
 
             return find_patched(name, path)
-        if package == "astral_allennlp" and not name.startswith(__package__):
-            from astral_allennlp.compat.moved import find_moved
-
-            return find_moved(name)
         return None
 
 

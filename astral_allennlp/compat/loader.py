@@ -1,7 +1,6 @@
 """Loads AllenNLP's modules with lazy stubs for their slow imports, then patches them."""
 
 import builtins
-import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -13,15 +12,15 @@ from astral_allennlp.compat.patching import PATCHES
 #: The modules that declare patches. Each lives beside the code that its patches call, and must
 #: not import AllenNLP at its top level, because it is imported first.
 PATCH_MODULES = (
-    "compat.libraries" if sys.version_info >= (3, 11) else "compat.python310",
+    "compat.libraries",
     "archive.allennlp_cache",
     "archive.allennlp_patches",
     "cli.allennlp_patches.commands",
-    "training.config_checks",
+    "training.allennlp_patches.config_checks",
     "cli.allennlp_patches.console",
-    "training.distributed",
+    "training.allennlp_patches.distributed",
     "cli.allennlp_patches.overwrite_guards",
-    "training.recovery",
+    "training.allennlp_patches.recovery",
 )
 
 for _name in PATCH_MODULES:

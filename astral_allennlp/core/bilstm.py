@@ -1,7 +1,7 @@
 import torch
 from torch import Tensor, nn
 
-from astral_allennlp.core.precision import has_bfloat16
+from astral_allennlp.encoders.precision import has_bfloat16
 
 
 class BiLstm(nn.Module):

@@ -8,21 +8,20 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from tqdm import tqdm
-
 from astral_allennlp.corpus import refusals
-from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.format_table import READABLE, TABLE, Format
 from astral_allennlp.corpus.formats import brat, ontonotes
-from astral_allennlp.corpus.offsets import CONVENTIONS
 from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import CONVENTIONS
+from astral_allennlp.corpus.parsing.source import Notice, Source
 from astral_allennlp.corpus.record_files import json_file, parquet_file, table_file
-from astral_allennlp.corpus.record_files.record import Record
-from astral_allennlp.corpus.source import Notice, Source, quote
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.splits import is_data
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.files import walk
 from astral_allennlp.garbage_collection import without_collection
+from astral_allennlp.messages import progress
 from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
 
@@ -77,7 +76,7 @@ def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -
     parts: list[Contents] = []
     notes: list[str] = []
     files, warnings = _files(path)
-    for file in tqdm(files, "Reading", unit=" files", delay=3, leave=False, disable=len(files) < 2):
+    for file in progress("reading", "files", files, hidden=len(files) < 2):
         source = Source(file, options)
         parts.append(_read(source))
         _warn_of_nested_entities(source, parts[-1].documents)
@@ -143,7 +142,7 @@ def _is_file_of(format: Format, source: Source) -> bool:
     return has_signature and format.module.matches(source)
 
 
-def _read_records(source: Source, records: Sequence[Record], given: Format | None) -> Contents:
+def _read_records(source: Source, records: Sequence[FileRecord], given: Format | None) -> Contents:
     if not records:
         return Contents([])
     if given and not given.of_records:

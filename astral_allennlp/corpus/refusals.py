@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from astral_allennlp.corpus.format_table import READABLE
-from astral_allennlp.corpus.record_files.record import Record
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import is_clear_tag, prefix_first
-from astral_allennlp.errors import AstralError
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import is_clear_tag, prefix_first
+from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.errors import AstralError, quote
 
 # A line with more cells than this is more likely prose than a word with its tags.
 _MAX_COLUMNS = 5
@@ -83,17 +83,17 @@ def _has_tag(row: list[str]) -> bool:
     return any(is_clear_tag(prefix_first(cell)) for cell in typed)
 
 
-def refuse_other_records(source: Source, records: Sequence[Record]) -> None:
+def refuse_other_records(source: Source, records: Sequence[FileRecord]) -> None:
     """Raises if the records are those of a tool whose format is not read."""
     for record in records[:100]:
         entities = record.get("entities")
         first = entities[0] if isinstance(entities, list) and entities else None
         has_entity_key = isinstance(first, dict) and "entity" in first
-        if has_entity_key and (Record(0, first or {}).key("value") or record.key("intent")):
+        if has_entity_key and (FileRecord(0, first or {}).key("value") or record.key("intent")):
             raise _refusal(source, None, f"this is Rasa's training data; {_CONVERT}")
 
 
-def unknown_records(source: Source, first: Record) -> AstralError:
+def unknown_records(source: Source, first: FileRecord) -> AstralError:
     for key, what in _RECORD_KEYS.items():
         if first.key(key):
             return _refusal(source, None, f"this is {what}; {_CONVERT}")

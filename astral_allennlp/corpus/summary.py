@@ -6,15 +6,16 @@ from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any
 
+from astral_allennlp.corpus.parsing.source import Notice
 from astral_allennlp.corpus.reading import Corpus
-from astral_allennlp.corpus.source import Notice, quote
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Sentence
 
 _FILES_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Counts:
+class CorpusSize:
     documents: int
     sentences: int
     tokens: int
@@ -29,7 +30,7 @@ class Counts:
     nested_types: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, documents: Iterable[Document]) -> "Counts":
+    def of(cls, documents: Iterable[Document]) -> "CorpusSize":
         documents = list(documents)
         sentences = list(_sentences(documents))
         types = Counter(span.label for sentence in sentences for span in sentence.spans)
@@ -62,7 +63,7 @@ def counted(number: int, one: str, several: str) -> str:
 
 
 def summarise(corpus: Corpus) -> dict[str, Any]:
-    counts = Counts.of(corpus.documents)
+    counts = CorpusSize.of(corpus.documents)
     warnings = [str(notice) for notice in corpus.warnings]
     return {
         **asdict(counts),

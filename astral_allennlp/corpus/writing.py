@@ -5,17 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from astral_allennlp.corpus.character_spans import character_spans
 from astral_allennlp.corpus.format_table import TABLE, WRITABLE, Format
 from astral_allennlp.corpus.formats.label_studio.tasks import DATA_PREFIX
+from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
 from astral_allennlp.corpus.record_files import json_file
 from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.corpus.schemes import possible_tags, scheme_named
-from astral_allennlp.corpus.source import quote
-from astral_allennlp.corpus.streams.tables import plain_suffix
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.files import atomic_write, has_gzip_suffix
+from astral_allennlp.sources.tables import plain_suffix
 from astral_allennlp.text.document import Document, Span
 
 #: The formats that can be written, each with its usual suffix.

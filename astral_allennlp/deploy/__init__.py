@@ -1,1 +1,1 @@
-"""Using a trained model: from Python, from spaCy, over HTTP, and where there is no network."""
+"""A folder for each place that a model runs, and `export` for machines with no network."""

@@ -27,7 +27,7 @@ from astral_allennlp.plugin.opening import leaving_no_trace
 _OUR_EMBEDDERS = ("astral_transformer", "astral_tuned_transformer")
 
 
-def export_model(model: AnyPath, target: Path, progress: bool = False) -> None:
+def export_model(model: AnyPath, target: Path) -> None:
     """`target` is replaced only once the new archive is whole, and its contents have loaded."""
     source = find_model(model)
     refuse_to_overwrite(target, [source], or_inside=target.exists())
@@ -39,7 +39,7 @@ def export_model(model: AnyPath, target: Path, progress: bool = False) -> None:
         _add_encoders(contents, manifest)
         # This also checks that each encoder is the right one.
         choose_backend(contents, manifest, "cpu", "auto")
-        write_archive(contents, target, include=[ENCODERS_FOLDER], progress=progress)
+        write_archive(contents, target, include=[ENCODERS_FOLDER])
 
 
 def _copy_model(source: Path, contents: Path) -> None:
@@ -85,7 +85,7 @@ def _save_encoder(name: str, manifest: Manifest, folder: Path) -> None:
     import torch
     from safetensors.torch import save_file
 
-    from astral_allennlp.core.features.pretrained import Pretrained
+    from astral_allennlp.encoders.pretrained import Pretrained
 
     # Whatever precision this machine prefers, the other may have only float32.
     encoder: Any = Pretrained.load(name, torch.float32, manifest.revision_of(name))

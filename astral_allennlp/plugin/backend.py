@@ -10,14 +10,14 @@ from allennlp.models import Model
 from allennlp.nn.util import move_to_device
 
 from astral_allennlp.core.chain import Chain
-from astral_allennlp.core.layered import in_any_layer
+from astral_allennlp.core.chain.layered import in_any_layer
 from astral_allennlp.corpus.schemes import OUTSIDE, encode
 from astral_allennlp.errors import AstralError
 from astral_allennlp.garbage_collection import without_collection
+from astral_allennlp.plugin.data.reader import NerReader, stored_tokeniser
+from astral_allennlp.plugin.data.sampler import batch_by_length
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
-from astral_allennlp.plugin.models.base import ChainTagger
-from astral_allennlp.plugin.reader import NerReader, stored_tokeniser
-from astral_allennlp.plugin.sampler import batch_by_length
+from astral_allennlp.plugin.taggers.base import ChainTagger
 from astral_allennlp.tagging.backend import Alternative, Prediction, check_precision
 from astral_allennlp.text.document import Document
 

@@ -6,8 +6,8 @@ import torch
 from allennlp.modules import Seq2SeqEncoder
 from torch import Tensor, nn
 
+from astral_allennlp.core.astral.gated_cnn import GatedCnn
 from astral_allennlp.core.bilstm import BiLstm
-from astral_allennlp.core.gated_cnn import GatedCnn
 from astral_allennlp.errors import AstralError
 
 

@@ -3,8 +3,6 @@ from typing import Any, Dict, List, Optional, Tuple
 import torch
 from allennlp.training.optimizers import Optimizer, make_parameter_groups
 
-from astral_allennlp.core.old_libraries import fused_optimizer_options
-
 
 @Optimizer.register("astral_adamw")
 class FusedAdamW(Optimizer, torch.optim.AdamW):
@@ -20,4 +18,4 @@ class FusedAdamW(Optimizer, torch.optim.AdamW):
         weight_decay: float = 0.01,
     ) -> None:
         groups = make_parameter_groups(model_parameters, parameter_groups)
-        super().__init__(groups, lr, betas, eps, weight_decay, **fused_optimizer_options())
+        super().__init__(groups, lr, betas, eps, weight_decay, fused=True)

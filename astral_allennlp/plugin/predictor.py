@@ -1,6 +1,3 @@
-from collections import deque
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, Dict, List, Optional
 
 from allennlp.data import DatasetReader, Instance
@@ -12,34 +9,10 @@ from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.tagging.batching import BATCH_SIZE
 from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.predict_file import tag_json_lines
-from astral_allennlp.tagging.results import Candidate, TaggedText
 from astral_allennlp.tagging.tagger import Tagger
-from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.document import Document
 
 Record = Dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Tagging:
-    """A result in the shape of a corpus's document, for scoring it or writing it as one."""
-
-    document: Document
-    probabilities: Optional[tuple[Mapping[str, float], ...]]
-    n_best: Optional[tuple[Candidate, ...]]
-
-    @classmethod
-    def of(cls, document: Document, result: TaggedText) -> "Tagging":
-        sentences, entities, first = [], deque(result.entities), 0
-        for sentence in document.sentences:
-            spans, length = [], len(sentence.words)
-            while entities and entities[0].token_start < first + length:
-                found = entities.popleft()
-                start, end = found.token_start - first, min(found.token_end - first, length)
-                spans.append(Span(start, end, found.label, found.score))
-            sentences.append(sentence.with_spans(spans))
-            first += length
-        tagged = replace(document, sentences=tuple(sentences))
-        return cls(tagged, result.probabilities, result.n_best)
 
 
 @Predictor.register("astral_ner")
@@ -68,10 +41,6 @@ class NerPredictor(Predictor):
         super().__init__(model, dataset_reader, frozen)
         self.tagger = Tagger(self._backend, options, self._backend.model.manifest)
         self.tokeniser, self.labels = self.tagger.tokeniser, list(self.tagger.labels)
-
-    def tag(self, documents: Sequence[Document]) -> list[Tagging]:
-        """Each document, with the entities that were found in it as its spans."""
-        return list(map(Tagging.of, documents, self.tagger.tag(documents)))
 
     def predict_json(self, inputs: Record) -> Record:
         return self.predict_batch_json([inputs])[0]

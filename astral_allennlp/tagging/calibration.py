@@ -9,8 +9,8 @@ from math import asinh, log, tanh
 
 import numpy as np
 
+from astral_allennlp.analysis.scoring.counts import judgeable
 from astral_allennlp.archive.manifest import Calibrator
-from astral_allennlp.corpus.counts import judgeable
 from astral_allennlp.text.document import Sentence, Span
 
 #: With fewer entities than this to judge, nothing is fitted.

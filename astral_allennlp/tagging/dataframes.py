@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.messages import progress
 from astral_allennlp.tagging.results import TaggedText
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ Pipe = Callable[[Iterable[dict[str, Any]]], Iterator[TaggedText]]
 
 def with_entities(frame: "DataFrame", column: str, pipe: Pipe, redacted: bool) -> "DataFrame":
     """Each row's entities are a list of plain dicts, which Arrow stores as a list of structs."""
-    from tqdm.auto import tqdm  # it imports asyncio, which would slow every start
 
     if list(frame.columns).count(column) != 1:
         names = list(map(str, frame.columns))
@@ -30,7 +30,7 @@ def with_entities(frame: "DataFrame", column: str, pipe: Pipe, redacted: bool) -
     rows = others.to_numpy(dtype=object).tolist()
     records = ({"text": text, "cells": row} for text, row in zip(texts, rows, strict=True))
     entities, new_texts, new_rows = [], [], []
-    for result in tqdm(pipe(records), "tagging", len(frame), unit=" rows", delay=3, leave=False):
+    for result in progress("tagging", "rows", pipe(records), total=len(frame)):
         entities.append(result.to_dict()["entities"])
         new_texts.append(result.text)
         new_rows.append(result.fields["cells"])

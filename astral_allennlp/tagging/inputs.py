@@ -1,11 +1,10 @@
 """Turns what a Python caller passes into records, and notices the usual slips."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeGuard
 
-from astral_allennlp.corpus.source import quote
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
+from astral_allennlp.messages import warn_once
 
 #: Raw text, one sentence's words, a document's sentences of words, or a JSON record.
 Input = str | Sequence[str] | Sequence[Sequence[str]] | Mapping[str, Any]
@@ -29,10 +28,9 @@ def as_record(text: object) -> Mapping[str, Any]:
 def warn_of_many_texts(text: object) -> None:
     """`tagger([text1, text2])` is valid, and would tag each whole text as one word."""
     if _is_list(text) and _holds_texts(text):
-        warnings.warn(
+        warn_once(
             "A list of strings is read as the words of one sentence, but these look like whole "
-            "texts. To tag each of them, call tagger.pipe(texts).",
-            stacklevel=3,
+            "texts. To tag each of them, call tagger.pipe(texts)."
         )
 
 
@@ -42,23 +40,21 @@ def check_text_with_context(text: object) -> None:
         return
     advice = "To keep an id with a text, give pipe a record: {'text': text, 'id': id}."
     if len(text) == 2 and isinstance(text[0], str) and not isinstance(text[1], str):
-        warnings.warn(f"pipe does not take (text, context) pairs. {advice}", stacklevel=2)
+        warn_once(f"pipe does not take (text, context) pairs. {advice}")
         raise AstralError(f"a pair of a text and its context is not a list of words. {advice}")
     if _holds_texts(text):
-        warnings.warn(
+        warn_once(
             "pipe reads a tuple or a list as the words of one sentence, but this one seems to "
-            f"hold a whole text. {advice}",
-            stacklevel=2,
+            f"hold a whole text. {advice}"
         )
 
 
 def warn_of_a_table(texts: object) -> None:
     """Iterating over a DataFrame gives the names of its columns."""
     if hasattr(texts, "columns"):
-        warnings.warn(
+        warn_once(
             "pipe was given a whole table, and so tags the names of its columns. Call "
-            'tagger.pipe(frame["text"]), or tagger.tag_column(frame, "text").',
-            stacklevel=3,
+            'tagger.pipe(frame["text"]), or tagger.tag_column(frame, "text").'
         )
 
 

@@ -40,6 +40,9 @@ class Tagger:
     """Finds the entities in texts. It is safe across threads, and no text affects another's result.
 
     `astral_allennlp.load` makes one from a stored model.
+
+    >>> tagger.labels
+    ('DATE', 'LOC', 'MISC', 'ORG', 'PER')
     """
 
     def __init__(

@@ -2,7 +2,7 @@
 
 import re
 
-from astral_allennlp.text.function_words import word_set
+from astral_allennlp.text.sentences.function_words import word_set
 
 _TITLES = word_set(
     """

@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, combinations
 
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, check_version
 from astral_allennlp.text.spacy_import import import_spacy
 
 _VERSION = 1
@@ -70,8 +70,7 @@ class AffixRules:
     def from_json(stored: str | bytes) -> "AffixRules":
         """Raises a ValueError, KeyError or TypeError if the rules are damaged."""
         fields = {**json.loads(stored)}
-        if fields.pop("version") > _VERSION:
-            raise AstralError("these tokeniser rules are from a newer astral_allennlp; upgrade")
+        check_version("The tokeniser's rules", fields.pop("version"), _VERSION)
         rules = AffixRules(**fields)
         if any(piece != "".join(words) for piece, words in {**rules.special_cases}.items()):
             raise ValueError("the words of a special case do not spell it")

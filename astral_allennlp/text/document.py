@@ -109,7 +109,7 @@ class Document:
     #: Whether its entities are a model's suggestions, which nobody has reviewed.
     predicted: bool = field(default=False, compare=False)
     #: Whether later runs will tag it again, so that its encoder features are worth keeping on disk.
-    lasting: bool = field(default=False, compare=False)
+    cache_features: bool = field(default=False, compare=False)
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence], separator: str = " ") -> "Document":

@@ -11,13 +11,13 @@ from typing import Any
 
 import regex
 
-from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.errors import AstralError, check_version, did_you_mean
 from astral_allennlp.text.affixes import AffixRules
 from astral_allennlp.text.document import Document, Sentence
-from astral_allennlp.text.layout import find_layout_breaks
-from astral_allennlp.text.lines import LINE_BREAK
 from astral_allennlp.text.markup import with_plain_words
-from astral_allennlp.text.sentence_ends import find_sentence_ends
+from astral_allennlp.text.sentences.ends import find_sentence_ends
+from astral_allennlp.text.sentences.layout import find_layout_breaks
+from astral_allennlp.text.sentences.lines import LINE_BREAK
 from astral_allennlp.text.words import UNSPACED, WordSplitter
 
 Offsets = Sequence[tuple[int, int]]
@@ -101,8 +101,7 @@ class Tokeniser:
     def from_json(cls, stored: str) -> "Tokeniser":
         try:
             settings = {**json.loads(stored)}
-            if settings.pop("version") > _VERSION:
-                raise AstralError("this tokeniser is from a newer astral_allennlp; upgrade")
+            check_version("The tokeniser's settings", settings.pop("version"), _VERSION)
             return cls(**settings, affixes=None)
         except (ValueError, KeyError, TypeError) as error:
             raise AstralError(f"these are not a tokeniser's settings: {stored[:200]}") from error

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from astral_allennlp.corpus.streams.tables import plain_suffix
-from astral_allennlp.corpus.streams.texts import KIND_BY_SUFFIX, STANDARD_INPUT
+from astral_allennlp.corpus.datasets import Dataset, parse_datasets
+from astral_allennlp.corpus.unlabelled.texts import KIND_BY_SUFFIX, STANDARD_INPUT
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
-from astral_allennlp.plugin.datasets import Dataset, parse_datasets
+from astral_allennlp.sources.tables import plain_suffix
 from astral_allennlp.training.recipe import to_plain_value
 from astral_allennlp.training.run_folder import RECORDS_NAME
 
@@ -22,7 +22,7 @@ Unlabelled = AnyPath | Iterable[Any]
 
 
 @dataclass(frozen=True)
-class Inputs:
+class TrainingData:
     datasets: list[Dataset]
     unlabelled: list[Path]
     #: The text of each file that must first be written, for records in memory.
@@ -35,7 +35,7 @@ class Inputs:
         known_types: Iterable[str] | None,
         unlabelled: Unlabelled | None,
         folder: Path,
-    ) -> "Inputs":
+    ) -> "TrainingData":
         """Refuses any input that a run in `folder` would overwrite."""
         datasets, files = _labelled(data, folder)
         if known_types is not None:

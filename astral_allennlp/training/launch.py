@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from astral_allennlp.archive.config import encoder_names, sections
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
+from astral_allennlp.corpus.datasets import join_datasets
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, atomic_write, refuse_to_overwrite
 from astral_allennlp.loading import load
-from astral_allennlp.plugin.datasets import join_datasets
+from astral_allennlp.messages import log
 from astral_allennlp.training import recipe, run_folder
-from astral_allennlp.training.inputs import Data, Inputs, Unlabelled
+from astral_allennlp.training.inputs import Data, TrainingData, Unlabelled
 from astral_allennlp.training.random_state import keeping_random_state
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def train_archive(
     check_output(folder, recover, force)
     start = start or os.environ.get("ASTRAL_START")
     earlier = find_model(start) if start else None
-    inputs = Inputs.gather(data, known_types, unlabelled, folder)
+    inputs = TrainingData.gather(data, known_types, unlabelled, folder)
     paths = [value for value in settings.values() if isinstance(value, str | os.PathLike)]
     refuse_to_overwrite(folder, [p for p in (config, earlier, *paths) if p and _is_path(p)])
     with nullcontext() if recover else run_folder.starting_afresh(folder), allennlp_in_process():
@@ -98,10 +99,14 @@ def train_archive(
 
 
 def choose_recipe(
-    config: AnyPath, inputs: Inputs, start: Path | None, settings: Mapping[str, Any]
+    config: AnyPath, inputs: TrainingData, start: Path | None, settings: Mapping[str, Any]
 ) -> tuple[str, dict[str, Any]]:
     """The Jsonnet of a run, and what it evaluates to."""
-    from astral_allennlp.training.config_choice import NOTICE, SMALL_CONFIG, suits_small_config
+    from astral_allennlp.training.small_data.config_choice import (
+        NOTICE,
+        SMALL_CONFIG,
+        suits_small_config,
+    )
 
     if inputs.unlabelled:
         settings = {**settings, "unlabelled": inputs.unlabelled}
@@ -111,7 +116,7 @@ def choose_recipe(
     if settings.get("encoder") and not (reads_pieces or encoder_names(params)):
         raise AstralError("This network has no encoder, so leave the setting `encoder` out.")
     if config == recipe.DEFAULT_CONFIG and not start and suits_small_config(params, settings):
-        print(NOTICE)
+        log.info(NOTICE)
         return choose_recipe(SMALL_CONFIG, inputs, start, settings)
     return jsonnet, params
 

@@ -1,7 +1,6 @@
 """A run as the user meets it: its data, a line for each epoch, then the scores and the manifest."""
 
 import json
-import logging
 from copy import deepcopy
 from dataclasses import astuple
 from pathlib import Path
@@ -19,20 +18,18 @@ from rich.console import Console
 
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
 from astral_allennlp.archive.manifest import Calibrator, Manifest, SplitSummary, read_manifest
-from astral_allennlp.core.precision import flushing_subnormals
+from astral_allennlp.corpus.datasets import DataPaths
+from astral_allennlp.encoders.precision import flushing_subnormals
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.datasets import DataPaths
-from astral_allennlp.plugin.models.base import ChainTagger
-from astral_allennlp.plugin.reader import NerReader, store_tokeniser
+from astral_allennlp.messages import log
+from astral_allennlp.plugin.data.reader import NerReader, store_tokeniser
+from astral_allennlp.plugin.taggers.base import ChainTagger
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.tagging.calibration import fit_calibrator
 from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
-from astral_allennlp.training import run_folder, small_data
-from astral_allennlp.training.cross_validation import Example, cross_validate
-from astral_allennlp.training.learner import Learner, copy_model
-from astral_allennlp.training.old_types import declare_found_types, keep_old_types
-from astral_allennlp.training.progress import EpochLine
+from astral_allennlp.training import run_folder
+from astral_allennlp.training.epoch_line import EpochLine
 from astral_allennlp.training.run_manifest import (
     CROSS_VALIDATION_PREFIX,
     DEV_IS_ESTIMATED,
@@ -42,12 +39,14 @@ from astral_allennlp.training.run_manifest import (
     write_manifest,
 )
 from astral_allennlp.training.score_table import score_tables
-from astral_allennlp.training.self_training import SelfTraining
-from astral_allennlp.training.warm_start import WarmStart
+from astral_allennlp.training.small_data import schedule as small_data
+from astral_allennlp.training.small_data.cross_validation import Example, cross_validate
+from astral_allennlp.training.small_data.learner import Learner, copy_model
+from astral_allennlp.training.small_data.old_types import declare_found_types, keep_old_types
+from astral_allennlp.training.small_data.self_training import SelfTraining
+from astral_allennlp.training.small_data.warm_start import WarmStart
 
 __all__ = ["EpochLine", "Run"]
-
-logger = logging.getLogger(__name__)
 
 
 @TrainModel.register("astral_run", constructor="from_partial_objects")
@@ -127,7 +126,7 @@ class Run(TrainModel):
         examples, plan = self.prepare_data(), self._plan
         untrained = copy_model(self.model) if plan.folds else None
         if plan.keeps_last_epoch:
-            logger.info(plan.description)
+            log.info(plan.description)
             self.trainer.keep_last_epoch()
         if self.learner:
             instances = [each.instance for each in examples["train"]]
@@ -153,7 +152,7 @@ class Run(TrainModel):
         if tables := list(score_tables(metrics)):
             title = f"\nScores at epoch {metrics['best_epoch'] + 1}, with 95% intervals"
             Console(highlight=False).print(title, *tables)
-        logger.info("Writing the model to %s", folder / ARCHIVE_NAME)
+        log.info("Writing the model to %s", folder / ARCHIVE_NAME)
 
     def prepare_data(self) -> dict[str, list[Example]]:
         """Readies the data for the `learner`, and gives the examples of each split."""
@@ -174,8 +173,8 @@ class Run(TrainModel):
         if self._start:
             keep_old_types(self.model, reader, loaders["train"], self._start)
         if self._plan.folds and self._may_have_seen_the_data(self.learner, examples["train"]):
-            logger.warning(
-                "warning: if the model that this run starts from, or its teacher, was trained on "
+            log.warning(
+                "if the model that this run starts from, or its teacher, was trained on "
                 "some of these sentences, cross-validation's estimate and the entities' scores are "
                 "too high. After a round of labelling, train afresh on all the labels."
             )

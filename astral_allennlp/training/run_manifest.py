@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from allennlp.data import Instance
 from allennlp.models import Model
 
+from astral_allennlp import __version__
 from astral_allennlp.archive.content_hash import content_hash, sentence_digest
 from astral_allennlp.archive.manifest import (
     MANIFEST_NAME,
@@ -22,9 +22,9 @@ from astral_allennlp.archive.manifest import (
 from astral_allennlp.archive.student import ONNX_BACKEND
 from astral_allennlp.files import atomic_write
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
-from astral_allennlp.plugin.metric import interval_of
-from astral_allennlp.plugin.student_export import export_student
+from astral_allennlp.plugin.taggers.metric import interval_of
 from astral_allennlp.plugin.workers import from_every_worker
+from astral_allennlp.training.student.export import export_student
 
 #: What the keys of each split's scores begin with, among a run's metrics.
 CROSS_VALIDATION_PREFIX, DEV_PREFIX, TEST_PREFIX = "cross_validation_", "best_validation_", "test_"
@@ -68,7 +68,7 @@ def write_manifest(
         },
         calibration=calibrator,
         inherited_card=(earlier.card or earlier.inherited_card) if earlier else None,
-        version=version("astral_allennlp"),
+        version=__version__,
     )
     with atomic_write(folder / MANIFEST_NAME) as temporary:
         temporary.write_text(manifest.to_json())

@@ -7,9 +7,9 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from astral_allennlp.corpus.counts import INNER, OUTER
+from astral_allennlp.analysis.scoring.counts import INNER, OUTER
 from astral_allennlp.corpus.schemes import GROUPS
-from astral_allennlp.plugin.metric import MEASURES, interval_of
+from astral_allennlp.plugin.taggers.metric import MEASURES, interval_of
 from astral_allennlp.training.run_manifest import scored_splits
 
 _HEADINGS = ("precision", "recall", "F1")

@@ -26,8 +26,8 @@ def profiling(job):
 
     from astral_allennlp.archive import student
     from astral_allennlp.archive.reading import read_members
-    from astral_allennlp.tagging.lexicon import Lexicon
-    from astral_allennlp.tagging.onnx.chain import Chain
+    from astral_allennlp.tagging.onnx.chain import NumpyChain
+    from astral_allennlp.tagging.onnx.lexicon import Lexicon
 
     tagger, seconds, operations = astral_allennlp.load(job["model"]), Counter(), Counter()
 
@@ -53,7 +53,7 @@ def profiling(job):
     network, words = tagger.backend, tagger.backend._words
     timed(words, "_graph", "The network, for new words", per_word(student.WORDS_GRAPH_NAME))
     timed(network, "_context", "The network, for context", per_word(student.CONTEXT_GRAPH_NAME))
-    timed(Chain, "__init__", "Decoding")
+    timed(NumpyChain, "__init__", "Decoding")
     timed(network, "_spans", "Decoding")
     timed(tagger, "finish", "Building results")
     square = np.ones((2048, 2048), np.float32)
@@ -104,9 +104,9 @@ def encoding(job):
     """Notes the encoder's rate in its matrix products, as a share of one large product's."""
     import torch
 
-    from astral_allennlp.core.features.encoder import DocumentEncoder
-    from astral_allennlp.core.features.pretrained import Pretrained
-    from astral_allennlp.core.precision import choose_dtype
+    from astral_allennlp.encoders.encoder import DocumentEncoder
+    from astral_allennlp.encoders.precision import choose_dtype
+    from astral_allennlp.encoders.pretrained import Pretrained
 
     dtype = choose_dtype("auto", torch.device("cpu"))
     pretrained = Pretrained.load(job["encoder"], dtype)

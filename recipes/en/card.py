@@ -1,6 +1,6 @@
 """What the manifest says of `en` and `en-fast`. docs/en.md says it at greater length."""
 
-from astral_allennlp.archive.manifest import Card, Source
+from astral_allennlp.archive.manifest import Card, CreditedCorpus
 from recipes.en.corpora import CORPORA
 
 _CONVENTION = (
@@ -48,20 +48,20 @@ FAST_CARD = Card(
     licence=_LICENCE + "Its frozen vectors are under the terms of their sources.",
     sources=(
         *CARD.sources,
-        Source(
+        CreditedCorpus(
             "Opening paragraphs of Wikipedia articles",
             "Wikipedia's authors",
             "CC BY-SA",
             "https://github.com/JohanMadsen/02807_Project/tree/"
             "acb54d6bfce26289b151b0b1a91ed74acbaf6774",
         ),
-        Source(
+        CreditedCorpus(
             "The tokenizer and input embeddings of roberta-base",
             "Liu et al., Facebook AI",
             "MIT",
             "https://huggingface.co/FacebookAI/roberta-base",
         ),
-        Source(
+        CreditedCorpus(
             "The word vectors of en_core_web_lg 3.8",
             "Explosion",
             "CC0",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from astral_allennlp.archive.manifest import Source
+from astral_allennlp.archive.manifest import CreditedCorpus
 from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.text.document import Sentence
 from recipes.en.convention import TYPES
@@ -34,9 +34,9 @@ class Corpus:
     max_passages: int | None = None
 
     @property
-    def source(self) -> Source:
+    def source(self) -> CreditedCorpus:
         url = f"https://github.com/{self.repository}/tree/{self.commit}"
-        return Source(self.title, self.credit, self.terms, url)
+        return CreditedCorpus(self.title, self.credit, self.terms, url)
 
 
 def _labels(**theirs: str) -> dict[str, str]:

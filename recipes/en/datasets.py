@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
+from astral_allennlp.corpus.datasets import Dataset
 from astral_allennlp.corpus.schemes import write_tags
-from astral_allennlp.plugin.datasets import Dataset
 from recipes.en.casing import recased_copies
 from recipes.en.convention import TYPES, relabel
 from recipes.en.corpora import CORPORA, Corpus

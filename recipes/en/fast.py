@@ -8,7 +8,7 @@ from typing import Any
 from astral_allennlp.archive.location import ARCHIVE_NAME
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.archive.writing import write_archive
-from astral_allennlp.training.distillation import distill
+from astral_allennlp.training.student.distillation import distill
 from recipes.en.building import held_out_scores, parse_arguments, run_recipe
 from recipes.en.card import FAST_CARD
 from recipes.en.convention import TYPES

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from astral_allennlp.analysis.scoring.counts import Counts, bootstrap_intervals
 from astral_allennlp.archive.manifest import SplitScores
-from astral_allennlp.corpus.counts import Counts, bootstrap_intervals
 from astral_allennlp.text.document import Document, Sentence, Span
 
 # Corpora and models differ on these, so they count on neither side.

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from astral_allennlp.analysis.alignment import align
-from astral_allennlp.analysis.bootstrap import Bootstrap
-from astral_allennlp.analysis.evaluation import evaluate
-from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.analysis.scoring.alignment import align
+from astral_allennlp.analysis.scoring.bootstrap import Bootstrap
+from astral_allennlp.analysis.scoring.evaluation import evaluate
+from astral_allennlp.analysis.scoring.transcript import Transcript
 from astral_allennlp.text.document import Document, Sentence, Span
 
 

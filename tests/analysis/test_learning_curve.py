@@ -2,7 +2,7 @@ import pytest
 
 from astral_allennlp.analysis.learning_curve import Trial, Trials, learning_curves
 from astral_allennlp.analysis.report.charts import learning_chart
-from astral_allennlp.corpus.counts import Counts
+from astral_allennlp.analysis.scoring.counts import Counts
 
 SIZES = 100, 200, 400, 800
 

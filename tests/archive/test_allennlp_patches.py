@@ -64,7 +64,7 @@ def test_the_config_can_import_and_call_nothing(run, monkeypatch, reader, cause)
 
 
 def test_overrides_and_imported_classes_still_work(run):
-    overrides = {"dataset_reader.type": "astral_allennlp.plugin.reader.NerReader"}
+    overrides = {"dataset_reader.type": "astral_allennlp.plugin.data.reader.NerReader"}
     assert load_archive(run, overrides=overrides).dataset_reader.scheme == "BIOES"
 
 

@@ -4,18 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 import astral_allennlp
 from astral_allennlp.archive.config import without_training_paths
 from astral_allennlp.archive.manifest import (
     Calibrator,
     Card,
+    CreditedCorpus,
     Encoder,
     Estimate,
     Manifest,
     Promise,
-    Source,
     SplitScores,
     SplitSummary,
     read_manifest,
@@ -23,11 +22,10 @@ from astral_allennlp.archive.manifest import (
 )
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.archive.writing import write_archive
-from astral_allennlp.cli.main import build_app
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.tokeniser import Tokeniser
+from tests import ROOT, run_astral
 
-ROOT = Path(__file__).parents[2]
 ARCHIVES = ROOT / "fixtures/archives"
 MANIFEST = Manifest(
     labels=("LOC", "PER"),
@@ -35,7 +33,9 @@ MANIFEST = Manifest(
     encoders=(Encoder("org/encoder", "abc123"),),
     data={"train": SplitSummary(2, 30, 4000, 50, "f" * 64)},
     scores={"dev": SplitScores(0.5, 1.0, 2 / 3, (0.6, 0.75), {"PER": 0.5})},
-    card=Card("For tests.", "CC0", (Source("A corpus", "its makers", "CC0", "url"),), ("Small.",)),
+    card=Card(
+        "For tests.", "CC0", (CreditedCorpus("A corpus", "its makers", "CC0", "url"),), ("Small.",)
+    ),
     version="1.2.3",
     calibration=Calibrator(0.5, -1.0, {"PER": 0.1}, entities=1200),
     thresholds={"PER": 0.75},
@@ -45,7 +45,7 @@ MANIFEST = Manifest(
 
 def info(*arguments):
     command = ["info", *map(str, arguments)]
-    return CliRunner().invoke(build_app(), command, catch_exceptions=False).stdout
+    return run_astral(command).stdout
 
 
 def repack(target, manifest):
@@ -68,7 +68,7 @@ def test_info_gives_an_inherited_cards_terms_but_not_its_limits(tmp_path):
     manifest = replace(MANIFEST, card=None, inherited_card=MANIFEST.card)
     assert stored_manifest(repack(tmp_path / "model.tar.gz", manifest)) == manifest
     shown = " ".join(info(tmp_path).split())
-    assert shown.endswith("these sources Licence CC0 Source A corpus, by its makers (CC0)")
+    assert shown.endswith("these sources Licence CC0 CreditedCorpus A corpus, by its makers (CC0)")
 
 
 def test_a_manifest_of_format_1_has_no_calibration_and_no_thresholds():

@@ -1,16 +1,15 @@
 import pytest
-from typer.testing import CliRunner
 
-from astral_allennlp.cli.main import build_app
+from tests import run_astral
 
 
 @pytest.fixture
 def astral(tmp_path, monkeypatch):
-    """Runs the command in this process, from `tmp_path`. A user's mistake raises `AstralError`."""
+    """Runs the command in this process, from `tmp_path`."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
-        result = CliRunner().invoke(build_app(), arguments, catch_exceptions=False)
+        result = run_astral(arguments)
         assert result.exit_code == 0, result.output
         return result
 

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 from allennlp.common import Params, Tqdm
 
-TINY = Path(__file__).parents[2] / "fixtures/tiny.jsonnet"
+from tests import ROOT
+
+TINY = ROOT / "fixtures/tiny.jsonnet"
 QUICK = json.dumps({"trainer.num_epochs": 1, "dataset_reader.max_instances": 1})
 
 

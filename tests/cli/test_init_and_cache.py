@@ -1,7 +1,7 @@
 import pytest
 
-from astral_allennlp.cli.commands.cache import cache
-from astral_allennlp.cli.commands.init import init
+from astral_allennlp.cli.commands.models.cache import cache
+from astral_allennlp.cli.commands.training.init import init
 from astral_allennlp.errors import AstralError
 
 

@@ -4,7 +4,6 @@ import io
 import subprocess
 import sys
 import warnings
-from pathlib import Path
 
 import pytest
 import torch
@@ -17,8 +16,9 @@ from allennlp.training.optimizers import Optimizer
 
 from astral_allennlp.compat.lazy_stubs import LazyStub
 from astral_allennlp.errors import AstralError
+from tests import ROOT
 
-STOCK_CONFIG = Path(__file__).parents[2] / "fixtures/stock_crf_tagger.jsonnet"
+STOCK_CONFIG = ROOT / "fixtures/stock_crf_tagger.jsonnet"
 
 
 def python(code):
@@ -41,7 +41,7 @@ def test_other_programs_pay_for_nothing_but_the_hook():
 def test_allennlp_imports_whole_with_only_the_tagging_models_and_no_lazy_stub_leaks():
     loaded = python(
         "import sys, allennlp.commands, allennlp.common.plugins as plugins;"
-        "plugins.import_plugins(); import astral_allennlp.core.margin;"
+        "plugins.import_plugins(); import astral_allennlp.core.he_sun.margin;"
         "print(allennlp.__version__, *sys.modules)"
     )
     assert loaded[0] == "2.10.1"

@@ -5,10 +5,8 @@ import torch
 
 from astral_allennlp.core.chain import Chain, Transitions, portable
 
-NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
-
-@pytest.fixture(params=["compiled", "portable", pytest.param("cuda", marks=NO_GPU)])
+@pytest.fixture(params=["compiled", "portable", *["cuda"] * torch.cuda.is_available()])
 def backend(request, monkeypatch):
     """Runs a test on each implementation, with new tensors on its device."""
     if request.param == "portable":

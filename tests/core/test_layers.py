@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from astral_allennlp.core.astral.gated_cnn import GatedCnn
 from astral_allennlp.core.bilstm import BiLstm
-from astral_allennlp.core.gated_cnn import GatedCnn
 from astral_allennlp.text.casing import FLAGS, casing_flags, restore_case
 
 LENGTHS = torch.tensor([6, 1, 4])

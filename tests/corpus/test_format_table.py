@@ -1,13 +1,12 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from astral_allennlp.corpus.format_table import TABLE, WRITABLE
-from astral_allennlp.corpus.offsets import CONVENTIONS
+from astral_allennlp.corpus.parsing.offsets import CONVENTIONS
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
+from tests import ROOT
 
-ROOT = Path(__file__).parents[2]
 DOCS = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
 SAMPLES = sorted((ROOT / "fixtures/formats").iterdir())
 

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from astral_allennlp.corpus import source
+from astral_allennlp.corpus.parsing import source
 from astral_allennlp.corpus.reading import read_corpus
-from astral_allennlp.corpus.summary import Counts
+from astral_allennlp.corpus.summary import CorpusSize
 from astral_allennlp.errors import AstralError
 
 # Documents, sentences, tokens and entities, as published; None where no figure is.
@@ -34,7 +34,7 @@ PUBLISHED = {
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_real_files_give_their_published_counts_with_no_options(shared_data, name):
-    counts = Counts.of(read_corpus(shared_data / name).documents)
+    counts = CorpusSize.of(read_corpus(shared_data / name).documents)
     found = (counts.documents, counts.sentences, counts.tokens, counts.entities)
     assert tuple(p and f for p, f in zip(PUBLISHED[name], found, strict=True)) == PUBLISHED[name]
 
@@ -92,7 +92,7 @@ def test_files_past_the_limits_are_refused(read, monkeypatch):
 )
 def test_open_corpora_give_what_a_search_of_the_file_counts(shared_data, name, word_row, opening):
     path = shared_data.parent / "open" / name
-    counts, text = Counts.of(read_corpus(path).documents), path.read_text(encoding="utf-8")
+    counts, text = CorpusSize.of(read_corpus(path).documents), path.read_text(encoding="utf-8")
     assert counts.entities + counts.nested_entities == len(re.findall(opening, text))
     assert word_row is None or counts.tokens == len(re.findall(word_row, text))
 
@@ -110,6 +110,6 @@ def test_open_corpora_are_read_as_folders_with_no_options(shared_data, tmp_path,
     for path in sorted((shared_data.parent / "open" / folder).iterdir())[:2]:
         (tmp_path / path.name).symlink_to(path)
     corpus = read_corpus(tmp_path)
-    counts = Counts.of(corpus.documents)
+    counts = CorpusSize.of(corpus.documents)
     assert corpus.format == format and counts.entities > counts.tokens / 100
     assert bool(counts.nested_entities) == folder.startswith(("gum", "litbank"))

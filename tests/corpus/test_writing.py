@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from astral_allennlp.corpus.character_spans import character_spans
 from astral_allennlp.corpus.format_table import WRITABLE
+from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.schemes import decode, read_tags
 from astral_allennlp.corpus.writing import write_corpus

@@ -1,13 +1,10 @@
-import json
 import threading
 import time
 from contextlib import ExitStack
-from pathlib import Path
 
 import httpx
 import pytest
 
-import astral_allennlp
 from astral_allennlp.deploy.server.listener import build_server, listen, url_of
 from astral_allennlp.deploy.server.service import Limits, Service
 from astral_allennlp.tagging.backend import Prediction
@@ -15,8 +12,9 @@ from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Span
 from astral_allennlp.text.tokeniser import Tokeniser
+from tests import ROOT
 
-SAMPLE = Path(__file__).parents[2] / "fixtures" / "sample"
+SAMPLE = ROOT / "fixtures" / "sample"
 NAMES = {
     ("Ana",): ("PER", 0.9),
     ("Bo",): ("PER", 0.6),
@@ -55,17 +53,6 @@ class ListBackend:
 def list_tagger():
     """Makes a real `Tagger` over a `ListBackend`, from the options that `load` takes."""
     return lambda **options: Tagger(ListBackend(), TaggingOptions.from_keywords(**options))
-
-
-@pytest.fixture(scope="session")
-def texts():
-    lines = (SAMPLE / "unlabelled.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line)["text"] for line in lines]
-
-
-@pytest.fixture(scope="session")
-def tagger(tiny_archive):
-    return astral_allennlp.load(tiny_archive)
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,15 @@
 import json
-from pathlib import Path
 
 import pytest
 import spacy
 
 import astral_allennlp
+from tests import ROOT
 
-CALIBRATED = Path(__file__).parents[2] / "fixtures/archives/calibrated.tar.gz"
+CALIBRATED = ROOT / "fixtures/archives/calibrated.tar.gz"
 AWKWARD = ["", "   ", "Ana  met\tAna", "😀 \u200cAmara\nLindgren in Oslo", "李明 left <b>Lima</b>"]
 
 
-@pytest.mark.filterwarnings("ignore:An entity began or ended inside")
 @pytest.mark.parametrize("with_thresholds", [False, True])
 def test_command_line_python_spacy_and_http_give_the_same_entities(
     allennlp, tiny_archive, serve, texts, tmp_path, with_thresholds

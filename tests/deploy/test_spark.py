@@ -19,8 +19,9 @@ from astral_allennlp.deploy.spark.shipping import Shipment
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.batching import BATCH_CHARACTERS
 from astral_allennlp.tagging.rules import timed_regex
+from tests import ROOT
 
-ARCHIVES = Path(__file__).parents[2] / "fixtures/archives"
+ARCHIVES = ROOT / "fixtures/archives"
 LITE = ARCHIVES / "lite.tar.gz"
 
 

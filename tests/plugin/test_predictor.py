@@ -9,9 +9,9 @@ import pytest
 import torch
 from allennlp.predictors import Predictor
 
-from astral_allennlp.corpus import json_lines
 from astral_allennlp.corpus.schemes import decode
 from astral_allennlp.errors import AstralError
+from astral_allennlp.sources import json_lines
 from astral_allennlp.tagging.backend import Alternative
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.n_best import best_combinations

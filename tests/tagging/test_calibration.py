@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from astral_allennlp.analysis.calibration import calibration_error
+from astral_allennlp.analysis.scoring.calibration import calibration_error
 from astral_allennlp.archive.manifest import Calibrator, Manifest
 from astral_allennlp.tagging.calibration import calibrated_score, fit_calibrator
 from astral_allennlp.tagging.options import TaggingOptions

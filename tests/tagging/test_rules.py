@@ -106,9 +106,9 @@ def test_a_bad_rule_is_named_by_file_and_line(with_rules, content, cause):
         with_rules(content)
 
 
-def test_a_phrase_with_two_types_keeps_the_first_and_warns(with_rules, found):
-    with pytest.warns(UserWarning, match="rules.csv:3: an earlier rule"):
-        tagger = with_rules("label,pattern\nA,Acme\nB,Acme\nA,Acme")
+def test_a_phrase_with_two_types_keeps_the_first_and_warns(with_rules, found, caplog):
+    tagger = with_rules("label,pattern\nA,Acme\nB,Acme\nA,Acme")
+    assert "rules.csv:3: an earlier rule" in caplog.text
     assert found(tagger("Acme")) == [("Acme", "A")]
 
 

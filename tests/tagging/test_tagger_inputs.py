@@ -3,13 +3,12 @@ import multiprocessing
 import subprocess
 import sys
 import threading
-import warnings
 
 import pandas
 import pytest
 
 from astral_allennlp import AstralError
-from astral_allennlp.corpus.json_lines import dump_line
+from astral_allennlp.sources.json_lines import dump_line
 
 
 def test_tagging_and_info_import_no_torch():
@@ -29,26 +28,25 @@ def test_tagging_and_info_import_no_torch():
 @pytest.mark.parametrize(
     "texts", [["Ana left Lima.", "Bo stayed."], ("Hello there",), ["安娜走了，波留下。", "好"]]
 )
-def test_a_list_of_texts_in_one_call_warns_of_pipe(build, texts):
-    with pytest.warns(UserWarning, match=r"tagger\.pipe\(texts\)"):
-        build()(texts)
+def test_a_list_of_texts_in_one_call_warns_of_pipe(build, texts, caplog):
+    build()(texts)
+    assert "tagger.pipe(texts)" in caplog.text
 
 
-def test_pairs_and_tables_given_to_pipe_warn_of_the_right_call(build):
-    with pytest.warns(UserWarning, match="give pipe a record"):
-        list(build().pipe([("Ana left Lima.", "doc-1")]))
+def test_pairs_and_tables_given_to_pipe_warn_of_the_right_call(build, caplog):
+    list(build().pipe([("Ana left Lima.", "doc-1")]))
+    assert "give pipe a record" in caplog.text
     for context in 1, {"id": 1}:
-        with pytest.warns(UserWarning), pytest.raises(AstralError, match="give pipe a record"):
+        with pytest.raises(AstralError, match="give pipe a record"):
             list(build().pipe([("Ana left Lima.", context)]))
-    with pytest.warns(UserWarning, match="tag_column"):
-        build().pipe(pandas.DataFrame({"text": ["Ana left."]}))
+    build().pipe(pandas.DataFrame({"text": ["Ana left."]}))
+    assert "tag_column" in caplog.text
 
 
-def test_words_and_columns_give_no_warning(build):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert len(build()(["She", "left", "New York", "."]).tags) == 4
-        assert len(list(build().pipe(pandas.Series(["Ana left.", "Bo too."])))) == 2
+def test_words_and_columns_give_no_warning(build, caplog):
+    assert len(build()(["She", "left", "New York", "."]).tags) == 4
+    assert len(list(build().pipe(pandas.Series(["Ana left.", "Bo too."])))) == 2
+    assert not caplog.messages
 
 
 def test_a_tagged_column_survives_parquet(build, tmp_path):

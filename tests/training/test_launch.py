@@ -11,17 +11,16 @@ import pytest
 import torch
 from allennlp.common import Params
 from allennlp.training import Checkpointer
-from typer.testing import CliRunner
 
 import astral_allennlp
 from astral_allennlp.archive.manifest import read_manifest
-from astral_allennlp.cli.main import build_app
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.reader import NerReader
+from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.training import recipe
+from tests import ROOT, run_astral
 
-TINY = Path(__file__).parents[2] / "fixtures/tiny.jsonnet"
+TINY = ROOT / "fixtures/tiny.jsonnet"
 NAMES = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"]
 RECORDS = [{"text": f"{name} left.", "label": [[0, len(name), "PER"]]} for name in NAMES]
 
@@ -39,7 +38,7 @@ def astral(tiny_encoder, tmp_path, monkeypatch):
     def run(*arguments):
         quick = ["--config", TINY, f"--set=encoder={tiny_encoder}", "--set=min_batches=0"]
         command = ["train", "-o", "run", *map(str, [*quick, "--set=epochs=2", *arguments])]
-        return CliRunner().invoke(build_app(), command, catch_exceptions=False)
+        return run_astral(command)
 
     return run
 

@@ -2,16 +2,16 @@ import importlib.metadata
 import json
 import re
 from dataclasses import astuple
-from pathlib import Path
 
 import pytest
 import torch
 
 from astral_allennlp.archive.manifest import Encoder, read_manifest
 from astral_allennlp.corpus.reading import read_corpus
+from tests import ROOT
 
 ONE_EPOCH = {"trainer.num_epochs": 1, "data_loader.batch_sampler.min_batches": 0}
-CONFIGS = Path(__file__).parents[2] / "training_configs"
+CONFIGS = ROOT / "training_configs"
 GOOD = ["Ana/B-PER left Lima/B-LOC ."] * 3
 
 

@@ -1,6 +1,6 @@
 from rich.console import Console
 
-from astral_allennlp.plugin.metric import SpanF1
+from astral_allennlp.plugin.taggers.metric import SpanF1
 from astral_allennlp.text.document import Sentence, Span
 from astral_allennlp.training.score_table import score_tables
 

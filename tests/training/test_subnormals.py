@@ -2,18 +2,18 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
 
-from astral_allennlp.core.precision import flushing_subnormals
+from astral_allennlp.encoders.precision import flushing_subnormals
+from tests import ROOT
 
 pytestmark = pytest.mark.skipif(
     not torch.set_flush_denormal(False), reason="this CPU cannot flush subnormal floats"
 )
 
-TINY = Path(__file__).parents[2] / "fixtures/tiny.jsonnet"
+TINY = ROOT / "fixtures/tiny.jsonnet"
 TRAIN_AND_COUNT = """
 import torch
 from allennlp.commands import main

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from astral_allennlp.analysis.calibration import Calibration
-from astral_allennlp.analysis.density import WINDOW_WORDS
 from astral_allennlp.analysis.learning_curve import LearningCurve
-from astral_allennlp.analysis.precision_recall import CurvePoint
-from astral_allennlp.analysis.runs import Run
+from astral_allennlp.analysis.report.density import WINDOW_WORDS
+from astral_allennlp.analysis.report.precision_recall import CurvePoint
+from astral_allennlp.analysis.report.runs import RunHistory
+from astral_allennlp.analysis.scoring.calibration import Calibration
 from astral_allennlp.errors import import_extra
 
 _F1 = "f1-measure-overall"
@@ -55,7 +55,7 @@ class _Line:
     band: Sequence[tuple[float, float]] = ()
 
 
-def training_charts(runs: Sequence[tuple[str, Run]]) -> list[Chart]:
+def training_charts(runs: Sequence[tuple[str, RunHistory]]) -> list[Chart]:
     """ASTRAL's Figures 8 and 7, for runs given with their colours."""
 
     def by_epoch(metric: str, scale: float) -> list[_Line]:

@@ -7,23 +7,23 @@ from functools import cached_property, partial
 from itertools import combinations, cycle, islice
 from pathlib import Path
 
-from astral_allennlp.analysis.comparison import Comparison, compare_predictions
-from astral_allennlp.analysis.density import WINDOW_WORDS, density_curve
-from astral_allennlp.analysis.evaluation import Evaluation
-from astral_allennlp.analysis.mistakes import Cell, Kind, Unpaired, confusion
-from astral_allennlp.analysis.names import short_names
-from astral_allennlp.analysis.precision_recall import CurvePoint, precision_recall_curve
 from astral_allennlp.analysis.report.charts import (
     calibration_chart,
     density_chart,
     precision_recall_chart,
     training_charts,
 )
+from astral_allennlp.analysis.report.density import WINDOW_WORDS, density_curve
+from astral_allennlp.analysis.report.names import short_names
 from astral_allennlp.analysis.report.passages import cell_key, script_data
+from astral_allennlp.analysis.report.precision_recall import CurvePoint, precision_recall_curve
+from astral_allennlp.analysis.report.runs import RunHistory
 from astral_allennlp.analysis.report.templating import render
-from astral_allennlp.analysis.runs import Run
-from astral_allennlp.analysis.terminal import describe_bootstrap
-from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.analysis.scoring.comparison import Comparison, compare_predictions
+from astral_allennlp.analysis.scoring.evaluation import Evaluation
+from astral_allennlp.analysis.scoring.mistakes import Cell, Kind, Unpaired, confusion
+from astral_allennlp.analysis.scoring.terminal import describe_bootstrap
+from astral_allennlp.analysis.scoring.transcript import Transcript
 
 _COLOURS = "#3b5bdb", "#e8740c", "#0c9488", "#b03cb5", "#74940f", "#d6336c", "#1a9fd9", "#8a5a2b"
 _GOLD_COLOUR = "#1d2433"
@@ -69,7 +69,7 @@ def render_page(
     gold: Transcript,
     evaluations: Sequence[Evaluation],
     names: Sequence[str],
-    runs: Sequence[Run] = (),
+    runs: Sequence[RunHistory] = (),
     train: Transcript | None = None,
     warnings: Sequence[str] = (),
 ) -> str:

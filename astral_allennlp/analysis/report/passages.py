@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from astral_allennlp.analysis.calibration import probability
-from astral_allennlp.analysis.disputes import find_disputes
-from astral_allennlp.analysis.evaluation import Evaluation
-from astral_allennlp.analysis.mistakes import Cell, Mistake, Unpaired
-from astral_allennlp.analysis.transcript import Transcript
+from astral_allennlp.analysis.report.disputes import find_disputes
+from astral_allennlp.analysis.scoring.calibration import probability
+from astral_allennlp.analysis.scoring.evaluation import Evaluation
+from astral_allennlp.analysis.scoring.mistakes import Cell, Mistake, Unpaired
+from astral_allennlp.analysis.scoring.transcript import Transcript
 from astral_allennlp.text.direction import direction_marks, starts_right_to_left
 from astral_allennlp.text.document import Span
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from astral_allennlp.analysis.terminal import percent, percent_range
+from astral_allennlp.analysis.scoring.terminal import percent, percent_range
 from astral_allennlp.errors import import_extra
 
 

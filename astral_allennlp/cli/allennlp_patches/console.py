@@ -2,11 +2,11 @@
 
 import logging
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
 from astral_allennlp.compat.patching import around, patches
+from astral_allennlp.messages import MessageFormatter, log, progress
 
 #: Stock notices that call for no action.
 _IDLE_WARNINGS = ("You provided a validation dataset but patience was set to None",)
@@ -17,7 +17,7 @@ def _belongs_on_the_console(record: logging.LogRecord) -> bool:
     if record.levelno >= logging.WARNING:
         return not message.startswith(_IDLE_WARNINGS)
     # `Metrics:` is the only line of scores that a stock run shows.
-    return record.name.startswith("astral_allennlp.") or message.startswith("Metrics: ")
+    return record.name == log.name or message.startswith("Metrics: ")
 
 
 def quieten_console() -> None:
@@ -26,7 +26,7 @@ def quieten_console() -> None:
     for handler in logging.getLogger().handlers:
         if type(handler) is logging.StreamHandler:
             handler.addFilter(_belongs_on_the_console)
-            handler.setFormatter(logging.Formatter("%(message)s"))
+            handler.setFormatter(MessageFormatter())
 
 
 @patches("allennlp.common.logging")
@@ -40,12 +40,10 @@ def send_parameters_to_the_log_alone(module: Any) -> None:
 
 
 @patches("allennlp.common.tqdm")
-def clear_finished_bars(module: Any) -> None:
-    """Finished bars pile up, and each is redrawn ten times a second even into a file."""
+def use_our_progress_bar(module: Any) -> None:
+    """Stock bars pile up, and each is redrawn ten times a second even into a file."""
 
-    @around(module.Tqdm, "tqdm")
-    def tqdm(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        sparing = {} if sys.stderr.isatty() else {"mininterval": 10, "delay": 10}
-        return original(*args, **{"leave": False, **sparing, **kwargs})
+    def tqdm(items: Any = None, desc: str = "", total: int | None = None, **_: Any) -> Any:
+        return progress(desc, "steps", items, total=total)
 
-    module.Tqdm.tqdm = staticmethod(module.Tqdm.tqdm)
+    module.Tqdm.tqdm = staticmethod(tqdm)

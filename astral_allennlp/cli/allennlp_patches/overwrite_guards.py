@@ -59,7 +59,7 @@ def guard_the_inputs_of_train(train: Any) -> None:
 
 def _paths_in(key: str, value: str) -> list[str]:
     """Only a data path may join several datasets, each with its types."""
-    from astral_allennlp.plugin.datasets import parse_datasets
+    from astral_allennlp.corpus.datasets import parse_datasets
 
     if not key.endswith("_data_path"):
         return [value]

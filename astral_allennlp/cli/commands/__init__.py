@@ -1,1 +1,1 @@
-"""One module a command, holding a function of the same name. Heavy imports go inside it."""
+"""A folder for each of a user's jobs, and a module for each command. Heavy imports go inside it."""

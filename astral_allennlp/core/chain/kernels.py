@@ -11,7 +11,7 @@ from math import inf
 import numpy as np
 from numpy import ndarray
 
-from astral_allennlp.core.jit import kernel
+from astral_allennlp.jit import kernel
 
 
 @kernel

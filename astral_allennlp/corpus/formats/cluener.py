@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.annotated import read_annotated
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.offsets import INCLUSIVE
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.annotated import read_annotated
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import INCLUSIVE
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import read_text, text_key
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.errors import quote
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     types = record.get(source.options.tag_column or "label")
     return bool(text_key(source, record)) and _maps_to(dict, types)
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     texts = []
     for record in records:
         if key := record.key(source.options.tag_column or "label"):

@@ -3,25 +3,25 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.annotated import have_scores, read_annotated
-from astral_allennlp.corpus.character_spans import character_spans
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.offsets import CHARACTERS, UTF16
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.annotated import have_scores, read_annotated
+from astral_allennlp.corpus.parsing.character_spans import character_spans
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import CHARACTERS, UTF16
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import find_span_keys, read_texts, text_key
-from astral_allennlp.corpus.source import Source
 from astral_allennlp.text.document import Document
 
 # The key has changed from release to release, and `label` may hold a text's classes.
 _SPAN_KEYS = ("entities", "label", "labels", "annotations")
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     keys = [source.options.tag_column] if source.options.tag_column else _SPAN_KEYS
     return bool(text_key(source, record)) and any(isinstance(record.get(k), list) for k in keys)
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     keys = find_span_keys(source, records, *_SPAN_KEYS)
     # doccano counts offsets in the browser, in UTF-16. Python scripts count characters.
     is_export = any(map(_has_doccano_spans, records, keys))
@@ -36,7 +36,7 @@ def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]
         yield {**document.fields, "text": document.text, "label": triples}
 
 
-def _has_doccano_spans(record: Record, key: str | None) -> bool:
+def _has_doccano_spans(record: FileRecord, key: str | None) -> bool:
     """doccano writes triples under `label` or `labels`, or objects with a `start_offset`."""
     spans = record.get(key)
     first = spans[0] if isinstance(spans, list) and spans else None

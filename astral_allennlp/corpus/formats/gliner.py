@@ -7,24 +7,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.character_spans import align
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.offsets import TOKENS, TOKENS_INCLUSIVE, AnnotatedText, resolve
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.character_spans import align
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import TOKENS, TOKENS_INCLUSIVE, AnnotatedText, resolve
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import (
     are_spans,
     find_span_keys,
     read_spans,
     text_key,
 )
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import are_characters
 
 _SPAN_KEYS = ("ner", "entities", "spans", "labels", "label")
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     if not isinstance(record.get(_word_key(source, record)), list):
         return False
     keys = [source.options.tag_column] if source.options.tag_column else _SPAN_KEYS
@@ -33,7 +34,7 @@ def matches(source: Source, record: Record) -> bool:
     return not text_key(source, record) and any(are_spans(record.get(key)) for key in keys)
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     word_lists = [_words(source, record) for record in records]
     separator = "" if are_characters([word for words in word_lists for word in words]) else " "
     keys = find_span_keys(source, records, *_SPAN_KEYS)
@@ -66,12 +67,12 @@ def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]
             yield {**document.fields, "tokenized_text": sentence.words, "ner": spans}
 
 
-def _word_key(source: Source, record: Record) -> str | None:
+def _word_key(source: Source, record: FileRecord) -> str | None:
     given = source.options.word_column
     return record.key(given) if given else record.key("tokenized_text", "tokens", "words")
 
 
-def _words(source: Source, record: Record) -> list[str]:
+def _words(source: Source, record: FileRecord) -> list[str]:
     words = record.get(_word_key(source, record))
     if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
         raise source.error(record.line, f"the words must be a list of strings, not {quote(words)}")

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from astral_allennlp.corpus.contents import Contents
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import TaggedSentence, normalise_tag, read_tagged
 from astral_allennlp.corpus.schemes import write_tags
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import TaggedSentence, normalise_tag, read_tagged
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.text.document import Document
 
 _ITEM = re.compile(r"[^ \t]+")

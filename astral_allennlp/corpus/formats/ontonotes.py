@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Sentence, Span
 
 _WORD, _ENTITY = 3, 10

@@ -6,17 +6,18 @@ from itertools import accumulate
 from typing import Any
 
 from astral_allennlp.corpus import schemes
-from astral_allennlp.corpus.character_spans import align, assemble, place_words
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.offsets import CHARACTERS, AnnotatedText, resolve
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.character_spans import align, assemble, place_words
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import CHARACTERS, AnnotatedText, resolve
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import read_spans, score_of
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Span, split_nested
 from astral_allennlp.text.tokeniser import Offsets, Tokeniser, are_characters
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     if source.options.tag_column not in (None, "tags", "entities"):
         return False
     if _is_error(record) or {"words", "tags", "entities"} <= record.values.keys():
@@ -26,7 +27,7 @@ def matches(source: Source, record: Record) -> bool:
     return "words" in record.values and isinstance(first, dict) and "token_start" in first
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     """`entities` is the truth, since a user who filters or adds entities leaves `tags` stale."""
     documents = []
     for record in records:
@@ -42,11 +43,11 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
     return Contents(documents, word_column="words", tag_column=key)
 
 
-def _is_error(record: Record) -> bool:
+def _is_error(record: FileRecord) -> bool:
     return "error" in record.values and not record.key("words", "tokens", "sentences", "text")
 
 
-def _read_document(source: Source, record: Record) -> Document:
+def _read_document(source: Source, record: FileRecord) -> Document:
     words = _list_of(str, source, record, "words")
     placed = place_words(Document.from_words([words]), record.get("text"))
     text, offsets, line = placed.text, placed.sentences[0].offsets, record.line
@@ -77,7 +78,7 @@ def _read_document(source: Source, record: Record) -> Document:
     return assemble(text, offsets, starts, spans, line)
 
 
-def _list_of(kind: type, source: Source, record: Record, key: str) -> list[Any]:
+def _list_of(kind: type, source: Source, record: FileRecord, key: str) -> list[Any]:
     items = record.values.get(key)
     if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
         what = "strings" if kind is str else "objects"
@@ -102,10 +103,10 @@ def _word_span(entity: dict[str, Any], offsets: Offsets) -> Span | None:
     start, end = offsets[first][0], offsets[last - 1][1]
     if (entity.get("start", start), entity.get("end", end)) != (start, end):
         return None
-    return Span(first, last, label, score_of(Record(0, entity)))
+    return Span(first, last, label, score_of(FileRecord(0, entity)))
 
 
-def _sentence_starts(source: Source, record: Record, text: str, offsets: Offsets) -> list[int]:
+def _sentence_starts(source: Source, record: FileRecord, text: str, offsets: Offsets) -> list[int]:
     """A record does not say where its sentences end, so they are found as the tagger found them."""
     given = record.get("sentences")
     if isinstance(given, list) and all(isinstance(sentence, list) for sentence in given):

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.annotated import read_annotated
-from astral_allennlp.corpus.character_spans import character_spans
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.offsets import AnnotatedText
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.annotated import read_annotated
+from astral_allennlp.corpus.parsing.character_spans import character_spans
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import AnnotatedText
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import find_span_keys, read_text, text_key
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Span
 
 #: Marks the tasks that we write for review, as one with no spans has no score to tell it by.
@@ -23,13 +24,13 @@ OWN_KEYS = ("spans", "tokens", "answer")
 TASK_KEYS = ("_input_hash", "_task_hash", "_view_id")
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     is_answered_task = bool(record.key("_task_hash", "_input_hash") and record.key("answer"))
     has_spans = isinstance(record.get("spans"), list)
     return bool(text_key(source, record)) and (has_spans or is_answered_task)
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     """Prodigy's own `tokens` are not used, since new text must be split as this text is."""
     keys = find_span_keys(source, records, "spans")
     has_suggestions = any(map(_is_suggestion, records))
@@ -88,7 +89,7 @@ def _suggestion(document: Document, spans: Sequence[Span]) -> dict[str, Any]:
     return {"spans": written, "tokens": tokens, _SUGGESTION: True}
 
 
-def _is_suggestion(record: Record) -> bool:
+def _is_suggestion(record: FileRecord) -> bool:
     spans = record.get("spans")
     has_scores = isinstance(spans, list) and any(
         isinstance(s, dict) and "score" in s for s in spans
@@ -96,7 +97,7 @@ def _is_suggestion(record: Record) -> bool:
     return not record.key("answer") and bool(has_scores or record.key(_SUGGESTION))
 
 
-def _is_accepted(source: Source, record: Record, what: str) -> bool:
+def _is_accepted(source: Source, record: FileRecord, what: str) -> bool:
     answer = str(record.get("answer") or "accept").strip().lower()
     if answer in ("reject", "ignore"):
         source.warn(record.line, f'{what} with the answer "{answer}" were left out')
@@ -105,14 +106,15 @@ def _is_accepted(source: Source, record: Record, what: str) -> bool:
     return answer == "accept"
 
 
-def _accepted_spans(source: Source, record: Record, key: str | None) -> Any:
+def _accepted_spans(source: Source, record: FileRecord, key: str | None) -> Any:
     spans = record.get(key)
     if not isinstance(spans, list):
         return spans
     return [
         span
         for span in spans
-        if not isinstance(span, dict) or _is_accepted(source, Record(record.line, span), "spans")
+        if not isinstance(span, dict)
+        or _is_accepted(source, FileRecord(record.line, span), "spans")
     ]
 
 

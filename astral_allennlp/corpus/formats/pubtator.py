@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from astral_allennlp.corpus.annotated import read_annotated
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.offsets import AnnotatedText
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.corpus.parsing.annotated import read_annotated
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import AnnotatedText
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Span
 
 _PASSAGE = re.compile(r"([^|\s]+)\|([ta])\|(.*)")

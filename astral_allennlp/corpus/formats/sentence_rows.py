@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.formats import tokens
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.record_files.cells import find_words, split_tags, split_words
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import are_spans
-from astral_allennlp.corpus.source import Source
 
 # Columns of other kinds of tag, which are read only if `tag_column` names them.
 _NOT_ENTITIES = ("pos", "chunk", "box", "mask", "_ids")
 _MAX_KEYS = 50
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     return not any(map(are_spans, record.values.values())) and bool(_keys(source, record))
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     keys = next(filter(None, (_keys(source, record) for record in records)), None)
     if keys is None:
         raise source.error(records[0].line, "no row holds a sentence and a tag for each word")
@@ -32,7 +32,7 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
     return tokens.read_lists(source, as_lists, lambda record: keys)
 
 
-def _keys(source: Source, record: Record) -> tuple[str, str] | None:
+def _keys(source: Source, record: FileRecord) -> tuple[str, str] | None:
     """The keys of the words and of the tags. The usual names are tried first."""
 
     def candidates(given: object, usual: Sequence[str]) -> list[str]:

@@ -6,30 +6,30 @@ Any other list of spans beside a text is read here too, under whatever key it is
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.annotated import have_scores, read_annotated
-from astral_allennlp.corpus.character_spans import character_spans
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.annotated import have_scores, read_annotated
+from astral_allennlp.corpus.parsing.character_spans import character_spans
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import (
     are_spans,
     find_span_keys,
     read_texts,
     text_key,
 )
-from astral_allennlp.corpus.source import Source
 from astral_allennlp.text.document import Document
 
 _SPAN_KEYS = ("entities", "spans", "label", "labels", "annotations")
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     lists = {key.lower(): value for key, value in record.values.items() if are_spans(value)}
     has_pairs = any(isinstance(spans[0], dict) and "span" in spans[0] for spans in lists.values())
     has_own_key = bool(lists) and not any(isinstance(record.get(key), list) for key in _SPAN_KEYS)
     return bool(text_key(source, record)) and (has_pairs or has_own_key)
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     found = (key for record in records for key, value in record.values.items() if are_spans(value))
     keys = find_span_keys(source, records, *_SPAN_KEYS, next(found, ""))
     texts = read_texts(source, records, keys)

@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.record_files.record import Record
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import TaggedSentence, read_tagged
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import TaggedSentence, read_tagged
+from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.errors import quote
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     tokens = (token for sentence in _sentences(record) for token in sentence)
     first = next(tokens, None)
     return isinstance(first, dict) and _word_and_tag(source, first)[1] is not None
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     kept, documents = [], []
     for record in records:
         if tagged := [_read_sentence(source, record.line, s) for s in _sentences(record) if s]:
@@ -29,7 +30,7 @@ def read(source: Source, records: Sequence[Record]) -> Contents:
     return replace(contents, documents=[replace(d, fields=record.fields()) for d, record in pairs])
 
 
-def _sentences(record: Record) -> list[list[Any]]:
+def _sentences(record: FileRecord) -> list[list[Any]]:
     sentences = record.get("sentences") or [record.get("tokens")]
     if not isinstance(sentences, list):
         return []
@@ -54,5 +55,5 @@ def _read_sentence(source: Source, line: int, tokens: list[Any]) -> TaggedSenten
 
 
 def _word_and_tag(source: Source, token: dict[str, Any]) -> tuple[Any, Any]:
-    given, options = Record(0, token), source.options
+    given, options = FileRecord(0, token), source.options
     return given.get(options.word_column or "text", "word"), given.get(options.tag_column or "ner")

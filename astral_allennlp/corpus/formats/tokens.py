@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from astral_allennlp.corpus.character_spans import place_words
-from astral_allennlp.corpus.contents import Contents
+from astral_allennlp.corpus.parsing.character_spans import place_words
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.corpus.record_files.cells import split_tags
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import are_spans
 from astral_allennlp.corpus.schemes import write_tags
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import TaggedSentence, is_clear_tag, read_tagged
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document
 
 WORD_KEYS = ("sentences", "tokens", "words", "sentence", "text")
@@ -22,7 +23,7 @@ TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label", "ner_labels")
 Keys = tuple[str | None, str | None]
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     word_key, tag_key = _keys(source, record)
     if word_key is None or tag_key is None:
         return False
@@ -31,12 +32,12 @@ def matches(source: Source, record: Record) -> bool:
     return not any(isinstance(w, dict) for w in words) and not are_spans(tags) and bool(tags)
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     return read_lists(source, records, partial(_keys, source))
 
 
 def read_lists(
-    source: Source, records: Sequence[Record], keys: Callable[[Record], Keys]
+    source: Source, records: Sequence[FileRecord], keys: Callable[[FileRecord], Keys]
 ) -> Contents:
     """Reads the lists of words and of tags that each record has under its `keys`."""
     tagged = [(record, _sentences(source, record, keys(record))) for record in records]
@@ -69,7 +70,7 @@ def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]
             yield {**record, "tokens": words[0], "ner_tags": tags[0]}
 
 
-def _keys(source: Source, record: Record) -> Keys:
+def _keys(source: Source, record: FileRecord) -> Keys:
     def first_list(given: object, usual: Sequence[str]) -> str | None:
         names = [given] if given else usual
         return record.key(*(name for name in names if isinstance(record.get(name), list)))
@@ -79,7 +80,7 @@ def _keys(source: Source, record: Record) -> Keys:
 
 
 def _warn_of_rivals(
-    source: Source, records: Sequence[Record], word_key: str | None, tag_key: str | None
+    source: Source, records: Sequence[FileRecord], word_key: str | None, tag_key: str | None
 ) -> None:
     """A file may hold a prediction beside the gold tags, and which is meant cannot be told."""
     for record in records:
@@ -97,7 +98,7 @@ def _warn_of_rivals(
                 return
 
 
-def _sentences(source: Source, record: Record, keys: Keys) -> list[TaggedSentence]:
+def _sentences(source: Source, record: FileRecord, keys: Keys) -> list[TaggedSentence]:
     word_key, tag_key = keys
     if word_key is None or tag_key is None:
         missing = "words, such as `tokens`" if word_key is None else "tags, such as `ner_tags`"
@@ -120,7 +121,7 @@ def _sentences(source: Source, record: Record, keys: Keys) -> list[TaggedSentenc
     return sentences
 
 
-def _text(source: Source, record: Record, value: object) -> str:
+def _text(source: Source, record: FileRecord, value: object) -> str:
     if type(value) not in (str, int):
         raise source.error(record.line, f"a word or tag must be a string, not {quote(value)}")
     return str(value)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from astral_allennlp.corpus.character_spans import align
-from astral_allennlp.corpus.contents import Contents
-from astral_allennlp.corpus.offsets import UTF16, AnnotatedText
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.corpus.parsing.character_spans import align
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import UTF16, AnnotatedText
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Span
 
 # sentence-token, an optional .sub-token, start-end, and the other cells

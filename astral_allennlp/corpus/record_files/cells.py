@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from astral_allennlp.corpus.source import Source
-from astral_allennlp.corpus.tagged import is_clear_tag, may_be_outside, normalise_tag
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import is_clear_tag, may_be_outside, normalise_tag
 from astral_allennlp.text.tokeniser import are_characters
 
 Key = TypeVar("Key")

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from astral_allennlp.corpus.json_lines import dump_line
-from astral_allennlp.corpus.record_files.record import Record
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.errors import quote
+from astral_allennlp.sources.json_lines import dump_line
 
 _GAP = re.compile(r"[\s\ufeff]*")
 # A comment or a code fence on top still counts as JSON, so that the error is about the JSON.
@@ -20,7 +21,7 @@ def matches(source: Source) -> bool:
     return bool(_OPENING.match(source.text))
 
 
-def read_records(source: Source) -> list[Record]:
+def read_records(source: Source) -> list[FileRecord]:
     """One object a line, an array of them, or an object that wraps such an array."""
     values = list(_values(source))
     if len(values) == 1 and (inner := _wrapped(values[0][1])):
@@ -28,7 +29,7 @@ def read_records(source: Source) -> list[Record]:
     if len(values) > 1 and values[0][0] == values[-1][0]:
         source.by_record = True
         values = list(enumerate((value for _, value in values), 1))
-    return [Record(line, _as_object(source, line, value)) for line, value in values]
+    return [FileRecord(line, _as_object(source, line, value)) for line, value in values]
 
 
 def _as_object(source: Source, line: int, value: Any) -> dict[str, Any]:
@@ -61,7 +62,7 @@ def _wrapped(value: Any) -> list[Any]:
     """The records inside a file's only object, unless that object is itself a record."""
     if not isinstance(value, dict):
         return []
-    if Record(0, value).key("text", "tokens", "words", "tokenized_text", "annotation_id"):
+    if FileRecord(0, value).key("text", "tokens", "words", "tokenized_text", "annotation_id"):
         return []
     if isinstance(value.get("data"), dict | str):
         return []
@@ -74,7 +75,7 @@ def _may_be_record(value: Any) -> bool:
     """False for a span, so that a lone record is not mistaken for a wrapper of its spans."""
     if not isinstance(value, dict):
         return _is_training_pair(value)
-    return not Record(0, value).key("start", "start_offset", "start_char", "begin", "span")
+    return not FileRecord(0, value).key("start", "start_offset", "start_char", "begin", "span")
 
 
 def _values(source: Source) -> Iterator[tuple[int, Any]]:

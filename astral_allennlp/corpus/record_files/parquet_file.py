@@ -3,17 +3,17 @@
 import json
 from typing import Any
 
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.source import MAX_BYTES, Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.schemes import UNKNOWN
-from astral_allennlp.corpus.source import MAX_BYTES, Source
-from astral_allennlp.corpus.streams.tables import open_parquet
+from astral_allennlp.sources.tables import open_parquet
 
 
 def matches(source: Source) -> bool:
     return source.head.startswith(b"PAR1") and source.content.endswith(b"PAR1")
 
 
-def read_records(source: Source) -> list[Record]:
+def read_records(source: Source) -> list[FileRecord]:
     from pyarrow import ArrowException
 
     source.by_record = True
@@ -31,7 +31,7 @@ def read_records(source: Source) -> list[Record]:
     for row in rows:
         for column in names.keys() & row.keys():
             row[column] = _named(row[column], names[column])
-    return [Record(number, row) for number, row in enumerate(rows, 1)]
+    return [FileRecord(number, row) for number, row in enumerate(rows, 1)]
 
 
 def _label_names(metadata: bytes) -> dict[str, list[str]]:

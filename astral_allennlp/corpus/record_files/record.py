@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from astral_allennlp.corpus.tagged import is_clear_tag
+from astral_allennlp.corpus.parsing.tagged import is_clear_tag
 
 #: Keys that some format gives a meaning. Any others are the user's, and are carried along.
 _RESERVED = {"text", "sentence", "astral_suggestion"}
@@ -18,7 +18,7 @@ _TOPIC_KEYS = {"tags", "label", "labels"}
 
 
 @dataclass(frozen=True)
-class Record:
+class FileRecord:
     line: int
     values: dict[str, Any]
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from astral_allennlp.corpus.character_spans import place_words
-from astral_allennlp.corpus.offsets import AnnotatedText
-from astral_allennlp.corpus.record_files.record import Record
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.corpus.parsing.character_spans import place_words
+from astral_allennlp.corpus.parsing.offsets import AnnotatedText
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Span
 
 _TEXT_KEYS = ("text", "data", "sentence", "content")
@@ -17,7 +18,7 @@ _QUOTE_KEYS = ("text", "mention", "word", "value", "surface")
 _LABEL_KEYS = ("label", "labels", "type", "tag", "entity_type", "entity_group")
 
 
-def text_key(source: Source, record: Record) -> str | None:
+def text_key(source: Source, record: FileRecord) -> str | None:
     """The key under which the record has its raw text."""
     given = source.options.word_column
     names = [given] if given else _TEXT_KEYS
@@ -34,7 +35,7 @@ def are_spans(value: Any) -> bool:
     return None not in (start, label)
 
 
-def find_span_keys(source: Source, records: Sequence[Record], *usual: str) -> list[str | None]:
+def find_span_keys(source: Source, records: Sequence[FileRecord], *usual: str) -> list[str | None]:
     """The key of each record's spans: `tag_column`, or the first `usual` key that the file uses."""
     if given := source.options.tag_column:
         keys = [record.key(given) for record in records]
@@ -55,7 +56,7 @@ def find_span_keys(source: Source, records: Sequence[Record], *usual: str) -> li
 
 
 def read_texts(
-    source: Source, records: Sequence[Record], keys: Sequence[str | None]
+    source: Source, records: Sequence[FileRecord], keys: Sequence[str | None]
 ) -> list[AnnotatedText]:
     """Each record's raw text with the spans under its key."""
     texts = []
@@ -66,7 +67,7 @@ def read_texts(
     return texts
 
 
-def read_text(source: Source, record: Record, items: Any, key: str | None) -> AnnotatedText:
+def read_text(source: Source, record: FileRecord, items: Any, key: str | None) -> AnnotatedText:
     """The record's raw text with `items` as its spans, which came from under `key`."""
     own_key = text_key(source, record)
     if own_key is None:
@@ -92,7 +93,7 @@ def read_spans(source: Source, line: int, items: Any) -> tuple[list[Span], dict[
         if start is None or end is None or labels in (None, "", []):
             cause = f"a span needs a start, an end and a label, unlike {quote(item)}"
             raise source.error(line, cause)
-        details = Record(line, item if isinstance(item, dict) else {})
+        details = FileRecord(line, item if isinstance(item, dict) else {})
         quoted = details.get(*_QUOTE_KEYS)
         for label in labels if isinstance(labels, list) else [labels]:
             spans.append(Span(start, end, _label_name(source, line, label), score_of(details)))
@@ -101,7 +102,7 @@ def read_spans(source: Source, line: int, items: Any) -> tuple[list[Span], dict[
     return spans, quotes
 
 
-def score_of(span: Record) -> float | None:
+def score_of(span: FileRecord) -> float | None:
     score = span.get("score")
     return float(score) if type(score) in (int, float) and 0 <= score <= 1 else None
 
@@ -116,7 +117,7 @@ def _parts(item: Any) -> tuple[Any, Any, Any]:
     """A span's start, end and label, each None if it is missing."""
     start = end = label = pair = None
     if isinstance(item, dict):
-        given = Record(0, item)
+        given = FileRecord(0, item)
         start, end = given.get(*_START_KEYS), given.get(*_END_KEYS)
         label, pair = given.get(*_LABEL_KEYS), given.get(*_PAIR_KEYS)
     elif isinstance(item, list) and len(item) >= 3:

@@ -8,13 +8,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from astral_allennlp.corpus.json_lines import MAX_LINE_LENGTH
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import is_clear_tag, is_one_tag, may_be_outside
 from astral_allennlp.corpus.record_files import cells
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import are_spans
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.spreadsheet import find_escaped
-from astral_allennlp.corpus.tagged import is_clear_tag, is_one_tag, may_be_outside
+from astral_allennlp.errors import quote
+from astral_allennlp.sources.json_lines import MAX_LINE_LENGTH
+from astral_allennlp.sources.spreadsheet import find_escaped
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 100
@@ -38,7 +39,7 @@ def matches(source: Source) -> bool:
     return _find_layout(source) is not None
 
 
-def read_records(source: Source) -> list[Record]:
+def read_records(source: Source) -> list[FileRecord]:
     """A record for each row. The columns of a table with no header are named 1, 2, 3…"""
     layout = _find_layout(source)
     if layout is None:
@@ -61,7 +62,7 @@ def read_records(source: Source) -> list[Record]:
                 "a cell that holds the separator goes in double quotes",
             )
     escaped = find_escaped(cell for row in rows for cell in row.cells)
-    records = [Record(row.line, {}) for row in rows]
+    records = [FileRecord(row.line, {}) for row in rows]
     for column, name in enumerate(names):
         column_cells = [(row.line, "".join(row.cells[column : column + 1])) for row in rows]
         for record, value in zip(records, _values(source, column_cells, escaped), strict=True):

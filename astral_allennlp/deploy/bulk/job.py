@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from itertools import chain, tee
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,25 +15,25 @@ from typing import Any
 import typer
 from more_itertools import peekable
 
+from astral_allennlp import __version__
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.writing import find_weights
-from astral_allennlp.corpus.streams import inputs
-from astral_allennlp.corpus.streams.texts import TextOptions, TextRecord, kind_of
+from astral_allennlp.corpus.unlabelled import inputs
+from astral_allennlp.corpus.unlabelled.texts import TextOptions, TextRecord, kind_of
 from astral_allennlp.deploy.bulk import outputs
 from astral_allennlp.deploy.bulk.journal import file_stamps, open_journal
 from astral_allennlp.deploy.bulk.workers import TagInOrder, start_workers
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, has_gzip_suffix, is_stream, refuse_to_overwrite
 from astral_allennlp.loading import StoredTagger
+from astral_allennlp.messages import progress
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.options import TaggingOptions
-from astral_allennlp.tagging.predict_file import progress_bar
 from astral_allennlp.tagging.rules.rule_files import find_rule_file
 from astral_allennlp.tagging.streaming import Failures
 
 #: Small enough that progress shows within seconds over a transformer, and that a kill loses little.
 _BATCH_CHARACTERS = 20_000
-_BAR = {"unit": " characters", "unit_scale": True, "smoothing": 0.05}
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 _Write = Callable[[Sequence[bytes]], None]
@@ -146,7 +145,8 @@ class _Job:
             passed += sum(map(TextRecord.characters, next(batches)[0]))
         sent, kept = tee(batches)
         results = tag_in_order(batch for batch, _ in sent)
-        with progress_bar(self._is_on_screen, total=total, initial=passed, **_BAR) as bar:
+        hidden = self._is_on_screen
+        with progress("tagging", "characters", total=total, done=passed, hidden=hidden) as bar:
             for tagged, (batch, written) in zip(results, kept, strict=True):
                 write(tagged.lines[written:])
                 count += len(batch) - written
@@ -157,7 +157,7 @@ class _Job:
 
     def _tag_into(self, output: Path, tag: _Tag, resume: bool) -> tuple[int, Failures]:
         settings = self.text, vars(self.reading), self.options, self.format
-        identity = version("astral_allennlp"), file_stamps(self._files_read), settings
+        identity = __version__, file_stamps(self._files_read), settings
         is_journal = self.format == "jsonl" and not has_gzip_suffix(output)
         with open_journal(output, is_journal, identity, resume) as journal:
             count, failures = tag(journal.append, journal.done)

@@ -7,7 +7,6 @@ JSON Lines is its own journal. Any other is written from the journal at the end.
 
 import json
 import shutil
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
+from astral_allennlp.messages import log
 from astral_allennlp.tagging.streaming import Failures, describe_error
 
 _FORMAT_VERSION = 1
@@ -64,9 +64,7 @@ def open_journal(output: Path, is_json_lines: bool, job: object, resume: bool) -
             )
         if not goes_on:
             if resume and output.exists():
-                warnings.warn(
-                    f"{output} is not an unfinished run's, so it is made anew", stacklevel=1
-                )
+                log.warning(f"{output} is not an unfinished run's, so it is made anew")
             stamp_file.unlink(missing_ok=True)  # first, so that it never vouches for older lines
         with path.open("r+b" if goes_on else "wb") as file:
             done, failures = _keep_whole_lines(file) if goes_on else (0, Failures())

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -12,12 +11,13 @@ from gzip import GzipFile
 from pathlib import Path
 from typing import IO, Any
 
-from astral_allennlp.corpus.json_lines import dump_line
-from astral_allennlp.corpus.spreadsheet import escape_formula
-from astral_allennlp.corpus.streams.tables import plain_suffix
 from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write, has_gzip_suffix
+from astral_allennlp.messages import log
+from astral_allennlp.sources.json_lines import dump_line
+from astral_allennlp.sources.spreadsheet import escape_formula
+from astral_allennlp.sources.tables import plain_suffix
 from astral_allennlp.tagging.highlighting import for_terminal, printable
 from astral_allennlp.tagging.streaming import describe_error
 from astral_allennlp.text.document import Span
@@ -104,9 +104,9 @@ def _write_as_corpus(journal: Path, output: Path, format: str) -> None:
     except AstralError as error:
         raise AstralError(f"No record has any words, so there is no {format} to write.") from error
     for notice in corpus.warnings_besides_nesting:
-        warnings.warn(f"{notice.message} ({notice.count:,})", stacklevel=1)
+        log.warning(f"{notice.message} ({notice.count:,})")
     for loss in write_corpus(corpus.documents, output, format):
-        warnings.warn(f"{format} does not keep {loss}", stacklevel=1)
+        log.warning(f"{format} does not keep {loss}")
 
 
 def _packing(path: Path, file: IO[bytes]) -> Any:

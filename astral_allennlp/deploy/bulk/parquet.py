@@ -8,8 +8,8 @@ from typing import IO, Any
 
 from more_itertools import constrained_batches
 
-from astral_allennlp.corpus.json_lines import dump_line
-from astral_allennlp.corpus.streams.tables import open_parquet
+from astral_allennlp.sources.json_lines import dump_line
+from astral_allennlp.sources.tables import open_parquet
 
 Record = dict[str, Any]
 #: A table's columns are known only once all its records have been seen, so they are read again.

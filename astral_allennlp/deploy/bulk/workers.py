@@ -4,15 +4,15 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
-from astral_allennlp.corpus.streams.texts import TextRecord
+from astral_allennlp.corpus.unlabelled.texts import TextRecord
 from astral_allennlp.errors import AstralError
+from astral_allennlp.processes import exit_when_closed
 from astral_allennlp.tagging.streaming import TaggedBatch, tag_batch
 from astral_allennlp.tagging.tagger import Tagger
 
@@ -59,18 +59,11 @@ def start_workers(load: Callable[[], Tagger], workers: int) -> Iterator[TagInOrd
 
 def _start(lifeline: Any, workers: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
-    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+    exit_when_closed(lifeline)  # when the parent gives up, or is killed
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     threads = os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores // workers)))
     if torch := sys.modules.get("torch"):  # the caller's script imported it before that was set
         torch.set_num_threads(int(threads))
-
-
-def _exit_with_parent(lifeline: Any) -> None:
-    """Nothing is ever sent. The pipe closes when the parent gives up, or is killed."""
-    with suppress(EOFError, OSError):
-        lifeline.recv()
-    os._exit(1)
 
 
 def _tag_in_worker(load: Callable[[], Tagger], batch: Batch) -> TaggedBatch:

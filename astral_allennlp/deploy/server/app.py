@@ -8,13 +8,13 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
-from importlib.metadata import version
 from importlib.resources import files
 from typing import TYPE_CHECKING, Annotated, Any
 
-from astral_allennlp.corpus.json_lines import dump_line
+from astral_allennlp import __version__
 from astral_allennlp.deploy.server.schema import EXAMPLES, RESPONSES, Health, Record
 from astral_allennlp.deploy.server.service import Refusal, Service
+from astral_allennlp.sources.json_lines import dump_line
 
 if TYPE_CHECKING:
     from fastapi import FastAPI, Request, Response
@@ -38,7 +38,7 @@ def build_app(service: Service) -> "FastAPI":
     app = FastAPIOffline(
         title="ASTRAL",
         summary="Finds named entities in text.",
-        version=version("astral_allennlp"),
+        version=__version__,
         servers=[{"url": "."}],
         lifespan=run_batcher,
         static_url=f"/{_STATIC_FILES}",

@@ -6,7 +6,6 @@ import re
 import shutil
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,7 +14,7 @@ from astral_allennlp.archive.encoders import ENCODERS_FOLDER
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import AnyPath
+from astral_allennlp.files import AnyPath, file_hash
 from astral_allennlp.loading import StoredTagger
 from astral_allennlp.tagging.rules.rule_files import find_rule_file
 
@@ -27,7 +26,6 @@ _REFUSED = {
 }
 #: How many taggers a worker keeps in memory, for a job that uses several.
 _TAGGERS_KEPT = 4
-_CHUNK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -100,11 +98,7 @@ def _copy_for_shipping(source: Path, name: str) -> str:
             write_archive(source, copy, include=[ENCODERS_FOLDER])
         else:
             shutil.copyfile(source, copy)
-        digest = sha256()
-        with copy.open("rb") as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                digest.update(chunk)
         # Spark reads a path as a URL, in which a space or a `#` has a meaning.
-        name = f"astral-{digest.hexdigest()[:32]}-{re.sub('[^A-Za-z0-9.]', '_', name)}"
+        name = f"astral-{file_hash(copy)[:32]}-{re.sub('[^A-Za-z0-9.]', '_', name)}"
         copy.replace(Path(_outbox().name, name))
     return name

@@ -5,11 +5,11 @@ from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.modules import Embedding, TokenEmbedder
 from torch import Tensor
 
-from astral_allennlp.core.memory import word_key
+from astral_allennlp.core.astral.memory import word_key
 from astral_allennlp.core.unit_vectors import FrozenVectors, window
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.passage import Word
-from astral_allennlp.plugin.vectors import find_vectors
+from astral_allennlp.plugin.data.passage import Word
+from astral_allennlp.plugin.embedders.unit_vectors import find_vectors
 from astral_allennlp.text.chinese import UNITS, units
 
 _UNKNOWN = 1  # AllenNLP's id for a token that is not in the vocabulary

@@ -8,7 +8,6 @@ from typing import Any, Optional
 from weakref import WeakKeyDictionary
 
 import torch
-from allennlp.common import Tqdm
 from allennlp.common.file_utils import cached_path
 from allennlp.modules import TokenEmbedder
 from torch import Tensor
@@ -16,14 +15,15 @@ from torch import Tensor
 from astral_allennlp.archive.encoders import ENCODERS_FOLDER, carried_encoders, name_in_index
 from astral_allennlp.archive.manifest import stored_manifest
 from astral_allennlp.cache import cache_folder
-from astral_allennlp.core.features.cache import FeatureCache
-from astral_allennlp.core.features.encoder import DocumentEncoder
-from astral_allennlp.core.features.int8 import quantise
-from astral_allennlp.core.features.prepacking import prepack_network
-from astral_allennlp.core.features.pretrained import Pretrained
-from astral_allennlp.core.precision import choose_dtype, has_accelerator
+from astral_allennlp.encoders.cache import FeatureCache
+from astral_allennlp.encoders.encoder import DocumentEncoder
+from astral_allennlp.encoders.int8 import quantise
+from astral_allennlp.encoders.precision import choose_dtype, has_accelerator
+from astral_allennlp.encoders.prepacking import prepack_network
+from astral_allennlp.encoders.pretrained import Pretrained
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.passage import Passage, Place, with_their_groups
+from astral_allennlp.messages import progress
+from astral_allennlp.plugin.data.passage import Passage, Place, with_their_groups
 from astral_allennlp.text import casing
 
 _PRECISIONS = "auto", "bfloat16", "float32", "int8"
@@ -107,7 +107,7 @@ class DocumentEmbedder(TokenEmbedder):
     def _encode(self, passages: Sequence[Passage]) -> None:
         """Text that will be read again goes to disk. Text that is only being tagged never does."""
         self._follow_device()
-        if on_disk := [passage for passage in passages if passage.lasting and self._caching]:
+        if on_disk := [passage for passage in passages if passage.cache_features and self._caching]:
             self._fill_cache(on_disk)
         in_memory = [passage for passage in passages if passage not in self._features]
         encoded = self.encoder.encode(list(map(self._words, in_memory)), lambda _: None)
@@ -122,8 +122,7 @@ class DocumentEmbedder(TokenEmbedder):
         documents = dict(zip(paths, words, strict=True))
         # Progress is counted in fractions of a word, whose rounding must not pass the total.
         total = sum(len(each) for path, each in documents.items() if not path.exists()) + 0.5
-        options = {"unit": " words", "unit_scale": True, "disable": total < 1}
-        with Tqdm.tqdm(desc="encoding", total=total, leave=None, **options) as bar:
+        with progress("encoding", "words", total=total, hidden=total < 1) as bar:
             for shard in cache.claim(documents):
                 encoded = self.encoder.encode([documents[path] for path in shard], bar.update)
                 for path, features in zip(shard, encoded, strict=True):

@@ -8,9 +8,9 @@ from torch import Tensor
 
 from astral_allennlp.core.mentions import BestMatch, other_mentions, surroundings
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.data.passage import Passage, PassageIndexer, Place, locate, pad_words
 from astral_allennlp.plugin.embedders.casing import CasingEmbedder
 from astral_allennlp.plugin.embedders.words import WordsEmbedder
-from astral_allennlp.plugin.passage import Passage, PassageIndexer, Place, locate, pad_words
 from astral_allennlp.text.casing import casing_bits
 
 _CASING_DIM = 8

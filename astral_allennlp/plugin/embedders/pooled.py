@@ -10,10 +10,10 @@ from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 from allennlp.nn.util import move_to_device
 from torch import Tensor, nn
 
-from astral_allennlp.core.memory import POOLINGS, WordMemory, word_key
+from astral_allennlp.core.astral.memory import POOLINGS, WordMemory, word_key
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.passage import Passage, PassageIndexer, locate
-from astral_allennlp.plugin.sampler import batch_by_length
+from astral_allennlp.plugin.data.passage import Passage, PassageIndexer, locate
+from astral_allennlp.plugin.data.sampler import batch_by_length
 from astral_allennlp.plugin.workers import from_every_worker
 
 _INNER = "inner_"

@@ -1,4 +1,3 @@
-import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, List, Optional
@@ -13,15 +12,14 @@ from more_itertools import constrained_batches, flatten, split_into
 from torch import Tensor
 
 from astral_allennlp.archive.student import LEXICON_NAME
-from astral_allennlp.core.student import ContextNetwork, WordNetwork
+from astral_allennlp.core.student.network import ContextNetwork, WordNetwork
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
-from astral_allennlp.plugin.lexicon import build_lexicon, stored_lexicon
-from astral_allennlp.plugin.passage import Passage, PassageIndexer, locate, pad_words
-from astral_allennlp.tagging.lexicon import HASHED_FEATURES, TABLE_SPREAD, WordFeatures
-from astral_allennlp.tagging.sections import lay_out, split_into_sections
-
-logger = logging.getLogger(__name__)
+from astral_allennlp.messages import log
+from astral_allennlp.plugin.data.passage import Passage, PassageIndexer, locate, pad_words
+from astral_allennlp.plugin.embedders.student_lexicon import build_lexicon, stored_lexicon
+from astral_allennlp.tagging.onnx.lexicon import HASHED_FEATURES, TABLE_SPREAD, WordFeatures
+from astral_allennlp.tagging.onnx.sections import lay_out, split_into_sections
 
 # When tagging, the network reads about this many words at a time, however long a document is.
 _WORDS_AT_A_TIME = 4000
@@ -80,9 +78,7 @@ class StudentEmbedder(TokenEmbedder):
                     pieces_from, archive, piece_dim, vectors_file, vector_dim, most_words
                 )
             elif vectors_file:
-                logger.warning(
-                    f"warning: {archive} has its own vectors, so {vectors_file} is unused"
-                )
+                log.warning(f"{archive} has its own vectors, so {vectors_file} is unused")
             if serialization_dir:
                 with atomic_write(Path(serialization_dir, LEXICON_NAME)) as temporary:
                     temporary.write_bytes(lexicon.to_bytes())

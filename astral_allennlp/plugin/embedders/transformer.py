@@ -5,10 +5,10 @@ from allennlp.data import TokenIndexer
 from allennlp.modules import TokenEmbedder
 from torch import Tensor, nn
 
-from astral_allennlp.core.features.encoder import DocumentEncoder
+from astral_allennlp.encoders.encoder import DocumentEncoder
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.data.passage import PassageIndexer, locate, pad_words
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder, open_encoder
-from astral_allennlp.plugin.passage import PassageIndexer, locate, pad_words
 
 
 @TokenIndexer.register("astral_transformer")

@@ -4,9 +4,9 @@ from weakref import WeakKeyDictionary
 from allennlp.modules import TokenEmbedder
 from torch import Tensor
 
-from astral_allennlp.core.features.tuning import LowerLayers, TopLayers
+from astral_allennlp.encoders.tuning import LowerLayers, TopLayers
+from astral_allennlp.plugin.data.passage import Passage, Place, locate, pad_words
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder, open_encoder
-from astral_allennlp.plugin.passage import Passage, Place, locate, pad_words
 
 
 @TokenEmbedder.register("astral_tuned_transformer")

@@ -1,4 +1,3 @@
-import logging
 from pathlib import Path
 from typing import Dict, List, Optional
 
@@ -8,12 +7,11 @@ from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.modules import TokenEmbedder
 from torch import Tensor
 
-from astral_allennlp.core.memory import word_key
+from astral_allennlp.core.astral.memory import word_key
 from astral_allennlp.core.unit_vectors import FrozenVectors, with_width
-from astral_allennlp.core.vectors.word_file import read_word_vectors
+from astral_allennlp.core.word_vectors import read_word_vectors
 from astral_allennlp.errors import AstralError
-
-logger = logging.getLogger(__name__)
+from astral_allennlp.messages import log
 
 
 @TokenIndexer.register("astral_vectors")
@@ -60,7 +58,7 @@ class VectorsEmbedder(TokenEmbedder):
             rows = torch.from_numpy(np.stack(list(found.values())))
             keys = torch.tensor(list(map(word_key, found)))
             self.vectors.fill(keys, with_width(rows, embedding_dim))
-            logger.info(
+            log.info(
                 f"{pretrained_file}: using {len(rows):,} vectors (most_words is {most_words:,}), "
                 f"{rows.size(1)} wide in the file and {embedding_dim} in the model"
             )

@@ -13,14 +13,14 @@ from astral_allennlp.archive import student
 from astral_allennlp.archive.manifest import Manifest
 from astral_allennlp.archive.reading import read_members
 from astral_allennlp.corpus.schemes import OUTSIDE
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, check_version
 from astral_allennlp.garbage_collection import release_freed_memory
 from astral_allennlp.tagging.backend import Alternative, Prediction
-from astral_allennlp.tagging.lexicon import Lexicon
-from astral_allennlp.tagging.onnx.chain import Chain, Transitions
+from astral_allennlp.tagging.onnx.chain import NumpyChain, NumpyTransitions
 from astral_allennlp.tagging.onnx.graphs import Graph
+from astral_allennlp.tagging.onnx.lexicon import Lexicon
+from astral_allennlp.tagging.onnx.sections import lay_out, split_into_sections
 from astral_allennlp.tagging.onnx.word_cache import WordCache
-from astral_allennlp.tagging.sections import lay_out, split_into_sections
 from astral_allennlp.text.affixes import AffixRules
 from astral_allennlp.text.document import Document, Span
 from astral_allennlp.text.tokeniser import Tokeniser
@@ -43,9 +43,8 @@ class OnnxBackend:
 
     def __init__(self, members: dict[str, bytes], tokeniser: Tokeniser) -> None:
         stored = json.loads(members.pop(student.CHAIN_NAME))
-        if stored["format_version"] > student.FORMAT_VERSION:
-            raise AstralError("This student is from a newer astral_allennlp. Upgrade it.")
-        self._transitions = Transitions.from_dict(stored)
+        check_version("The student", stored["format_version"], student.FORMAT_VERSION)
+        self._transitions = NumpyTransitions.from_dict(stored)
         lexicon = Lexicon.from_bytes(members.pop(student.LEXICON_NAME))
         # Reading its tokenizer takes much memory for a moment, which the graphs can then reuse.
         lexicon.describe(["word"])
@@ -96,7 +95,7 @@ class OnnxBackend:
             predictions += map(Prediction, *parts)
         return predictions
 
-    def _chain(self, sections: Sequence[list[int]], rows: np.ndarray) -> Chain:
+    def _chain(self, sections: Sequence[list[int]], rows: np.ndarray) -> NumpyChain:
         emissions = np.concatenate(
             [
                 self._context(
@@ -111,9 +110,9 @@ class OnnxBackend:
             or not np.isfinite(emissions).all()
         ):
             raise ValueError("the network does not give each word a finite score for each tag")
-        return Chain(emissions, self._transitions, np.array([*chain.from_iterable(sections)]))
+        return NumpyChain(emissions, self._transitions, np.array([*chain.from_iterable(sections)]))
 
-    def _spans(self, scored: Chain) -> Iterator[tuple[Span, ...]]:
+    def _spans(self, scored: NumpyChain) -> Iterator[tuple[Span, ...]]:
         """The entities of the best tagging, each with its probability over all taggings."""
         starts, ends, scores = scored.segments()
         is_entity = scored.best[starts] != self._tag_labels.index(OUTSIDE)
@@ -125,7 +124,7 @@ class OnnxBackend:
         edges = [*starts.searchsorted(scored.starts).tolist(), len(spans)]
         return (spans[first:last] for first, last in pairwise(edges))
 
-    def _probabilities(self, scored: Chain) -> Iterator[tuple[dict[str, float], ...]]:
+    def _probabilities(self, scored: NumpyChain) -> Iterator[tuple[dict[str, float], ...]]:
         """A word's probability of a type is the sum of the marginals of that type's tags."""
         labels = [OUTSIDE, *self.labels]
         # Shape: (tags, labels)
@@ -133,7 +132,7 @@ class OnnxBackend:
         for sentence in np.split(scored.marginals @ membership, scored.starts[1:]):
             yield tuple(dict(zip(labels, word, strict=True)) for word in sentence.tolist())
 
-    def _alternatives(self, scored: Chain, n_best: int) -> Iterator[tuple[Alternative, ...]]:
+    def _alternatives(self, scored: NumpyChain, n_best: int) -> Iterator[tuple[Alternative, ...]]:
         bio = [_AS_BIO.get(tag[0], tag[0]) + tag[1:] for tag in self._transitions.tags]
         for paths in scored.n_best(n_best):
             yield tuple(Alternative(tuple([bio[tag] for tag in path]), log) for path, log in paths)

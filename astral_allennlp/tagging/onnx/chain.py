@@ -25,7 +25,7 @@ _MAX_MOVES_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
-class Transitions:
+class NumpyTransitions:
     """BIOES tags, and the scores of the moves between them. An illegal move scores -inf."""
 
     tags: tuple[str, ...]
@@ -34,7 +34,7 @@ class Transitions:
     end: ndarray  # (tags,)
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Transitions":
+    def from_dict(cls, stored: Mapping[str, Any]) -> "NumpyTransitions":
         """In JSON, an illegal move is null. Raises a ValueError unless the moves are BIOES's."""
         scores = (np.array(stored[name], np.float64) for name in ("start", "pairs", "end"))
         moves = cls(tuple(stored["tags"]), *(np.where(np.isnan(s), -np.inf, s) for s in scores))
@@ -73,10 +73,10 @@ class Transitions:
         return np.stack([start, end])[:, None], np.stack([pairs, pairs.T])
 
 
-class Chain:
+class NumpyChain:
     """`emissions` is (words, tags). `lengths` parts the words into sentences; none is empty."""
 
-    def __init__(self, emissions: ndarray, transitions: Transitions, lengths: ndarray) -> None:
+    def __init__(self, emissions: ndarray, transitions: NumpyTransitions, lengths: ndarray) -> None:
         self._moves, self._lengths = transitions, lengths
         self._ends = lengths.cumsum()
         #: The number of each sentence's first word.

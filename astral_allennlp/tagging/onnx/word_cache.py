@@ -6,8 +6,8 @@ from itertools import compress, count, repeat
 import numpy as np
 from more_itertools import sliced
 
-from astral_allennlp.tagging.lexicon import Lexicon
 from astral_allennlp.tagging.onnx.graphs import Graph
+from astral_allennlp.tagging.onnx.lexicon import Lexicon
 
 #: At this many words, the less used half is forgotten. That keeps a stream's memory constant.
 _MAX_WORDS = 32_000

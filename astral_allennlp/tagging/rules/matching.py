@@ -1,11 +1,11 @@
 """Runs rules over a text, and settles who wins where a rule and the model overlap."""
 
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from astral_allennlp.files import AnyPath
+from astral_allennlp.messages import log
 from astral_allennlp.tagging.assembly import character_entities
 from astral_allennlp.tagging.results import Entity
 from astral_allennlp.tagging.rules.rule_files import Rule, read_rules
@@ -28,10 +28,9 @@ class Rules:
         self._token_patterns: TokenPatterns | None = None
         overruled = [rule for file in files for rule in read_rules(file) if not self._add(rule)]
         if overruled:
-            warnings.warn(
+            log.warning(
                 f"{overruled[0].place}: an earlier rule gives this phrase another type, and wins. "
-                f"Such rules: {len(overruled):,}.",
-                stacklevel=2,
+                f"Such rules: {len(overruled):,}."
             )
 
     def find(self, document: Document) -> list[Entity]:

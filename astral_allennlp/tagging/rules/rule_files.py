@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from astral_allennlp.corpus.json_lines import open_lines, parse_line
-from astral_allennlp.corpus.source import quote
-from astral_allennlp.corpus.streams.tables import ENCODING_ADVICE, csv_rows, plain_suffix
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.files import AnyPath
+from astral_allennlp.sources.json_lines import open_lines, parse_line
+from astral_allennlp.sources.tables import ENCODING_ADVICE, csv_rows, plain_suffix
 
 BUNDLED = {path.stem: path for path in Path(__file__).parent.glob("*.csv")}
 _IS_REGEX = {

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from astral_allennlp.analysis.runs import Run
+from astral_allennlp.analysis.report.runs import RunHistory
 
 TEXT = "[Ana|PER] left"
 F1 = "f1-measure-overall"
@@ -30,12 +30,12 @@ def test_a_chart_is_drawn_only_where_there_is_data_for_it(render):
     ],
 )
 def test_training_curves_follow_the_metrics_of_the_run(render, metrics, expected):
-    run = Run(Path("runs/one"), {1: dict.fromkeys(metrics, 0.5)})
+    run = RunHistory(Path("runs/one"), {1: dict.fromkeys(metrics, 0.5)})
     assert charts(render(TEXT, {"a": TEXT}, runs=[run])) == expected
 
 
 def test_runs_take_the_models_names_only_if_there_are_as_many(render):
-    runs = [Run(Path(name), {1: {"training_loss": 1.0}}) for name in ("seed-1", "seed-2")]
+    runs = [RunHistory(Path(name), {1: {"training_loss": 1.0}}) for name in ("seed-1", "seed-2")]
     assert "seed-1" not in render(TEXT, {"a": TEXT, "b": TEXT}, runs=runs)
     assert "seed-1" in render(TEXT, {"a": TEXT}, runs=runs)
 

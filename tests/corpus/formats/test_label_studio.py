@@ -1,12 +1,12 @@
 import csv
 import io
 import json
-from pathlib import Path
 
 import pytest
 
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
 from astral_allennlp.errors import AstralError
+from tests import ROOT
 
 TEXT = "Ana left Lima."
 ANA = {"start": 0, "end": 3, "text": "Ana", "labels": ["PER"]}
@@ -108,7 +108,7 @@ def test_a_task_with_regions_in_html_is_not_read_as_having_none(read, shown, war
 @pytest.mark.parametrize(("name", "tasks"), [("export.json", 8), ("export.csv", 7)])
 def test_only_the_reviewed_tasks_of_a_real_export_are_gold(shown, name, tasks):
     """The CSV has no row for the task that was skipped."""
-    path = Path(__file__).parents[3] / "fixtures/label_studio" / name
+    path = ROOT / "fixtures/label_studio" / name
     corpus = read_corpus(path)
     assert sorted(shown(corpus)) == [
         "Budget carrier [ORG Kestrel Air] will fly from [LOC Bristol] to [LOC Tunis] "

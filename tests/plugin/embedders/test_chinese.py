@@ -1,19 +1,19 @@
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from allennlp.data import Token, Vocabulary
 
-from astral_allennlp.core.vectors.unit_file import Vectors, write_vectors
+from astral_allennlp.core.he_sun.unit_file import Vectors, write_vectors
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin import vectors as lookup
+from astral_allennlp.plugin.data.reader import NerReader
+from astral_allennlp.plugin.embedders import unit_vectors as lookup
 from astral_allennlp.plugin.embedders.chinese import ChineseEmbedder, ChineseIndexer
-from astral_allennlp.plugin.reader import NerReader
+from tests import ROOT
 
-SAMPLE = Path(__file__).parents[3] / "fixtures/sample_zh"
+SAMPLE = ROOT / "fixtures/sample_zh"
 
 
 @pytest.fixture

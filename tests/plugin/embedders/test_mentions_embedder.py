@@ -3,8 +3,8 @@ import torch
 from allennlp.data import Vocabulary
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.embedders.mentions import MentionsEmbedder, MentionsIndexer
-from astral_allennlp.plugin.reader import NerReader
 
 READER = NerReader({"tokens": MentionsIndexer()})
 VOCAB = Vocabulary(tokens_to_add={"tokens": ["mr", "in", "said", "vale", "moss"]})

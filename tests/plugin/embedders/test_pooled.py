@@ -4,9 +4,9 @@ from allennlp.data import Vocabulary
 from allennlp.data.token_indexers import SingleIdTokenIndexer
 from allennlp.modules import Embedding
 
+from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.embedders.pooled import PooledEmbedder, PooledIndexer
 from astral_allennlp.plugin.encoders import GatedCnnSeq2Seq
-from astral_allennlp.plugin.reader import NerReader
 from astral_allennlp.text.document import Document
 
 READER = NerReader({"pooled": PooledIndexer(SingleIdTokenIndexer())})

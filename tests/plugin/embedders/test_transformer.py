@@ -11,10 +11,11 @@ from allennlp.data.fields import TextField
 
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.embedders.transformer import TransformerEmbedder, TransformerIndexer
-from astral_allennlp.plugin.reader import NerReader
 from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
+from tests import ROOT
 
 READER = NerReader({"tokens": TransformerIndexer()})
 SENTENCES = [["Ana", "left", "Lima", "."], ["She", "wept"]]
@@ -107,7 +108,7 @@ def test_a_gpus_precision_is_its_own(tiny_encoder, monkeypatch, cpu_has_bfloat16
     """torch's `meta` device stands in for a GPU that can do what the CPU cannot, or the reverse."""
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(
-        "astral_allennlp.core.precision.has_bfloat16",
+        "astral_allennlp.encoders.precision.has_bfloat16",
         lambda device: cpu_has_bfloat16 == (device.type == "cpu"),
     )
     embedder = TransformerEmbedder(str(tiny_encoder))
@@ -123,7 +124,7 @@ def test_a_gpus_precision_is_its_own(tiny_encoder, monkeypatch, cpu_has_bfloat16
     ("truncation", "folder"), [(None, "v1-6fa0473cb3f9f531139c"), (60, "v1-2696f022942fef937aaf")]
 )
 def test_features_of_format_1_are_found_under_their_old_names(embed, cache, truncation, folder):
-    with unpacked(Path(__file__).parents[3] / "fixtures/archives/astral.tar.gz") as archive:
+    with unpacked(ROOT / "fixtures/archives/astral.tar.gz") as archive:
         file = Path(archive, "encoders/0/tokenizer.json")
         if truncation:
             tokenizer = tokenizers.Tokenizer.from_file(str(file))

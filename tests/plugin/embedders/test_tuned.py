@@ -7,9 +7,9 @@ from allennlp.training.optimizers import Optimizer
 
 import astral_allennlp
 from astral_allennlp.deploy.export import export_model
+from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.embedders.transformer import TransformerIndexer
 from astral_allennlp.plugin.embedders.tuned import TunedEmbedder
-from astral_allennlp.plugin.reader import NerReader
 from astral_allennlp.text.document import Document
 
 TEXT = "Amara Lindgren joined Northgate Robotics in Copenhagen."

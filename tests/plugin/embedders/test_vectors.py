@@ -4,9 +4,9 @@ from allennlp.data import Vocabulary
 from allennlp.models.archival import load_archive
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.embedders.vectors import VectorsEmbedder, VectorsIndexer
-from astral_allennlp.plugin.models.stored import start_from
-from astral_allennlp.plugin.reader import NerReader
+from astral_allennlp.plugin.taggers.stored import start_from
 
 READER = NerReader({"tokens": VectorsIndexer()})
 VECTORS = "us 1 1\nUS -1 1\nlima 1 -1\nzanzibar -1 -1\n"

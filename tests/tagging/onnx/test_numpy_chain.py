@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from astral_allennlp.corpus.schemes import decode, encode
 from astral_allennlp.tagging.onnx import chain as chains
-from astral_allennlp.tagging.onnx.chain import Chain, Transitions
+from astral_allennlp.tagging.onnx.chain import NumpyChain, NumpyTransitions
 
 TAGS = ["S-A", "B-A", "O", "I-A", "E-A", "B-B", "I-B", "E-B", "S-B"]
 LENGTHS = [3, 1, 4, 2, 4]
@@ -31,7 +31,7 @@ def stored_transitions(rng):
 
 
 STORED = stored_transitions(np.random.default_rng(0))
-MOVES = Transitions.from_dict(STORED)
+MOVES = NumpyTransitions.from_dict(STORED)
 
 
 def every_path(emissions):
@@ -51,7 +51,7 @@ def test_paths_and_probabilities_are_those_of_enumeration(scale, seed, monkeypat
     monkeypatch.setattr(chains, "_MAX_MOVES_AT_ONCE", 3 * len(TAGS) ** 2)
     emissions = np.random.default_rng(seed).normal(0, scale, (sum(LENGTHS), len(TAGS)))
     emissions = emissions.astype(np.float32)
-    chain = Chain(emissions, MOVES, np.array(LENGTHS))
+    chain = NumpyChain(emissions, MOVES, np.array(LENGTHS))
     segments = list(zip(*chain.segments(), strict=True))
     ranked = zip(chain.starts, LENGTHS, chain.n_best(1), chain.n_best(30), strict=True)
     for first, length, one, many in ranked:
@@ -75,7 +75,7 @@ def test_paths_and_probabilities_are_those_of_enumeration(scale, seed, monkeypat
 
 def test_a_probability_keeps_digits_that_float32_would_lose():
     emissions = np.float32([[0 if tag == "S-A" else -25 for tag in TAGS]])
-    *_, (probability,) = Chain(emissions, MOVES, np.array([1])).segments()
+    *_, (probability,) = NumpyChain(emissions, MOVES, np.array([1])).segments()
     _, logs = every_path(emissions)
     assert 1 - probability == pytest.approx(np.exp(logs[1:]).sum(), rel=1e-4, abs=0)
 
@@ -83,7 +83,7 @@ def test_a_probability_keeps_digits_that_float32_would_lose():
 def test_a_long_sentence_of_huge_scores_neither_overflows_nor_gets_an_illegal_path():
     emissions = np.random.default_rng(0).normal(0, 1e4, (3000, len(TAGS))).astype(np.float32)
     with np.errstate(divide="raise", invalid="raise", over="raise"):
-        chain = Chain(emissions, MOVES, np.array([3000]))
+        chain = NumpyChain(emissions, MOVES, np.array([3000]))
         probabilities = chain.segments()[2]
     assert is_legal([TAGS[tag] for tag in chain.best])
     assert ((probabilities > 0) & (probabilities <= 1)).all()
@@ -94,4 +94,4 @@ def test_a_long_sentence_of_huge_scores_neither_overflows_nor_gets_an_illegal_pa
 )
 def test_transitions_that_are_not_those_of_bioes_are_refused(change):
     with pytest.raises(ValueError, match="tags"):
-        Transitions.from_dict(STORED | change)
+        NumpyTransitions.from_dict(STORED | change)

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -16,8 +15,8 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.opening import open_backend
 from astral_allennlp.tagging.onnx import backend, word_cache
 from astral_allennlp.text.document import Document
+from tests import ROOT
 
-ROOT = Path(__file__).parents[3]
 SAMPLE = ROOT / "fixtures/sample"
 LINES = (SAMPLE / "unlabelled.jsonl").read_text(encoding="utf-8").splitlines()
 TEXTS = [json.loads(line)["text"] for line in LINES]

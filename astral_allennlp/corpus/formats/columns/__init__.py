@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.formats.columns.header import columns_meaning, take_header
 from astral_allennlp.corpus.formats.columns.layers import nested_layers
-from astral_allennlp.corpus.formats.columns.layout import Layout, find_layout
+from astral_allennlp.corpus.formats.columns.layout import ColumnLayout, find_layout
 from astral_allennlp.corpus.formats.columns.rows import (
     LABEL_STUDIO_FILLER,
     WHITESPACE,
@@ -18,11 +17,12 @@ from astral_allennlp.corpus.formats.columns.rows import (
     find_separator,
     read_rows,
 )
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.corpus.schemes import OUTSIDE, write_tags
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.spreadsheet import escape_formula
-from astral_allennlp.corpus.tagged import TaggedSentence, is_clear_tag, read_tagged
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
+from astral_allennlp.sources.spreadsheet import escape_formula
 from astral_allennlp.text.document import Document, Sentence
 
 _MARKER = "-DOCSTART-"
@@ -128,7 +128,7 @@ def _rows(sentence: Sentence, scheme: str, tag_columns: int) -> Iterator[tuple[s
     return zip(sentence.words, *layers, strict=True)
 
 
-def _is_blank(row: Row, layout: Layout) -> bool:
+def _is_blank(row: Row, layout: ColumnLayout) -> bool:
     """A table with an index column has a number on its blank rows too."""
     cells = row.cells
     return not cells or len(cells) == layout.width and cells[layout.word] == cells[layout.tag] == ""
@@ -140,7 +140,7 @@ def _is_marker(row: Row) -> bool:
     )
 
 
-def _is_comment(row: Row, layout: Layout, known: set[str], between_sentences: bool) -> bool:
+def _is_comment(row: Row, layout: ColumnLayout, known: set[str], between_sentences: bool) -> bool:
     """`#Lima B-LOC` and `# O` are words, and `#Lima` alone is a word that lacks its tag."""
     if _SETTING.match(row.text):
         return True
@@ -152,7 +152,7 @@ def _is_comment(row: Row, layout: Layout, known: set[str], between_sentences: bo
     return bool(re.match(r"#+( |$)", row.text) or not fits and re.search(r"\s\S", row.text))
 
 
-def _checked(source: Source, row: Row, layout: Layout, separator: str) -> list[str]:
+def _checked(source: Source, row: Row, layout: ColumnLayout, separator: str) -> list[str]:
     cells, word = row.cells, layout.word
     if len(cells) > layout.width and separator != WHITESPACE and cells[word : word + 2] == ["", ""]:
         # The word is the separator itself, which its writer did not quote.
@@ -176,7 +176,7 @@ def _changes(columns: Sequence[int], previous: list[str], cells: list[str]) -> b
     return any(cells[i] not in ("", previous[i]) for i in columns)
 
 
-def _starts_sentence(layout: Layout, previous: list[str], cells: list[str]) -> bool:
+def _starts_sentence(layout: ColumnLayout, previous: list[str], cells: list[str]) -> bool:
     counts = ((previous[i], cells[i]) for i in layout.indices)
     return _changes(layout.sentence_ids, previous, cells) or any(
         count in ("0", "1") and before.isdigit() and (before, count) != ("0", "1")

@@ -4,8 +4,9 @@ import re
 from itertools import islice
 
 from astral_allennlp.corpus.formats.columns.rows import Row, filled_width
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import is_clear_tag, may_be_outside
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import is_clear_tag, may_be_outside
+from astral_allennlp.errors import quote
 
 _MAX_ROWS_ABOVE_HEADER = 30
 _MEANINGS = {

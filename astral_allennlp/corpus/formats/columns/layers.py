@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from astral_allennlp.corpus import schemes
-from astral_allennlp.corpus.tagged import normalise_tag, prefix_first
+from astral_allennlp.corpus.parsing.tagged import normalise_tag, prefix_first
 from astral_allennlp.text.document import Sentence, Span
 from astral_allennlp.text.nesting import layers
 

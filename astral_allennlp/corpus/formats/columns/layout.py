@@ -8,8 +8,14 @@ from itertools import groupby, pairwise
 from astral_allennlp.corpus.formats.columns.header import columns_meaning
 from astral_allennlp.corpus.formats.columns.layers import are_layers
 from astral_allennlp.corpus.formats.columns.rows import Row, usual_width
-from astral_allennlp.corpus.source import Source, quote
-from astral_allennlp.corpus.tagged import is_clear_tag, may_be_outside, normalise_tag, prefix_first
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import (
+    is_clear_tag,
+    may_be_outside,
+    normalise_tag,
+    prefix_first,
+)
+from astral_allennlp.errors import quote
 
 # CoNLL-2000's phrase types, whose tags look like entity tags.
 _CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
@@ -17,7 +23,7 @@ _INDEX = re.compile(r"\d+([-.]\d+)?(E\+\d+)?")
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnLayout:
     """Columns count from 0."""
 
     width: int
@@ -32,7 +38,7 @@ class Layout:
     indices: tuple[int, ...]
 
 
-def find_layout(source: Source, names: list[str], rows: list[Row]) -> Layout:
+def find_layout(source: Source, names: list[str], rows: list[Row]) -> ColumnLayout:
     """`rows` are those that hold words; `names` is the header, or empty."""
     width = max(usual_width(rows), 2)
     # A spreadsheet keeps a column that is mostly empty, and so does its header.
@@ -70,7 +76,7 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> Layout:
     spare = [i for i in range(width) if i not in (word, tag, *nested)]
     if not sentences:
         sentences = [i for i in spare if _is_id(columns[i], leading=i < word)]
-    return Layout(
+    return ColumnLayout(
         width,
         word,
         tag,

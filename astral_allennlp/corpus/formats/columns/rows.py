@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from astral_allennlp.corpus.source import Source
-from astral_allennlp.corpus.spreadsheet import find_escaped
-from astral_allennlp.corpus.tagged import normalise_tag
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.tagged import normalise_tag
+from astral_allennlp.sources.spreadsheet import find_escaped
 
 #: A line holds one word, so a file with anything near this is not a column file.
 MAX_LINE_LENGTH = 100_000

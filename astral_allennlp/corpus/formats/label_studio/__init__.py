@@ -6,9 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import Any
 
-from astral_allennlp.corpus.annotated import read_annotated
-from astral_allennlp.corpus.character_spans import character_spans
-from astral_allennlp.corpus.contents import Contents
 from astral_allennlp.corpus.formats.label_studio.tasks import (
     DATA_PREFIX,
     SUGGESTIONS_KEY,
@@ -17,10 +14,14 @@ from astral_allennlp.corpus.formats.label_studio.tasks import (
     flat_regions,
     read_tasks,
 )
-from astral_allennlp.corpus.offsets import AnnotatedText
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.annotated import read_annotated
+from astral_allennlp.corpus.parsing.character_spans import character_spans
+from astral_allennlp.corpus.parsing.contents import Contents
+from astral_allennlp.corpus.parsing.offsets import AnnotatedText
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import are_spans, read_spans
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Span
 
 _STORED_FILE = re.compile(r"/data/(upload|local-files)/|(s3|gs|azure-blob)://")
@@ -31,13 +32,13 @@ _CONTROL = {"from_name": "label", "to_name": "text", "type": "labels"}
 OWN_KEYS = ("data", "annotations", "completions")
 
 
-def matches(source: Source, record: Record) -> bool:
+def matches(source: Source, record: FileRecord) -> bool:
     if isinstance(record.get("data"), dict) or flat_regions(record):
         return True
     return "annotation_id" in record.values and not any(map(are_spans, record.values.values()))
 
 
-def read(source: Source, records: Sequence[Record]) -> Contents:
+def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     tasks = read_tasks(source, records)
     # A task's data may hold several strings. The project's text is the one with most regions.
     marked = Counter(_marked_key(task, region) for task in tasks for region in task.regions)
@@ -95,7 +96,7 @@ def _result(document: Document, number: int, span: Span) -> dict[str, Any]:
 def _read(source: Source, task: Task, usual_keys: list[str], usual_target: str) -> AnnotatedText:
     given = source.options.word_column
     only_key = list(task.texts) if len(task.texts) == 1 else []
-    key = Record(task.line, task.texts).key(*([given] if given else usual_keys + only_key))
+    key = FileRecord(task.line, task.texts).key(*([given] if given else usual_keys + only_key))
     if key is None:
         raise source.error(
             task.line,

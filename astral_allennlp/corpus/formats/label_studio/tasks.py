@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from astral_allennlp.corpus.record_files.record import Record
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.record_files.record import FileRecord
 from astral_allennlp.corpus.record_files.span_lists import whole_number
-from astral_allennlp.corpus.source import Source, quote
+from astral_allennlp.errors import quote
 
 #: Marks the fields that came from a task's `data`, whose names may be taken at the top level.
 DATA_PREFIX = "data."
@@ -38,7 +39,7 @@ class Task:
     fields: dict[str, Any]
 
 
-def read_tasks(source: Source, records: Sequence[Record]) -> list[Task]:
+def read_tasks(source: Source, records: Sequence[FileRecord]) -> list[Task]:
     """The tasks that someone has annotated, each once."""
     rows = [record for record in records if not isinstance(record.get("data"), dict)]
     given = source.options.tag_column
@@ -47,7 +48,7 @@ def read_tasks(source: Source, records: Sequence[Record]) -> list[Task]:
     has_annotation_ids = any("annotation_id" in row.values for row in rows)
     tasks = []
     # A flat export has a row for each annotation, so a task may have several.
-    rows_by_task: dict[object, list[Record]] = {}
+    rows_by_task: dict[object, list[FileRecord]] = {}
     for number, record in enumerate(records):
         if isinstance(record.get("data"), dict):
             tasks.append(_full_task(source, record))
@@ -64,7 +65,7 @@ def read_tasks(source: Source, records: Sequence[Record]) -> list[Task]:
     return [task for task in tasks if task]
 
 
-def flat_regions(record: Record) -> dict[str, list[dict[str, Any]]]:
+def flat_regions(record: FileRecord) -> dict[str, list[dict[str, Any]]]:
     """A flat export keeps regions under the name that the project gave to each control."""
     lists = {key: value for key, value in record.values.items() if isinstance(value, list)}
     regions = {key: list(filter(_is_region, values)) for key, values in lists.items()}
@@ -78,7 +79,7 @@ def _is_region(value: Any) -> bool:
     return any(key.endswith("labels") or key == "taxonomy" for key in value)
 
 
-def _is_annotated(row: Record) -> bool:
+def _is_annotated(row: FileRecord) -> bool:
     if str(row.get("was_cancelled")).lower() == "true":
         return False
     if "annotation_id" in row.values:
@@ -86,12 +87,12 @@ def _is_annotated(row: Record) -> bool:
     return bool(flat_regions(row))
 
 
-def _flat_texts(row: Record) -> dict[str, str]:
+def _flat_texts(row: FileRecord) -> dict[str, str]:
     own = {key: value for key, value in row.values.items() if key not in _BOOKKEEPING}
     return {key: value for key, value in own.items() if isinstance(value, str)}
 
 
-def _flat_task(source: Source, rows: list[Record]) -> Task | None:
+def _flat_task(source: Source, rows: list[FileRecord]) -> Task | None:
     row = _best(source, rows)
     controls = flat_regions(row)
     given = source.options.tag_column
@@ -101,7 +102,7 @@ def _flat_task(source: Source, rows: list[Record]) -> Task | None:
     return None if regions is None else Task(row.line, _flat_texts(row), regions, fields)
 
 
-def _full_task(source: Source, record: Record) -> Task | None:
+def _full_task(source: Source, record: FileRecord) -> Task | None:
     wants_suggestions = source.options.tag_column == SUGGESTIONS_KEY
     keys = [SUGGESTIONS_KEY] if wants_suggestions else ["annotations", "completions"]
     every = _objects(source, record, record.get(*keys))
@@ -116,7 +117,7 @@ def _full_task(source: Source, record: Record) -> Task | None:
         can_read = isinstance(suggestions, list) and any(isinstance(s, dict) for s in suggestions)
         source.warn(record.line, _UNANNOTATED + advice * can_read)
         return None
-    annotation = _best(source, [Record(record.line, each) for each in done or [{}]])
+    annotation = _best(source, [FileRecord(record.line, each) for each in done or [{}]])
     found = []
     for result in _objects(source, record, annotation.get("result")):
         value: Any = result.get("value")
@@ -130,8 +131,8 @@ def _full_task(source: Source, record: Record) -> Task | None:
     return None if regions is None else Task(record.line, texts, regions, fields)
 
 
-def _best(source: Source, annotations: list[Record]) -> Record:
-    def rank(annotation: Record) -> tuple[bool, str, int]:
+def _best(source: Source, annotations: list[FileRecord]) -> FileRecord:
+    def rank(annotation: FileRecord) -> tuple[bool, str, int]:
         time = str(annotation.get("updated_at", "created_at") or "")
         number = whole_number(annotation.get("annotation_id")) or 0
         return annotation.get("ground_truth") is True, time, number
@@ -172,7 +173,7 @@ def _taxonomy_labels(paths: Any) -> list[Any]:
     return ["/".join(map(str, path)) if isinstance(path, list) else path for path in paths]
 
 
-def _objects(source: Source, record: Record, value: Any) -> list[dict[str, Any]]:
+def _objects(source: Source, record: FileRecord, value: Any) -> list[dict[str, Any]]:
     if value is None or isinstance(value, list) and all(isinstance(v, dict) for v in value):
         return value or []
     raise source.error(record.line, "`annotations` and each `result` must be lists of objects")

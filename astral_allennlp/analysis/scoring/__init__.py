@@ -1,0 +1,1 @@
+"""Precision, recall and F1, their intervals, comparisons and kinds of mistake."""

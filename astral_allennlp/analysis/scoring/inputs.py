@@ -1,0 +1,87 @@
+"""Reads a gold file and the files that are judged against it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from astral_allennlp.analysis.scoring.alignment import AlignedPrediction, align
+from astral_allennlp.analysis.scoring.transcript import Transcript
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.corpus.reading import read_corpus
+from astral_allennlp.corpus.splits import find_splits, split_candidates
+from astral_allennlp.corpus.summary import counted
+from astral_allennlp.errors import AstralError
+from astral_allennlp.text.spacy_import import without_torch
+
+_WORD_PER_LINE = {"columns", "conllu", "csv", "hipe", "ontonotes"}
+
+
+@dataclass(frozen=True)
+class ScoredFiles:
+    gold: Transcript
+    predictions: Sequence[AlignedPrediction]
+    train: Transcript | None
+    warnings: Sequence[str]
+
+
+@without_torch()
+def read_inputs(
+    gold: Path,
+    predictions: Sequence[Path],
+    gold_options: ReadOptions,
+    prediction_options: ReadOptions,
+    train: Path | None = None,
+    nested: bool = False,
+) -> ScoredFiles:
+    """The training file is read as the gold file is. Only `nested` keeps the inner entities."""
+    truth, warnings = _read(gold, gold_options, nested)
+    warnings += _nesting_warnings(truth)
+    aligned = []
+    for path in predictions:
+        try:
+            predicted, its_warnings = _read(path, prediction_options, nested)
+            warnings += map(_with_prediction_advice, its_warnings)
+            aligned.append(align(truth, predicted))
+        except AstralError as error:
+            # A record that the reader left out is a likely cause of files that don't line up.
+            message = _with_prediction_advice(str(error))
+            raise AstralError("\nwarning: ".join([message, *warnings])) from error
+        warnings += [*aligned[-1].warnings, *_nesting_warnings(predicted)]
+        warnings += _type_warnings(truth, predicted)
+    if train and train.is_dir() and any(split_candidates(train).values()):
+        train = find_splits(train).train  # otherwise dev and test would count as seen
+    training, its_warnings = _read(train, gold_options, nested) if train else (None, [])
+    return ScoredFiles(truth, aligned, training, list(dict.fromkeys(warnings + its_warnings)))
+
+
+def _read(path: Path, options: ReadOptions, nested: bool) -> tuple[Transcript, list[str]]:
+    corpus = read_corpus(path, options)
+    word_per_line = corpus.format in _WORD_PER_LINE
+    transcript = Transcript.from_documents(str(path), corpus.documents, word_per_line, nested)
+    if path.is_dir():
+        # A line number would not say which of the folder's files it is in.
+        transcript = replace(transcript, lines=[None] * len(transcript.words))
+    return transcript, [str(warning) for warning in corpus.warnings_besides_nesting]
+
+
+def _with_prediction_advice(message: str) -> str:
+    """The reader's advice names the gold file's options, so add those for predictions."""
+    if not re.search("`(word_column|tag_column|format)`", message):
+        return message
+    return f"{message}. For predictions, use --pred-format, --pred-word-column or --pred-tag-column"
+
+
+def _nesting_warnings(transcript: Transcript) -> Iterator[str]:
+    if transcript.left_out:
+        count = counted(transcript.left_out, "nested entity", "nested entities")
+        yield f"{transcript.source} has {count}, not scored. --nested scores every span."
+
+
+def _type_warnings(gold: Transcript, predicted: Transcript) -> Iterator[str]:
+    labels = {entity.label for entity in gold.entities}
+    if not labels:
+        yield f"{gold.source} holds no entities, so every score is 0."
+    elif unexpected := sorted({entity.label for entity in predicted.entities} - labels):
+        listed = ", ".join(map(repr, unexpected))
+        yield f"{predicted.source} has types that {gold.source} lacks, which score 0: {listed}."

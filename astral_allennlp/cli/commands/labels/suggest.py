@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from astral_allennlp.cli.options import model as model_options
+from astral_allennlp.cli.options import text as text_options
+from astral_allennlp.messages import log
+
+_TO_HELP = (
+    "label-studio, prodigy, doccano, or a corpus format. "
+    "The default is label-studio for .json, and prodigy for .jsonl."
+)
+_EXCLUDE_HELP = "Labelled data or earlier suggestions, whose sentences to leave out. Repeatable."
+_MAX_WORDS_HELP = (
+    "Rank a sample of this many words. The default is 50,000 for a model with a transformer, "
+    "and a million for any other."
+)
+_NEXT_STEPS = {
+    "label-studio": "In Label Studio, paste {config} into Labeling Setup, and import {output}.",
+    "prodigy": "In Prodigy, give {output} to ner.manual.",
+    "doccano": "In doccano, import {output} as JSONL. Later, export only the approved documents.",
+}
+
+
+def suggest(
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT", help=text_options.TEXT_HELP)],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
+    ],
+    model: Annotated[
+        str, typer.Option("--model", metavar="MODEL", help=model_options.MODEL_HELP)
+    ] = "en",
+    count: Annotated[
+        int, typer.Option("--count", "-n", min=1, metavar="N", help="How many sentences.")
+    ] = 100,
+    to: Annotated[str | None, typer.Option(metavar="FORMAT", help=_TO_HELP)] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="DATA", help=_EXCLUDE_HELP)] = None,
+    max_words: Annotated[int | None, typer.Option(min=1, help=_MAX_WORDS_HELP)] = None,
+    seed: Annotated[int, typer.Option(help="Seeds the random part of the ranking.")] = 0,
+    text_column: text_options.TextColumn = None,
+    format: text_options.Format = None,
+    encoding: text_options.Encoding = None,
+    types: model_options.Types = None,
+    rules: model_options.RuleFiles = None,
+    line_breaks: model_options.LineBreaks = None,
+    device: model_options.Device = "cpu",
+) -> None:
+    """Choose the sentences most worth labelling, and pre-annotate them for a labelling tool."""
+    from astral_allennlp.corpus.unlabelled.texts import TextOptions
+    from astral_allennlp.labelling.suggestions import suggest_sentences
+
+    summary = suggest_sentences(
+        texts,
+        output.expanduser(),
+        count,
+        model=model,
+        to=to,
+        exclude=exclude or (),
+        max_words=max_words,
+        seed=seed,
+        reading=TextOptions(text_column, encoding, format),
+        types=types,
+        rules=rules or (),
+        line_breaks=line_breaks,
+        device=device,
+    )
+    excluded = f", and left out {summary.excluded:,} with --exclude" if exclude else ""
+    lines = [
+        f"Ranked {summary.ranked:,} sentence{'s' * (summary.ranked != 1)}{excluded}.",
+        f"Wrote {summary.suggestions:,} to {output}, as {summary.format}.",
+    ]
+    if summary.format in _NEXT_STEPS:
+        step = _NEXT_STEPS[summary.format]
+        lines.append(step.format(output=output, config=summary.labelling_config))
+    log.info("\n".join(lines))

@@ -1,0 +1,1 @@
+"""The commands that describe and export models, and clear the cache."""

@@ -1,0 +1,1 @@
+"""The commands that show how good a model is."""

@@ -1,0 +1,78 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from astral_allennlp.cli.commands.models.info import describe_calibration, print_rows
+from astral_allennlp.cli.options import corpus as corpus_options
+from astral_allennlp.cli.options import model as model_options
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import refuse_to_overwrite
+
+_GOLD_HELP = (
+    "Labelled text that the model was not trained on. PATH=A,B says that it labels only those "
+    "types. Of a folder of splits, the dev set is used."
+)
+
+
+@corpus_options.with_read_options
+def calibrate(
+    model: model_options.ModelArgument,
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help=_GOLD_HELP)],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="OUT", help="The .tar.gz to write.")
+    ],
+    min_precision: Annotated[
+        float | None, typer.Option(metavar="P", help="Hold this precision, such as 0.95.")
+    ] = None,
+    min_recall: Annotated[
+        float | None, typer.Option(metavar="R", help="Or hold this recall.")
+    ] = None,
+    device: model_options.Device = "cpu",
+    precision: model_options.Precision = "auto",
+    *,
+    options: ReadOptions,
+) -> None:
+    """Fit a model's scores to gold data, and store thresholds that hold on new text."""
+    from astral_allennlp.archive.location import find_model
+    from astral_allennlp.archive.manifest import read_manifest
+    from astral_allennlp.corpus.datasets import parse_datasets
+    from astral_allennlp.labelling import calibrating
+    from astral_allennlp.loading import load
+
+    measure, minimum = _target(min_precision, min_recall)
+    source, datasets = find_model(model), parse_datasets(gold)
+    _check_output(output)
+    refuse_to_overwrite(output, [source, *(dataset.path for dataset in datasets)])
+    before = read_manifest(source)
+    documents = calibrating.read_gold(datasets, before, options)
+    tagged = calibrating.TaggedGold.by(load(source, device=device, precision=precision), documents)
+    calibrating.warn_if_trained_on(tagged, before)
+    manifest = calibrating.calibrated_manifest(before, tagged, measure, minimum)
+    calibrating.copy_with_manifest(source, output, manifest)
+    print_rows(describe_calibration(manifest))
+    if before.thresholds and not manifest.thresholds:
+        typer.echo(f"The thresholds of {model} were chosen for its own scores, so they are gone.")
+    typer.echo(f"Wrote {output}")
+
+
+def _target(min_precision: float | None, min_recall: float | None) -> tuple[str | None, float]:
+    if min_precision is not None and min_recall is not None:
+        raise AstralError("One threshold holds one minimum: give --min-precision or --min-recall.")
+    for measure, minimum in ("precision", min_precision), ("recall", min_recall):
+        if minimum is not None:
+            if not 0 < minimum < 1:
+                raise AstralError(
+                    f"--min-{measure} must be above 0 and below 1, such as 0.95, not {minimum:g}."
+                )
+            return measure, minimum
+    return None, 0.0
+
+
+def _check_output(output: Path) -> None:
+    """An earlier archive is replaced, but no other kind of file."""
+    if output.is_dir():
+        raise AstralError(f"{output} is a folder. Name a file, such as {output / 'ner.tar.gz'}.")
+    if output.is_file() and output.stat().st_size and not output.name.endswith((".tar.gz", ".tgz")):
+        raise AstralError(f"{output} exists and is not a .tar.gz; choose another with -o.")

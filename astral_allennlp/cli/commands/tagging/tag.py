@@ -1,0 +1,59 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from astral_allennlp.cli.options import model as model_options
+from astral_allennlp.cli.options import text as text_options
+from astral_allennlp.errors import AstralError
+from astral_allennlp.messages import log
+
+_TO_HELP = "jsonl, json, csv, tsv, parquet, text, or a corpus format. The default goes by OUT."
+
+
+@model_options.with_tagger_options
+def tag(
+    texts: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]...", help=text_options.TEXT_HELP)
+    ] = None,
+    text: Annotated[str | None, typer.Option(metavar="STRING", help="Tag this string.")] = None,
+    model: Annotated[
+        str, typer.Option("--model", metavar="MODEL", help=model_options.MODEL_HELP)
+    ] = "en",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
+    ] = None,
+    to: Annotated[str | None, typer.Option(metavar="FORMAT", help=_TO_HELP)] = None,
+    text_column: text_options.TextColumn = None,
+    workers: Annotated[int, typer.Option(min=1, help="How many processes to tag in.")] = 1,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with an OUT that was left unfinished.")
+    ] = False,
+    format: text_options.Format = None,
+    encoding: text_options.Encoding = None,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Find the entities in text files, folders and tables, or redact them."""
+    from astral_allennlp.deploy.bulk.job import tag_files
+
+    if not texts and text is None:
+        if sys.stdin.isatty():
+            raise AstralError('Name something to tag: a file, a folder, or --text "Ana left Lima."')
+        texts = ["-"]
+    count = tag_files(
+        texts or (),
+        output,
+        model=model,
+        text=text,
+        to=to,
+        text_column=text_column,
+        encoding=encoding,
+        format=format,
+        workers=workers,
+        resume=resume,
+        **options,
+    )
+    if output:
+        log.info(f"Wrote {count:,} record{'s' * (count != 1)} to {output}")

@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from astral_allennlp.cli.options import model as model_options
+from astral_allennlp.cli.options import text as text_options
+from astral_allennlp.cli.options import training as training_options
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.messages import log
+
+_DATA_HELP = "Labelled data, to learn from too and to score both models on. Repeatable."
+
+
+def distill(
+    teacher: Annotated[str, typer.Argument(metavar="TEACHER", help=model_options.MODEL_HELP)],
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help=text_options.TEXT_HELP)],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="RUN", help="The folder for the run.")
+    ],
+    data: Annotated[
+        list[str] | None, typer.Option("--data", metavar="DATA", help=_DATA_HELP)
+    ] = None,
+    max_words: Annotated[
+        int, typer.Option(min=1, help="Use a sample of the text, if it is longer than this.")
+    ] = 500_000,
+    assignments: training_options.Assignments = None,
+    recover: Annotated[
+        bool, typer.Option("--recover", help="Go on with the stopped training in RUN.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an earlier run in RUN.")] = False,
+    text_column: text_options.TextColumn = None,
+    format: text_options.Format = None,
+    encoding: text_options.Encoding = None,
+    device: model_options.Device = "cpu",
+    precision: model_options.Precision = "auto",
+) -> None:
+    """Train a small, fast model to tag as TEACHER does, and leave it as RUN/model.tar.gz."""
+    from astral_allennlp.corpus.unlabelled.texts import TextOptions
+    from astral_allennlp.training.student import distillation
+
+    try:
+        comparison = distillation.distill(
+            teacher,
+            texts,
+            output.expanduser(),
+            data or (),
+            max_words=max_words,
+            reading=TextOptions(text_column, encoding, format),
+            settings=training_options.settings_from(ReadOptions(), assignments),
+            device=device,
+            precision=precision,
+            recover=recover,
+            force=force,
+        )
+    except KeyboardInterrupt:
+        log.info("Stopped. To go on, give the same command with --recover.")
+        raise
+    typer.echo(comparison)

@@ -1,0 +1,85 @@
+"""The arguments of the commands that take a model and tag with it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from astral_allennlp.cli.options.corpus import flags
+from astral_allennlp.errors import AstralError
+from astral_allennlp.tagging.options import OTHER_TYPES
+
+MODEL_HELP = "A model.tar.gz, a run's folder, or a shipped model such as en."
+
+ModelArgument = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
+Device = Annotated[str, typer.Option(help="A torch device, such as cuda.")]
+Precision = Annotated[str, typer.Option(help="int8 is faster on a CPU.")]
+Types = Annotated[str | None, typer.Option(metavar="A,B", help="Report only these types.")]
+Thresholds = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="P",
+        help="Leave out entities that score under this. PER=0.9 sets it for one type. "
+        "It replaces a threshold that `astral calibrate` stored.",
+    ),
+]
+RuleFiles = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="A CSV or JSONL of rules, or the bundled set `contacts`."),
+]
+LineBreaks = Annotated[
+    str | None,
+    typer.Option(
+        help="Whether a line break ends a sentence: auto, split (always) or join (never)."
+    ),
+]
+NBest = Annotated[int, typer.Option(min=0, help="Add this many whole taggings.")]
+Probabilities = Annotated[
+    bool, typer.Option("--probabilities", help="Add each word's probability of each type.")
+]
+Redact = Annotated[bool, typer.Option("--redact", help="Replace each entity by its type: \\[PER].")]
+NumberPeople = Annotated[
+    bool, typer.Option("--number-people", help="With --redact: \\[PER_1], \\[PER_2].")
+]
+
+
+def tagger_options(
+    device: Device = "cpu",
+    types: Types = None,
+    threshold: Thresholds = None,
+    rules: RuleFiles = None,
+    redact: Redact = False,
+    number_people: NumberPeople = False,
+    line_breaks: LineBreaks = None,
+    n_best: NBest = 0,
+    probabilities: Probabilities = False,
+    precision: Precision = "auto",
+) -> dict[str, Any]:
+    """The keywords of `load`."""
+    return {
+        "device": device,
+        "types": types,
+        "threshold": _parse_thresholds(threshold),
+        "rules": rules or (),
+        "redact": redact,
+        "number_people": number_people,
+        "line_breaks": line_breaks,
+        "n_best": n_best,
+        "probabilities": probabilities,
+        "precision": precision,
+    }
+
+
+with_tagger_options = flags("options", tagger_options)
+
+
+def _parse_thresholds(given: Sequence[str] | None) -> dict[str, float]:
+    """From any number of `0.5` and `PER=0.9`, repeated or joined by commas."""
+    thresholds = {}
+    for setting in (part for option in given or () for part in option.split(",")):
+        label, _, value = setting.rpartition("=")
+        try:
+            thresholds[label.strip() or OTHER_TYPES] = float(value)
+        except ValueError as error:
+            raise AstralError(f"--threshold takes 0.5 or PER=0.5, not {setting!r}") from error
+    return thresholds

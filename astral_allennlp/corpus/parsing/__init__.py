@@ -1,0 +1,1 @@
+"""What the formats' readers share: messages with a place, offsets, and building documents."""

@@ -1,0 +1,132 @@
+"""Converts between spans of characters, as annotation tools export them, and spans of words."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.errors import quote
+from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.tokeniser import Offsets, cut_into_sentences
+
+
+def align(
+    source: Source,
+    line: int,
+    text: str,
+    spans: Sequence[Span],
+    words: Offsets,
+    sentence_starts: Sequence[int],
+) -> Document:
+    """A document in which each span of characters is whole words of one sentence.
+
+    `words` and `sentence_starts` say how the text would be split if it had no spans. A word is
+    split further where a span ends inside it, and sentences that a span crosses are joined.
+    """
+    spans = list(_trimmed(source, line, text, spans))
+    if len(set(spans)) < len(spans):
+        source.warn(line, "a span that is given twice was read once")
+    starts = [start for start, _ in words]
+    cuts: dict[int, set[int]] = {}
+    for span in spans:
+        owners = ((bisect_left(starts, edge) - 1, edge) for edge in (span.start, span.end))
+        inside = [(word, edge) for word, edge in owners if word >= 0 and edge < words[word][1]]
+        for word, edge in inside:
+            cuts.setdefault(word, set()).add(edge)
+        if inside:
+            around = text[max(span.start - 10, 0) : span.end + 10]
+            example = f"{quote(text[span.start : span.end])} in {quote(around)}"
+            source.warn(line, "a span ends inside a word, so the word was split there", example)
+
+    pieces: list[tuple[int, int]] = []
+    first_piece = []
+    for word, (start, end) in enumerate(words):
+        first_piece.append(len(pieces))
+        pieces += pairwise([start, *sorted(cuts[word]), end]) if word in cuts else [(start, end)]
+    starts = [start for start, _ in pieces]
+    word_spans = []
+    for span in spans:
+        first, last = bisect_left(starts, span.start), bisect_left(starts, span.end)
+        if first < last:
+            word_spans.append(replace(span, start=first, end=last))
+        else:
+            source.warn(line, "spans that cover no word were left out", quote(span.label))
+    return assemble(text, pieces, [first_piece[i] for i in sentence_starts], word_spans, line)
+
+
+def assemble(
+    text: str,
+    words: Offsets,
+    sentence_starts: Sequence[int],
+    spans: Sequence[Span],
+    line: int,
+    unknown: Collection[int] = (),
+) -> Document:
+    """A document from spans and `unknown` positions that count the words of the whole text.
+
+    Two sentences are joined if a span crosses from one into the other.
+    """
+    steps = [0] * (len(words) + 1)
+    for span in spans:
+        steps[span.start + 1] += 1
+        steps[span.end] -= 1
+    crossing = list(accumulate(steps))  # how many spans run on into each word
+    firsts = [first for first in sentence_starts if not crossing[first]]
+
+    own_spans: list[list[Span]] = [[] for _ in firsts]
+    for span in spans:
+        owner = bisect_right(firsts, span.start) - 1
+        first = firsts[owner]
+        own_spans[owner].append(replace(span, start=span.start - first, end=span.end - first))
+    plain = cut_into_sentences(text, words, firsts).sentences
+    sentences = []
+    for sentence, first, own in zip(plain, firsts, own_spans, strict=True):
+        own_unknown = (
+            i for i in range(len(sentence.words) if unknown else 0) if first + i in unknown
+        )
+        sentences.append(
+            replace(sentence.with_spans(own), unknown=frozenset(own_unknown), line=line)
+        )
+    return Document(text, tuple(sentences))
+
+
+def character_spans(document: Document) -> list[Span]:
+    """Every entity of the document, nested or not, with offsets into its text."""
+    return [
+        Span(*sentence.extent(span), span.label, span.score)
+        for sentence in document.sentences
+        for span in sentence.all_spans
+    ]
+
+
+def place_words(document: Document, text: object) -> Document:
+    """The document with `text` as its text, if that holds just its words and whitespace."""
+    if not isinstance(text, str):
+        return document
+    sentences, position = [], 0
+    for sentence in document.sentences:
+        offsets = []
+        for word in sentence.words:
+            while not text.startswith(word, position):
+                if not text[position : position + 1].isspace():
+                    return document
+                position += 1
+            offsets.append((position, position + len(word)))
+            position += len(word)
+        sentences.append(replace(sentence, offsets=tuple(offsets)))
+    if text[position:].strip():
+        return document
+    return replace(document, text=text, sentences=tuple(sentences))
+
+
+def _trimmed(source: Source, line: int, text: str, spans: Sequence[Span]) -> Iterator[Span]:
+    for span in spans:
+        covered = text[span.start : span.end]
+        if not covered.strip():
+            source.warn(line, "spans that cover no word were left out", quote(span.label))
+            continue
+        if covered != covered.strip():
+            source.warn(line, "spaces were trimmed from the edge of a span", quote(covered))
+        start = span.end - len(covered.lstrip())
+        yield replace(span, start=start, end=start + len(covered.strip()))

@@ -1,0 +1,147 @@
+"""One file being read: its text, and the errors, warnings and notes about it."""
+
+import gzip
+import io
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import GZIP_MAGIC, MAX_EXPANSION, max_unpacked_size
+
+#: A file is held in memory whole.
+MAX_BYTES = 1 << 30
+_HEAD_BYTES = 2048
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 200_000
+
+
+@dataclass(frozen=True)
+class Notice:
+    """One kind of repair in one file, with every line that needed it."""
+
+    path: Path
+    message: str
+    lines: tuple[int, ...]
+    #: The first case, quoted from the file.
+    example: str = ""
+    #: Whether `lines` counts records instead, as in Parquet or in JSON that is all on one line.
+    by_record: bool = False
+
+    @property
+    def count(self) -> int:
+        return len(self.lines)
+
+    def __str__(self) -> str:
+        example = f": {self.example}" if self.example else ""
+        count = "1 case" if self.count == 1 else f"{self.count:,} cases"
+        return (
+            f"{_place(self.path, self.lines[0], self.by_record)}: {self.message} ({count}{example})"
+        )
+
+
+class Source:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path = path
+        self.options = options
+        #: Choices that lose nothing, but that a user may want to know of.
+        self.notes: list[str] = []
+        #: Whether errors and warnings give a record's number in place of a line's.
+        self.by_record = False
+        self._repairs: dict[str, tuple[Notice, list[int]]] = {}
+
+    @cached_property
+    def stored(self) -> bytes:
+        """The file's bytes, still compressed if it is gzipped."""
+        if self.path.stat().st_size > MAX_BYTES:
+            raise self.error(None, "the file is over 1 GiB; divide it into a folder of files")
+        return self.path.read_bytes()
+
+    @cached_property
+    def content(self) -> bytes:
+        return self.decompress(self.stored) if self.stored.startswith(GZIP_MAGIC) else self.stored
+
+    @cached_property
+    def head(self) -> bytes:
+        """The start of `content`, which tells a binary file's kind without unpacking it all."""
+        if self.stored.startswith(GZIP_MAGIC):
+            return self._decompress_start(self.stored, _HEAD_BYTES)
+        return self.stored[:_HEAD_BYTES]
+
+    @cached_property
+    def exact_text(self) -> str:
+        """The file's text with its own line ends, which character offsets count."""
+        encoding = self.options.encoding or "utf-8"
+        advice = (
+            "name its encoding with the `encoding` option, such as --encoding cp1252 or utf-16 "
+            "(for `allennlp train`, ASTRAL_ENCODING)"
+        )
+        try:
+            text = self.content.decode(encoding)
+        except LookupError as error:
+            raise self.error(None, f"there is no text encoding {encoding!r}") from error
+        except UnicodeError as error:
+            line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise self.error(line, f"this is not {encoding} text; {advice}") from error
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise self.error(line, f"a zero byte, so this is not {encoding} text; {advice}")
+        return text.lstrip("\ufeff")
+
+    @cached_property
+    def text(self) -> str:
+        """The file's text, with `\\n` ending every line."""
+        return self.exact_text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def lines(self) -> list[tuple[int, str]]:
+        """Each line with its number. `str.splitlines` would also break at U+2028 in a token."""
+        return list(enumerate(self.text.split("\n"), 1))
+
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """The first lines that are not blank, from which a format is recognised."""
+        lines = self.text[:_SAMPLE_CHARACTERS].split("\n")
+        return list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+
+    def decompress(self, packed: bytes) -> bytes:
+        """Undoes gzip or zlib, and refuses data that expands past the limits."""
+        limit = min(MAX_BYTES, max_unpacked_size(len(packed)))
+        content = self._decompress_start(packed, limit + 1)
+        if len(content) > limit:
+            raise self.error(None, f"it expands over {MAX_EXPANSION} times, or past 1 GiB")
+        return content
+
+    def _decompress_start(self, packed: bytes, size: int) -> bytes:
+        try:
+            if packed.startswith(GZIP_MAGIC):
+                return gzip.GzipFile(fileobj=io.BytesIO(packed)).read(size)
+            return zlib.decompressobj().decompress(packed, size)
+        except (OSError, EOFError, zlib.error) as error:
+            raise self.error(None, f"the compressed data is damaged ({error})") from error
+
+    def error(self, line: int | None, cause: str) -> AstralError:
+        return AstralError(f"{_place(self.path, line, self.by_record)}: {cause}")
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+
+    def warn(self, line: int, message: str, example: str = "") -> None:
+        """Counts one repair. Those with the same message become one warning."""
+        if message not in self._repairs:
+            self._repairs[message] = Notice(self.path, message, (), example, self.by_record), []
+        self._repairs[message][1].append(line)
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return [replace(notice, lines=tuple(lines)) for notice, lines in self._repairs.values()]
+
+
+def _place(path: Path, line: int | None, by_record: bool) -> str:
+    if line is None:
+        return str(path)
+    return f"{path}, record {line}" if by_record else f"{path}:{line}"

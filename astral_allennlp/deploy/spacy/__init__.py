@@ -1,0 +1,1 @@
+"""The `astral` component of a spaCy pipeline. Start at `component`."""

@@ -1,0 +1,52 @@
+"""The entry point that spaCy imports whenever any pipeline is made, so it must stay light.
+
+The underscore keeps `allennlp --include-package` from importing it, and spaCy with it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from astral_allennlp.deploy.spacy.spans import find_score
+
+Span.set_extension("astral_score", getter=find_score, force=True)
+
+
+@Language.factory(
+    "astral",
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "model": "en",
+        "device": "cpu",
+        "threshold": None,
+        "precision": "auto",
+        "overwrite_ents": False,
+        "types": None,
+        "rules": None,
+        "line_breaks": None,
+        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_component(
+    nlp: Language,
+    name: str,
+    model: str,
+    device: str,
+    threshold: float | dict[str, float] | None,
+    overwrite_ents: bool,
+    precision: str,
+    types: str | list[str] | None,
+    rules: str | list[str] | None,
+    line_breaks: str | None,
+    scorer: Callable[..., Any] | None,
+) -> Callable[[Doc], Doc]:
+    from astral_allennlp.deploy.spacy.component import AstralComponent
+
+    component = AstralComponent(
+        name, model, device, threshold, overwrite_ents, precision, types, rules, line_breaks, scorer
+    )
+    component.set_error_handler(nlp.default_error_handler)
+    return component

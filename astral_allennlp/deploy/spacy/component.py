@@ -1,0 +1,139 @@
+"""The spaCy component, `astral`."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from astral_allennlp.deploy.spacy.spans import annotate
+from astral_allennlp.deploy.spacy.storage import ComponentFiles, unpacked_bytes
+from astral_allennlp.files import AnyPath
+from astral_allennlp.loading import load
+from astral_allennlp.tagging.batching import BATCH_SIZE, read_ahead
+from astral_allennlp.tagging.results import TaggedText
+from astral_allennlp.tagging.tagger import Tagger
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.training import Example
+
+#: spaCy's signature: the component's name, the component, the documents that failed, the error.
+ErrorHandler = Callable[[str, Any, list["Doc"], Exception], Any]
+
+
+class AstralComponent:
+    """Tags `doc.text` as the model's own tokeniser splits it, whatever spaCy's tokens are."""
+
+    def __init__(
+        self,
+        name: str,
+        model: str,
+        device: str,
+        threshold: float | Mapping[str, float] | None,
+        overwrite_ents: bool,
+        precision: str = "auto",
+        types: Sequence[str] | None = None,
+        rules: Sequence[str] | None = None,
+        line_breaks: str | None = None,
+        scorer: Callable[..., dict[str, Any]] | None = None,
+    ) -> None:
+        self.name, self.scorer = name, scorer
+        self._overwrite_ents = overwrite_ents
+        self._rules = [rules] if isinstance(rules, str) else rules
+        self._stored: ComponentFiles | bytes = ComponentFiles.from_settings(
+            model, self._rules or ()
+        )
+        self._load = partial(
+            load,
+            device=device,
+            threshold=threshold,
+            precision=precision,
+            types=types,
+            line_breaks=line_breaks,
+        )
+        self._error_handler: ErrorHandler = _raise_error
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        """Loaded on first use: `spacy.load` builds a component from the paths in its old config,
+        which may be another machine's, and only then tells it where its saved files are."""
+        return self._load_tagger()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Empty until the model is loaded, since spaCy asks for them before `from_disk`."""
+        return self.tagger.labels if "tagger" in vars(self) else ()
+
+    def initialize(self, get_examples: object = None, *, nlp: object = None) -> None:
+        self.tagger = self._load_tagger()
+
+    def __call__(self, doc: "Doc") -> "Doc":
+        """Raises if it fails. spaCy then calls the error handler."""
+        annotate(doc, self.tagger(doc.text).entities, self.name, self._overwrite_ents)
+        return doc
+
+    def pipe(self, docs: Iterable["Doc"], *, batch_size: int = BATCH_SIZE) -> Iterator["Doc"]:
+        """A document that fails goes to the error handler, and is left out if that returns."""
+        tagger = self.tagger
+        for batch in read_ahead(docs, lambda doc: len(doc.text), batch_size):
+            for doc, outcome in zip(batch, _try_to_tag(tagger, batch), strict=True):
+                if isinstance(outcome, Exception):
+                    self._error_handler(self.name, self, [doc], outcome)
+                else:
+                    annotate(doc, outcome.entities, self.name, self._overwrite_ents)
+                    yield doc
+
+    def score(self, examples: Iterable["Example"], **options: Any) -> dict[str, Any]:
+        """What `nlp.evaluate` reports: `ents_p`, `ents_r`, `ents_f` and `ents_per_type`."""
+        return self.scorer(examples, **options) if self.scorer else {}
+
+    def set_error_handler(self, error_handler: ErrorHandler) -> None:
+        self._error_handler = error_handler
+
+    def get_error_handler(self) -> ErrorHandler:
+        return self._error_handler
+
+    def to_disk(self, path: AnyPath, *, exclude: Iterable[str] = ()) -> None:
+        with self._files() as files:
+            files.save(Path(path))
+
+    def from_disk(self, path: AnyPath, *, exclude: Iterable[str] = ()) -> "AstralComponent":
+        self._stored = ComponentFiles.from_folder(Path(path), self._rules)
+        self.initialize()
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        with self._files() as files:
+            return files.to_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "AstralComponent":
+        self._stored = data
+        self.initialize()
+        return self
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "tagger"}
+
+    def _load_tagger(self) -> Tagger:
+        with self._files() as files:
+            return self._load(files.model, rules=list(files.rules.values()))
+
+    def _files(self) -> AbstractContextManager[ComponentFiles]:
+        if isinstance(self._stored, bytes):
+            return unpacked_bytes(self._stored, self._rules)
+        return nullcontext(self._stored)
+
+
+def _try_to_tag(tagger: Tagger, docs: Sequence["Doc"]) -> Sequence[TaggedText | Exception]:
+    """If the batch as a whole fails, each document is tried alone, to find those at fault."""
+    try:
+        return tagger.try_to_tag([tagger.read(doc.text) for doc in docs])
+    except Exception as error:
+        if len(docs) == 1:
+            return [error]
+    return [_try_to_tag(tagger, [doc])[0] for doc in docs]
+
+
+def _raise_error(name: str, component: object, docs: list["Doc"], error: Exception) -> None:
+    raise error

@@ -1,0 +1,88 @@
+"""The files of the spaCy component: its model and its rules, wherever they are kept."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from astral_allennlp.archive.location import ARCHIVE_NAME, find_model, shipped_models
+from astral_allennlp.deploy.export import export_model
+from astral_allennlp.errors import check_version
+from astral_allennlp.files import GZIP_MAGIC, atomic_write
+from astral_allennlp.tagging.rules.rule_files import BUNDLED, find_rule_file
+
+#: Version 1 was the archive alone, with no index.
+_FORMAT_VERSION = 2
+_INDEX_NAME = "component.json"
+
+
+@dataclass(frozen=True)
+class ComponentFiles:
+    model: str
+    #: For each name in the `rules` setting, where its file is now.
+    rules: Mapping[str, str]
+
+    @classmethod
+    def from_settings(cls, model: str, rules: Sequence[str]) -> "ComponentFiles":
+        # `find_model` knows a run's folder from a folder of texts that happens to be called `en`.
+        path = str(find_model(model)) if model in shipped_models() else _absolute(model)
+        return cls(path, {name: _absolute(name) for name in rules})
+
+    @classmethod
+    def from_folder(cls, folder: Path, rules: Sequence[str] | None) -> "ComponentFiles":
+        """What `save` wrote. Without a `rules` setting, all the saved rule files apply.
+
+        A name in `rules` that was not saved comes from an override of the pipeline's config.
+        """
+        folder = folder.absolute()
+        saved = {}
+        if (index_path := folder / _INDEX_NAME).exists():
+            index = json.loads(index_path.read_bytes())
+            check_version("The spaCy pipeline", index["format_version"], _FORMAT_VERSION)
+            saved = {name: str(folder / Path(file).name) for name, file in index["rules"].items()}
+        names = saved if rules is None else rules
+        return cls(str(folder / ARCHIVE_NAME), {n: saved.get(n) or _absolute(n) for n in names})
+
+    def save(self, folder: Path) -> None:
+        """Copies the model with its encoder, and the rules, so that the folder works anywhere."""
+        model, target = find_model(self.model), folder / ARCHIVE_NAME
+        # All are read before any is written, since they may be this folder's own files.
+        sources = {name: find_rule_file(path) for name, path in self.rules.items()}
+        contents, index = {}, {}
+        for number, (name, source) in enumerate(sources.items()):
+            index[name] = f"rules-{number}{''.join(source.suffixes[-2:])}"
+            contents[index[name]] = source.read_bytes()
+        stamped = {"format_version": _FORMAT_VERSION, "rules": index}
+        contents[_INDEX_NAME] = json.dumps(stamped).encode()
+        if not (target.exists() and target.samefile(model)):
+            export_model(model, target)
+        for name, content in contents.items():
+            with atomic_write(folder / name) as temporary:
+                temporary.write_bytes(content)
+
+    def to_bytes(self) -> bytes:
+        import srsly
+
+        with TemporaryDirectory() as folder:
+            self.save(Path(folder))
+            return srsly.msgpack_dumps({f.name: f.read_bytes() for f in Path(folder).iterdir()})
+
+
+@contextmanager
+def unpacked_bytes(data: bytes, rules: Sequence[str] | None) -> Iterator[ComponentFiles]:
+    """The files that `to_bytes` packed, in a temporary folder."""
+    import srsly
+
+    contents = {ARCHIVE_NAME: data} if data.startswith(GZIP_MAGIC) else srsly.msgpack_loads(data)
+    with TemporaryDirectory() as folder:
+        for name, content in contents.items():
+            Path(folder, Path(name).name).write_bytes(content)
+        yield ComponentFiles.from_folder(Path(folder), rules)
+
+
+def _absolute(name: str) -> str:
+    """Keeps a path valid if the working directory changes. A bundled file's name stays a name."""
+    path = Path(name).expanduser()
+    return name if name in BUNDLED and not path.is_file() else str(path.absolute())

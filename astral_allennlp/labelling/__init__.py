@@ -1,0 +1,1 @@
+"""Spending labels well: choosing what to label, and thresholds that hold a precision."""

@@ -1,0 +1,172 @@
+"""`astral calibrate`: fits a stored model's scores and thresholds to gold data."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from astral_allennlp.analysis.scoring.counts import MIN_UNITS, Counts, judgeable
+from astral_allennlp.archive.content_hash import content_hash, sentence_digest
+from astral_allennlp.archive.encoders import ENCODERS_FOLDER
+from astral_allennlp.archive.location import WEIGHTS_NAMES
+from astral_allennlp.archive.manifest import Manifest
+from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.archive.writing import write_archive
+from astral_allennlp.corpus.datasets import Dataset, join_datasets, read_dataset
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.errors import AstralError
+from astral_allennlp.labelling.thresholds import JudgedEntities, choose_threshold
+from astral_allennlp.messages import log, progress
+from astral_allennlp.tagging.batching import characters_in, read_ahead
+from astral_allennlp.tagging.calibration import MIN_ENTITIES, fit_calibrator
+from astral_allennlp.tagging.tagger import Tagger
+from astral_allennlp.text.document import Document, Sentence, Span
+
+# An F1 from here up, if the model scored less on held-out data, suggests text that it has seen.
+_SUSPICIOUS_F1 = 0.98
+
+
+@dataclass(frozen=True)
+class TaggedGold:
+    """Gold documents, and the network's spans in each of their sentences."""
+
+    documents: Sequence[Document]
+    found: Sequence[Sequence[Span]]
+
+    @classmethod
+    def by(cls, tagger: Tagger, documents: Sequence[Document]) -> "TaggedGold":
+        found: list[Sequence[Span]] = []
+        total = len(_sentences(documents))
+        with progress("tagging", "sentences", total=total) as bar:
+            for batch in read_ahead(documents, characters_in):
+                found += [each.spans for document in tagger.predict(batch) for each in document]
+                bar.update(len(found) - bar.n)
+        return cls(documents, found)
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return _sentences(self.documents)
+
+
+def calibrated_manifest(
+    manifest: Manifest, gold: TaggedGold, measure: str | None = None, minimum: float = 0.0
+) -> Manifest:
+    """The manifest with a new calibrator, and thresholds for a `precision` or a `recall`.
+
+    Earlier thresholds go in any case, since they were chosen for the earlier calibrator's scores.
+    """
+    sentences = gold.sentences
+    calibrator = fit_calibrator(sentences, gold.found)
+    if calibrator is None:
+        raise AstralError(
+            f"The model finds fewer than {MIN_ENTITIES} entities in the gold data, which is too "
+            "few to calibrate on. It needs more gold: some hundreds of entities, for thresholds."
+        )
+    manifest = replace(manifest, calibration=calibrator, thresholds={}, promise=None)
+    if measure is None:
+        return manifest
+    judged = JudgedEntities.of(gold.documents, gold.found, calibrator)
+    threshold, promise = choose_threshold(judged, measure, minimum)
+    labelled = _labelled_types(sentences, manifest)
+    return replace(manifest, thresholds=dict.fromkeys(labelled, threshold), promise=promise)
+
+
+def read_gold(
+    datasets: Sequence[Dataset], manifest: Manifest, options: ReadOptions
+) -> Sequence[Document]:
+    """Reads gold data, and warns of whatever in it would make the result mislead."""
+    datasets = list(map(_held_out_part, datasets))
+    name = join_datasets(datasets)
+    options = replace(options, language=options.language or manifest.tokeniser.language)
+    documents: Sequence[Document] = read_dataset(name, options).documents
+    if manifest.depth == 1:
+        documents = _flattened(documents, name)
+    sentences = _sentences(documents)
+    types = {span.label for sentence in sentences for span in sentence.all_spans}
+    shared = sorted(types.intersection(manifest.labels))
+    if not shared:
+        raise AstralError(
+            f"{name} holds no entity of the model's types, which are {', '.join(manifest.labels)}."
+            + (f" Its own are {', '.join(sorted(types))}." if types else "")
+        )
+    advice = f"To use only the types that both have, give the gold as PATH={','.join(shared)}"
+    if absent := sorted(set(_labelled_types(sentences, manifest)) - types):
+        log.warning(
+            f"{name} has no {', '.join(absent)}, so each that the model finds counts as wrong. "
+            + advice
+        )
+    if unknown := sorted(types.difference(manifest.labels)):
+        log.warning(
+            f"The model has no type {', '.join(unknown)}, so each counts as missed. {advice}"
+        )
+    if 1 < len(documents) < MIN_UNITS:
+        log.warning(
+            f"{name} has only {len(documents)} documents, so its sentences are taken to be "
+            "independent. Other documents may score outside the intervals."
+        )
+    return documents
+
+
+def warn_if_trained_on(gold: TaggedGold, manifest: Manifest) -> None:
+    """The manifest shows a whole training set. A part of one shows only in its high score."""
+    sentences = gold.sentences
+    pairs = zip(sentences, gold.found, strict=True)
+    counts = (Counts.of(judgeable(s.all_spans, s), judgeable(found, s)) for s, found in pairs)
+    f1 = sum(counts, Counts()).f1
+    held_out = [(each.f1_interval or (0, each.f1))[1] for each in manifest.scores.values()]
+    if _is_training_data(sentences, manifest):
+        evidence = "The model was trained on this gold data."
+    elif f1 >= _SUSPICIOUS_F1 and f1 > max(held_out, default=0):
+        evidence = f"The model's F1 here is {100 * f1:.1f}: was it trained on this gold data?"
+    else:
+        return
+    log.warning(
+        f"{evidence} Scores and thresholds that are fitted on training data will not hold on new "
+        "text. Calibrate on labels that the model has not seen."
+    )
+
+
+def copy_with_manifest(model: Path, target: Path, manifest: Manifest) -> None:
+    """Copies every member of an archive, but of an unfinished run no checkpoints or logs."""
+    with unpacked(model) if model.is_file() else nullcontext(model) as folder:
+        is_run = not Path(folder, WEIGHTS_NAMES[0]).exists()
+        members = [ENCODERS_FOLDER if is_run else "*"]
+        write_archive(Path(folder), target, include=members, manifest=manifest)
+
+
+def _flattened(documents: Sequence[Document], name: str) -> Sequence[Document]:
+    if nested := sum(len(sentence.nested) for sentence in _sentences(documents)):
+        log.warning(
+            f"The model is flat, so the {nested:,} nested entities of {name} are not counted."
+        )
+    return [replace(d, sentences=tuple(map(Sentence.flattened, d.sentences))) for d in documents]
+
+
+def _held_out_part(dataset: Dataset) -> Dataset:
+    """Of a folder of splits, the dev set."""
+    if not dataset.has_splits:
+        return dataset
+    if dataset.splits.dev is None:
+        raise AstralError(f"{dataset.path} has no dev file. Name the file to calibrate on.")
+    return replace(dataset, path=dataset.splits.dev)
+
+
+def _is_training_data(sentences: Sequence[Sentence], manifest: Manifest) -> bool:
+    train, dev = manifest.data.get("train"), manifest.data.get("dev")
+    if train and train.sha256 == content_hash(map(sentence_digest, sentences)):
+        return True
+    # A file that training divided into train and dev has the hash of neither, but their total size.
+    size = len(sentences), sum(len(sentence.words) for sentence in sentences)
+    return bool(
+        train and dev and size == (train.sentences + dev.sentences, train.words + dev.words)
+    )
+
+
+def _labelled_types(sentences: Sequence[Sentence], manifest: Manifest) -> list[str]:
+    """Those of the model's types that were looked for in any of the sentences."""
+    declared = {sentence.known_types for sentence in sentences}
+    return [t for t in manifest.labels if any(known is None or t in known for known in declared)]
+
+
+def _sentences(documents: Sequence[Document]) -> list[Sentence]:
+    return [sentence for document in documents for sentence in document.sentences]

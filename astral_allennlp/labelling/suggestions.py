@@ -1,0 +1,176 @@
+"""One run of `astral suggest`: pool → sample → predictions → ranking → a file to label."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from more_itertools import constrained_batches
+
+from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.manifest import ALLENNLP_BACKEND, read_manifest
+from astral_allennlp.corpus.datasets import parse_datasets
+from astral_allennlp.corpus.formats import label_studio, prodigy
+from astral_allennlp.corpus.overlap import find_overlap
+from astral_allennlp.corpus.reading import ReadOptions, read_corpus
+from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.corpus.records import moved_aside
+from astral_allennlp.corpus.splits import LABELLING_CONFIG_SUFFIX, split_candidates
+from astral_allennlp.corpus.unlabelled.inputs import find_files
+from astral_allennlp.corpus.unlabelled.pool import Excerpt, Pool, sample_pool
+from astral_allennlp.corpus.unlabelled.texts import TextOptions
+from astral_allennlp.corpus.writing import output_format, write_corpus
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import AnyPath, atomic_write, is_stream, refuse_to_overwrite
+from astral_allennlp.labelling.active_learning import rank_for_labelling
+from astral_allennlp.loading import load
+from astral_allennlp.messages import log, progress
+from astral_allennlp.sources.tables import plain_suffix
+from astral_allennlp.tagging.backend import Prediction
+from astral_allennlp.tagging.batching import SECTION_WORDS
+from astral_allennlp.tagging.tagger import Tagger
+from astral_allennlp.text.document import Document, Sentence, Span
+
+#: The default budgets, which take a few minutes at most on one core. They are not found by timing
+#: the model, since each round would then read another sample, and miss the feature cache.
+_TRANSFORMER_WORDS, _FAST_WORDS = 50_000, 1_000_000
+_WORDS_FOR_EACH_SUGGESTION = 100
+#: About as much as a transformer reads at once. Short passages spread the sample more widely.
+_PASSAGE_CHARACTERS = 3_000
+#: The suffix of the files that each tool imports.
+_TOOLS = {"label-studio": ".json", "prodigy": ".jsonl", "doccano": ".jsonl"}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a run read and wrote."""
+
+    #: How many sentences of the sample were ranked, and how many were labelled already.
+    ranked: int
+    excluded: int
+    suggestions: int
+    format: str
+    labelling_config: Path | None
+
+
+@dataclass(frozen=True)
+class _RankedSentence:
+    passage: Excerpt
+    sentence: Sentence
+    prediction: Prediction
+
+
+def suggest_sentences(
+    texts: Iterable[AnyPath],
+    output: Path,
+    count: int,
+    *,
+    model: AnyPath,
+    to: str | None,
+    exclude: Iterable[str],
+    max_words: int | None,
+    seed: int,
+    reading: TextOptions,
+    **options: Any,
+) -> Summary:
+    """Writes the `count` sentences most worth labelling. `options` are those of `load`."""
+    format = _choose_format(output, to)
+    config = output.with_suffix(LABELLING_CONFIG_SUFFIX) if format == "label-studio" else None
+    files, model = find_files(texts, reading, output), find_model(model)
+    labelled_paths = list(_labelled_paths(exclude))
+    for path in filter(None, (output, config)):
+        refuse_to_overwrite(path, [*files, model, *labelled_paths, *options.get("rules", ())])
+    unreviewed_too = ReadOptions(unreviewed=True)
+    labelled = [d for path in labelled_paths for d in read_corpus(path, unreviewed_too).documents]
+
+    tagger = load(model, n_best=1, **options)
+    budget = max_words or max(_default_budget(model), count * _WORDS_FOR_EACH_SUGGESTION)
+    pool = sample_pool(files, tagger.tokeniser, budget, reading, _PASSAGE_CHARACTERS)
+    if pool.is_sampled:
+        log.warning(
+            f"the pool has {pool.words_seen:,} words, so a sample of {pool.words:,} is read. "
+            "--max-words sets its size"
+        )
+    # Labelled sentences stay in their passages until those are tagged. They are context for the
+    # others, and the feature cache knows a passage by all of its words.
+    tagged = list(_tag(pool.passages, tagger))
+    is_labelled = find_overlap([each.sentence for each in tagged], labelled)
+    candidates = [each for each, known in zip(tagged, is_labelled, strict=True) if not known]
+    ranking = rank_for_labelling(
+        [each.sentence for each in candidates], [each.prediction for each in candidates], seed
+    )
+    suggestions = [_suggestion(candidates[i], tagger) for i in islice(ranking, count)]
+    _check_count(len(suggestions), count, pool)
+
+    for loss in write_corpus(suggestions, output, format, language=tagger.tokeniser.language):
+        log.warning(f"{format} does not keep {loss}")
+    if config:
+        with atomic_write(config) as temporary:
+            temporary.write_text(label_studio.labelling_config(tagger.labels), encoding="utf-8")
+    return Summary(len(candidates), sum(is_labelled), len(suggestions), format, config)
+
+
+def _choose_format(output: Path, asked: str | None) -> str:
+    """JSON goes to a tool's format, since only those can tell a suggestion from a gold label."""
+    if str(output) in ("-", "/dev/stdout") or is_stream(output):
+        raise AstralError(f"{output} is not a file. Name one for the labelling tool to import.")
+    by_suffix = {".json": "label-studio", **dict.fromkeys([".jsonl", ".ndjson"], "prodigy")}
+    format = output_format(output, asked or by_suffix.get(plain_suffix(output)))
+    if format in _TOOLS and output.suffix.lower() != _TOOLS[format]:
+        log.warning(f"{format} expects a file that ends in {_TOOLS[format]}")
+    return format
+
+
+def _labelled_paths(locations: Iterable[str]) -> Iterator[Path]:
+    """What training would read of each: every split of a folder, or else the whole of it."""
+    for dataset in (each for location in locations for each in parse_datasets(location)):
+        path = dataset.resolved().path
+        splits = split_candidates(path).values() if path.is_dir() else ()
+        yield from [each for paths in splits for each in paths] or [path]
+
+
+def _default_budget(model: Path) -> int:
+    manifest = read_manifest(model)
+    has_transformer = manifest.encoders and manifest.backend == ALLENNLP_BACKEND
+    return _TRANSFORMER_WORDS if has_transformer else _FAST_WORDS
+
+
+def _tag(passages: Sequence[Excerpt], tagger: Tagger) -> Iterator[_RankedSentence]:
+    def length(passage: Excerpt) -> int:
+        return sum(len(sentence.words) for sentence in passage.document.sentences)
+
+    total = sum(map(length, passages))
+    with progress("tagging", "words", total=total) as bar:
+        for batch in constrained_batches(passages, SECTION_WORDS, get_len=length, strict=False):
+            documents = [replace(passage.document, cache_features=True) for passage in batch]
+            for passage, predictions in zip(batch, tagger.predict(documents), strict=True):
+                for sentence, own in zip(passage.document.sentences, predictions, strict=True):
+                    yield _RankedSentence(passage, sentence, own)
+            bar.update(sum(map(length, batch)))
+
+
+def _suggestion(candidate: _RankedSentence, tagger: Tagger) -> Document:
+    """The sentence as a document of its own, with the entities that `astral tag` would give it."""
+    passage = candidate.passage
+    document = passage.document.excerpt([candidate.sentence])
+    entities = tagger.finish(document, [candidate.prediction]).entities
+    spans = (Span(each.token_start, each.token_end, each.label, each.score) for each in entities)
+    # The record's own words and labels, if it has any, are of its whole text and no longer fit.
+    record = FileRecord(0, moved_aside(document.fields, ["text", "sentence"]))
+    start = passage.start + candidate.sentence.offsets[0][0]
+    origin = {"astral_source": passage.place, "astral_start": start}
+    fields = record.fields(*prodigy.TASK_KEYS) | origin
+    sentence = document.sentences[0].with_spans(spans)
+    return Document(document.text, (sentence,), fields, predicted=True)
+
+
+def _check_count(found: int, wanted: int, pool: Pool) -> None:
+    where, advice = ("sample", "; raise --max-words") if pool.is_sampled else ("pool", "")
+    if not found:
+        raise AstralError(f"Every sentence of the {where} is in the data to exclude{advice}.")
+    if found < wanted:
+        cause = (
+            f"the {where} has only {found:,} of the {wanted:,} new and distinct sentences asked for"
+        )
+        log.warning(cause + advice)

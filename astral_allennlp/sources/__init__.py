@@ -1,0 +1,1 @@
+"""From bytes to records: JSON, tables, Parquet and folders. No torch."""

@@ -1,0 +1,1 @@
+"""Finds where sentences end, by punctuation and by layout."""

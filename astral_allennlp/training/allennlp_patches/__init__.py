@@ -1,0 +1,1 @@
+"""What we change in AllenNLP's training, where it offers no hook."""

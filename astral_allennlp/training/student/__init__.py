@@ -1,0 +1,1 @@
+"""`astral distill`: a fast student, trained on a teacher's labels. Start at `distillation`."""

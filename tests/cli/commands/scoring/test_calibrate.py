@@ -1,0 +1,116 @@
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import astral_allennlp
+from astral_allennlp.archive.manifest import Manifest, SplitScores, SplitSummary, read_manifest
+from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.archive.writing import write_archive
+from astral_allennlp.errors import AstralError
+from astral_allennlp.labelling.calibrating import TaggedGold, warn_if_trained_on
+from astral_allennlp.text.document import Document, Sentence, Span
+from astral_allennlp.text.tokeniser import Tokeniser
+from tests import ROOT
+
+FIXTURES = ROOT / "fixtures"
+LITE = str(FIXTURES / "archives/lite.tar.gz")
+CALIBRATED = str(FIXTURES / "archives/calibrated.tar.gz")
+TRAIN, DEV = (str(FIXTURES / f"sample/{split}.conll") for split in ("train", "dev"))
+
+
+def members(archive):
+    with tarfile.open(archive) as tar:
+        return {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
+
+
+def test_the_new_archive_scores_on_the_gold_data_what_was_printed(astral):
+    printed = astral("calibrate", LITE, DEV, "--min-recall", "0.2", "-o", "new.tar.gz").stdout
+    astral("tag", DEV, "--model", "new.tar.gz", "-o", "found.jsonl")
+    scores = json.loads(astral("score", DEV, "found.jsonl", "--json").stdout)
+    manifest = read_manifest(Path("new.tar.gz"))
+    assert min(manifest.thresholds.values()) > 0
+    assert manifest.promise.precision.value == pytest.approx(scores["precision"])
+    assert manifest.promise.recall.value == pytest.approx(scores["recall"])
+    for shown in printed, astral("info", "new.tar.gz").stdout:
+        assert f"Recall {100 * scores['recall']:.1f} (90% interval" in " ".join(shown.split())
+
+
+def test_every_member_is_kept_and_earlier_thresholds_are_not(astral, tmp_path):
+    with unpacked(CALIBRATED) as folder:
+        Path(folder, "graphs").mkdir()
+        Path(folder, "graphs/network.bin").write_bytes(b"more")
+        write_archive(Path(folder), tmp_path / "old.tar.gz", include=["graphs"])
+    printed = astral("calibrate", "old.tar.gz", str(FIXTURES / "sample"), "-o", "new.tar.gz").stdout
+    old, new = members("old.tar.gz"), members("new.tar.gz")
+    manifest = json.loads(new["astral.json"])
+    assert (manifest["thresholds"], manifest["promise"]) == ({}, None) and "are gone" in printed
+    assert new == old | {"astral.json": new["astral.json"]}
+
+
+def test_an_unfinished_run_gives_an_archive_without_its_logs(astral, tmp_path):
+    with tarfile.open(LITE) as archive:
+        archive.extractall("run", filter="data")
+    Path("run/weights.th").rename("run/best.th")
+    Path("run/out.log").write_text("private")
+    astral("calibrate", "run", DEV, "-o", "new.tar.gz")
+    assert members("new.tar.gz").keys() == {"astral.json", *members(LITE)}
+
+
+def test_declared_types_alone_get_thresholds_and_undeclared_gaps_get_a_warning(astral):
+    Path("people.conll").write_text(Path(DEV).read_text().replace("-MISC", "-DRUG"))
+    output = astral("calibrate", LITE, "people.conll", "-o", "new.tar.gz").output
+    assert "has no MISC, so each" in output and "has no type DRUG, so each" in output
+    astral("calibrate", LITE, "people.conll=PER,LOC", "--min-recall", "0.1", "-o", "new.tar.gz")
+    assert list(read_manifest(Path("new.tar.gz")).thresholds) == ["LOC", "PER"]
+
+
+def test_the_training_data_gets_a_warning_in_any_format(astral, tiny_run):
+    astral("convert", TRAIN, "train.jsonl", "--to", "tokens")
+    assert (
+        "The model was trained on this gold data"
+        in astral("calibrate", str(tiny_run), "train.jsonl", "-o", "new.tar.gz").output
+    )
+
+
+@pytest.mark.parametrize(
+    ("dev_f1", "dev_words", "warning"),
+    [(1.0, 1, ""), (0.9, 1, "F1 here is 100.0: was it trained"), (1.0, 2, "was trained on")],
+)
+def test_so_do_a_file_that_training_divided_and_a_suspicious_score(
+    caplog, dev_f1, dev_words, warning
+):
+    sentence = Sentence(("Ana", "left"), (Span(0, 1, "PER"),))
+    perfect = TaggedGold([Document.from_sentences([sentence] * 10)], [sentence.spans] * 10)
+    data = {"train": SplitSummary(1, 9, 18, 9, ""), "dev": SplitSummary(1, 1, dev_words, 1, "")}
+    scores = {"dev": SplitScores(0.8, 0.8, 0.8, (0.7, dev_f1))}
+    warn_if_trained_on(perfect, Manifest(("PER",), Tokeniser(), data=data, scores=scores))
+    assert [warning in each for each in caplog.messages] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([DEV, "--min-precision", "0.99"], "precision of 0.99 cannot be promised"),
+        ([DEV, "--min-precision", "95"], "above 0 and below 1, such as 0.95, not 95"),
+        ([DEV, "--min-precision", "0.9", "--min-recall", "0.9"], "holds one minimum"),
+        ([DEV, "-o", LITE], "would overwrite"),
+        ([DEV, "-o", "one.conll"], "exists and is not a .tar.gz"),
+        (["one.conll"], "fewer than 10 entities"),
+        (["other.conll"], "no entity of the model's types.* Its own are DRUG"),
+        (["absent.conll"], "no such file"),
+    ],
+)
+def test_a_refusal_writes_nothing(astral, tmp_path, arguments, message):
+    Path("one.conll").write_text("Ana B-PER\nleft O\n")
+    Path("other.conll").write_text("Take O\naspirin B-DRUG\n")
+    with pytest.raises(AstralError, match=message):
+        astral("calibrate", LITE, "-o", "new.tar.gz", *arguments)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["one.conll", "other.conll"]
+
+
+def test_exporting_keeps_the_calibration_and_the_thresholds(astral):
+    astral("export", CALIBRATED, "exported.tar.gz")
+    assert read_manifest(Path("exported.tar.gz")) == read_manifest(Path(CALIBRATED))
+    assert min(astral_allennlp.load("exported.tar.gz").thresholds.values()) > 0

@@ -1,0 +1,126 @@
+import re
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from astral_allennlp.archive.manifest import Calibrator
+from astral_allennlp.labelling.thresholds import (
+    CannotPromise,
+    JudgedEntities,
+    Share,
+    choose_threshold,
+)
+from astral_allennlp.text.document import Document, Sentence, Span
+
+
+def simulate(random, documents, mentions=1, chances=(4, 0.6)):
+    """Each document has 5 names, and all the `mentions` of one are right or wrong together.
+
+    The scores are exactly calibrated. The model misses one name in each document.
+    """
+    scores = random.beta(*chances, 5 * documents).round(4)
+    correct = (random.random(len(scores)) < scores).repeat(mentions)
+    units = np.arange(documents).repeat(5 * mentions)
+    gold = np.bincount(units, correct) + mentions
+    return JudgedEntities(scores.repeat(mentions), correct, units, gold)
+
+
+def measured(judged, threshold):
+    kept = judged.correct[judged.scores >= threshold]
+    return {"precision": kept.mean(), "recall": kept.sum() / judged.gold.sum()}
+
+
+@pytest.mark.parametrize(
+    ("measure", "minimum", "mentions"),
+    [("precision", 0.95, 1), ("precision", 0.95, 6), ("recall", 0.6, 6)],
+)
+def test_a_minimum_holds_on_new_documents_nine_times_in_ten_and_not_by_far(
+    measure, minimum, mentions
+):
+    random, results = np.random.default_rng(0), []
+    for _ in range(50):
+        with suppress(CannotPromise):
+            threshold, _ = choose_threshold(simulate(random, 300, mentions), measure, minimum)
+            results.append(measured(simulate(random, 300, mentions), threshold)[measure])
+    assert len(results) >= 45
+    assert np.mean(np.array(results) >= minimum) >= 0.9
+    assert np.mean(results) < minimum + 3 * np.std(results)
+
+
+def test_no_threshold_passes_by_luck_where_the_scores_tell_nothing():
+    random, promises = np.random.default_rng(0), 0
+    for _ in range(40):
+        judged = simulate(random, 200, chances=(2e4, 1e4 / 9.5))  # each is 0.95, give or take
+        with suppress(CannotPromise):
+            promises += bool(choose_threshold(judged, "precision", 0.95))
+    assert promises <= 2
+
+
+def test_the_promise_has_the_gold_datas_own_scores():
+    judged = simulate(np.random.default_rng(0), 300)
+    threshold, promise = choose_threshold(judged, "precision", 0.95)
+    scores = {"precision": promise.precision.value, "recall": promise.recall.value}
+    assert scores == pytest.approx(measured(judged, threshold))
+    assert 0.95 <= promise.precision.low < promise.precision.value < promise.precision.high
+
+
+def test_a_model_that_is_precise_enough_loses_no_entity():
+    assert choose_threshold(simulate(np.random.default_rng(0), 300), "precision", 0.7)[0] == 0
+
+
+@pytest.mark.parametrize("hits", [0, 150, 199, 200])
+def test_the_interval_of_independent_entities_is_wilsons_with_twice_the_variance(hits):
+    estimate = Share(hits / 200, entities=200, units=200, design_effect=1.0).estimate
+    level = 2 * stats.norm.cdf(2**0.5 * stats.t.ppf(0.95, 199)) - 1
+    expected = stats.binomtest(hits, 200).proportion_ci(level, "wilson")
+    assert (estimate.low, estimate.high) == pytest.approx(tuple(expected), abs=1e-9)
+
+
+def test_six_mentions_that_stand_or_fall_together_count_as_one():
+    once, repeated = (
+        simulate(np.random.default_rng(0), 300, mentions).share("precision", 0.5).estimate
+        for mentions in (1, 6)
+    )
+    assert repeated.low == pytest.approx(once.low, abs=0.002)
+
+
+def test_the_gold_that_is_asked_for_is_usually_enough():
+    random, enough = np.random.default_rng(0), []
+    while len(enough) < 20:
+        little = simulate(random, 15)
+        with pytest.raises(CannotPromise) as refusal:
+            choose_threshold(little, "precision", 0.95)
+        if asked := re.search(r"which is ([\d.]+) times as much", str(refusal.value)):
+            try:
+                more = simulate(random, round(15 * float(asked[1])))
+                enough.append(bool(choose_threshold(more, "precision", 0.95)))
+            except CannotPromise:
+                enough.append(False)
+    assert np.mean(enough) >= 0.7
+
+
+@pytest.mark.parametrize(("measure", "chances"), [("precision", (20, 20)), ("recall", (4, 0.6))])
+def test_a_minimum_beyond_the_model_is_refused_with_one_that_would_pass(measure, chances):
+    judged = simulate(np.random.default_rng(0), 300, chances=chances)
+    with pytest.raises(CannotPromise, match="more gold would not help") as refusal:
+        choose_threshold(judged, measure, 0.95)
+    most = float(re.search(rf"--min-{measure} (0\.\d+)", str(refusal.value))[1])
+    choose_threshold(judged, measure, most)
+    with pytest.raises(CannotPromise):
+        choose_threshold(judged, measure, most + 0.01)
+
+
+@pytest.mark.parametrize(("documents", "units"), [(10, 10), (9, 18)])
+def test_units_are_documents_if_there_are_ten_and_partial_labels_are_respected(documents, units):
+    ana, lima = Span(0, 1, "PER", 0.9), Span(1, 2, "LOC", 0.9)
+    sentences = (
+        Sentence(("Ana", "Lima"), (ana,), unknown=frozenset({1})),
+        Sentence(("Ana", "Lima"), (lima,)),
+    )
+    gold = [Document.from_sentences(sentences)] * documents
+    judged = JudgedEntities.of(gold, [[ana, lima]] * 2 * documents, Calibrator(1, 0, {}, 0))
+    assert judged.correct.tolist() == [True, False, True] * documents
+    assert judged.gold.sum() == 2 * documents
+    assert len(set(judged.units)) == np.count_nonzero(judged.gold) == units
