@@ -85,6 +85,7 @@ setup(
     install_requires=[
         "conllu>=4.4.2",
         "filelock",
+        "huggingface_hub>=1.0",
         "more-itertools>=8.14",
         "numba>=0.60",
         "numpy>=1.26",

@@ -2,11 +2,10 @@
 
 import json
 import os
-from contextlib import suppress
+import time
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock
 from rich.filesize import decimal
 
 from astral_allennlp.cache import writable_or_temporary
@@ -22,16 +21,11 @@ _SETTINGS_FILES = (
     *("config.json", "tokenizer_config.json", "special_tokens_map.json"),
     *("added_tokens.json", "merges.txt"),
 )
-#: In order of preference. An index lists the shards of a large checkpoint.
-_CHECKPOINTS = (
-    *("model.safetensors", "model.safetensors.index.json"),
-    *("pytorch_model.bin", "pytorch_model.bin.index.json"),
-)
-_CONNECT_TIMEOUT_SECONDS = 5
-
-
-class EncoderUnavailable(AstralError):
-    """The encoder is not on this machine, and cannot be downloaded."""
+#: In order of preference. A large checkpoint is in shards, which an index lists.
+_CHECKPOINTS = "model.safetensors", "pytorch_model.bin"
+_TIMEOUT_SECONDS = 10
+#: The hub's client waits and tries again for a file, but not for the list of files.
+_BUSY_STATUSES, _PAUSES_SECONDS = (429, 500, 502, 503, 504), (1, 4, 16)
 
 
 def find_encoder(name: str, revision: str | None = None) -> tuple[Path, str | None]:
@@ -40,25 +34,21 @@ def find_encoder(name: str, revision: str | None = None) -> tuple[Path, str | No
     The network is used only if the cache lacks the commit `revision`, or, when no revision is
     given, has no copy of the encoder at all.
     """
-    from huggingface_hub import constants
-    from huggingface_hub.utils import HFValidationError, validate_repo_id
-
     if os.path.isdir(folder := os.path.expanduser(name)):  # noqa: PTH111, PTH112 - any string
         return Path(folder), None
-    try:
-        validate_repo_id(name)
-    except HFValidationError:
-        raise _unavailable(name, "it is neither a folder nor a Hugging Face id.") from None
+    from huggingface_hub import constants
 
     usual = Path(constants.HF_HUB_CACHE)
-    if not (snapshot := _cached_snapshot(usual, name, revision)):
-        cache = writable_or_temporary(usual, "huggingface")
-        if cache != usual:  # the hub's downloader keeps files of its own in the home folder
-            os.environ.setdefault("HF_XET_CACHE", str(cache / "xet"))
-        cache.mkdir(parents=True, exist_ok=True)
-        # Of several processes that start together, one downloads and the others wait.
-        with FileLock(cache / f".astral-{_cache_name(name)}.lock"):
+    try:
+        if not (snapshot := _cached_snapshot(usual, name, revision)):
+            cache = writable_or_temporary(usual, "huggingface")
+            if cache != usual:  # the hub's downloader keeps files of its own in the home folder
+                os.environ.setdefault("HF_XET_CACHE", str(cache / "xet"))
             snapshot = _cached_snapshot(cache, name, revision) or _download(cache, name, revision)
+    # The hub's client lets through the errors of whichever HTTP library its version uses.
+    except Exception as error:
+        reason = _explain(error, revision)
+        raise AstralError(f"The encoder {name!r} could not be loaded: {reason}") from error
     return snapshot, snapshot.name
 
 
@@ -66,112 +56,106 @@ def has_vocabulary(folder: Path) -> bool:
     return any((folder / file).is_file() for file in VOCABULARY_FILES)
 
 
-def _cache_name(name: str) -> str:
-    return f"models--{name.replace('/', '--')}"
+def weight_files(folder: Path) -> list[Path]:
+    """Those of the preferred checkpoint. There are none unless the folder has all of them."""
+    for name in _CHECKPOINTS:
+        files, index = [folder / name], folder / f"{name}.index.json"
+        if index.is_file() and not files[0].is_file():
+            shards = json.loads(index.read_bytes())["weight_map"].values()
+            files = [folder / shard for shard in sorted(set(shards))]
+        if all(map(Path.is_file, files)):
+            return files
+    return []
 
 
 def _cached_snapshot(cache: Path, name: str, revision: str | None) -> Path | None:
-    """A whole copy of `revision`. With none given, of the main branch or else the newest."""
-    repository = cache / _cache_name(name)
-    with suppress(OSError, ValueError, KeyError):  # there is no cache, or an index is damaged
-        snapshots = [each for each in (repository / "snapshots").iterdir() if _is_whole(each)]
-        by_commit = {snapshot.name: snapshot for snapshot in snapshots}
-        reference = repository / "refs" / (revision or "main")
-        commit = reference.read_text().strip() if reference.is_file() else revision
-        if commit in by_commit or revision:
-            return by_commit.get(commit or "")
-        return max(snapshots, key=os.path.getmtime, default=None)
+    """A whole copy of `revision`. With none given, of the main branch or else of any commit."""
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.file_download import repo_folder_name
+
+    repository = cache / repo_folder_name(repo_id=name, repo_type="model")
+    if not os.path.isdir(repository):  # noqa: PTH112 - Path's raises if it may not be entered
+        return None
+    commits = (each.name for each in sorted(repository.glob("snapshots/*")))
+    for commit in [revision] if revision else ["main", *commits]:
+        if isinstance(config := try_to_load_from_cache(name, "config.json", cache, commit), str):
+            snapshot = Path(config).parent
+            if has_vocabulary(snapshot) and weight_files(snapshot):
+                return snapshot
     return None
-
-
-def _is_whole(snapshot: Path) -> bool:
-    """Weights are downloaded last, so an interrupted download lacks some of them."""
-    checkpoint = next(filter(Path.is_file, map(snapshot.joinpath, _CHECKPOINTS)), None)
-    if checkpoint is None or not has_vocabulary(snapshot):
-        return False
-    files = _shards(checkpoint) if checkpoint.suffix == ".json" else []
-    return all((snapshot / file).is_file() for file in ("config.json", *files))
-
-
-def _shards(index: Path) -> list[str]:
-    return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
 
 
 def _download(cache: Path, name: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download
 
-    def fetch(file: str) -> Path:
-        return Path(hf_hub_download(name, file, revision=revision, cache_dir=cache))
-
-    def size(file: str) -> int | None:
-        return _size_on_hub(name, revision, file)
-
-    try:
-        checkpoint = next((file for file in _CHECKPOINTS if size(file) is not None), None)
-        if checkpoint is None:
-            raise _unavailable(name, f"the hub has no {_CHECKPOINTS[0]} or other weights for it.")
-        weights = _shards(fetch(checkpoint)) if checkpoint.endswith(".json") else [checkpoint]
-        total = sum(size(file) or 0 for file in weights)
-        amount = decimal(total) if total else "size unknown"
-        log.info(f"Downloading the encoder {name} ({amount}) to {cache}. This happens only once.")
-        for file in (*_SETTINGS_FILES, *VOCABULARY_FILES):
-            if size(file) is not None:
-                fetch(file)
-        for file in weights:
-            fetch(file)
-        return fetch(checkpoint).parent
-    except AstralError:
-        raise
-    # The hub's client lets through the errors of whichever HTTP library its version uses.
-    except Exception as error:
-        raise _unavailable(name, _explain(error, revision)) from error
+    sizes = _list_files(name, revision)
+    # Repositories also hold the same weights for other libraries, which would double the download.
+    patterns = ([each, f"{each}.index.json", each.replace(".", "-*.")] for each in _CHECKPOINTS)
+    choices = (
+        [file for each in some for file in sizes if fnmatch(file, each)] for some in patterns
+    )
+    if not (weights := next(filter(None, choices), None)):
+        raise AstralError(f"the hub has no {_CHECKPOINTS[0]} or other weights for it.")
+    total = sum(sizes[file] for file in weights)
+    amount = decimal(total) if total else "size unknown"
+    log.info(f"Downloading the encoder {name} ({amount}) to {cache}. This happens only once.")
+    # The weights come last, so that a copy that has them is whole.
+    for file in (*filter(sizes.__contains__, _SETTINGS_FILES + VOCABULARY_FILES), *weights):
+        path = hf_hub_download(name, file, revision=revision, cache_dir=cache)
+    return Path(path).parent
 
 
-def _size_on_hub(name: str, revision: str | None, file: str) -> int | None:
-    """None if there is no such file, and 0 if its size is not given.
+def _list_files(name: str, revision: str | None) -> dict[str, int]:
+    """Each file's size in bytes, or 0 if that is not given. With no network it fails at once."""
+    from huggingface_hub import HfApi
+    from huggingface_hub.errors import HfHubHTTPError
 
-    With no network this fails at once, where a download would go on retrying.
-    """
-    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.utils import HfHubHTTPError, RepositoryNotFoundError, RevisionNotFoundError
-
-    timeout: Any = _CONNECT_TIMEOUT_SECONDS, getattr(constants, "HF_HUB_ETAG_TIMEOUT", 10)
-    try:
-        metadata = get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=timeout)
-    except (RepositoryNotFoundError, RevisionNotFoundError):
-        raise
-    except HfHubHTTPError as error:
-        # The hub says which file is missing in a header, but a mirror of it gives only a status.
-        if getattr(error.response, "status_code", None) in (403, 404):
-            return None
-        raise
-    return getattr(metadata, "size", None) or 0
+    pauses = list(_PAUSES_SECONDS)
+    while True:
+        try:
+            found = HfApi().model_info(
+                name, revision=revision or "main", files_metadata=True, timeout=_TIMEOUT_SECONDS
+            )
+            return {file.rfilename: file.size or 0 for file in found.siblings or ()}
+        except HfHubHTTPError as error:
+            if not pauses or error.response.status_code not in _BUSY_STATUSES:
+                raise
+            time.sleep(pauses.pop(0))
 
 
-def _explain(error: Exception, revision: str | None) -> str:
-    from huggingface_hub.utils import RepositoryNotFoundError, RevisionNotFoundError
+def _explain(error: BaseException, revision: str | None) -> str:
+    from huggingface_hub import errors
 
-    if isinstance(error, RepositoryNotFoundError):
-        return (
-            "there is no such folder, and no such public model on the Hugging Face hub. "
-            "For a private or gated model, set HF_TOKEN."
-        )
+    # That error says only that the file is not cached, and holds the reason why.
+    if isinstance(error, errors.LocalEntryNotFoundError):
+        error = error.__cause__ or error
     export = (
         "run `astral export MODEL whole.tar.gz` (for example `astral export en whole.tar.gz`), "
         "and use that archive here."
     )
-    if isinstance(error, RevisionNotFoundError):
-        return (
-            f"the hub no longer has revision {revision}, which this model was trained over. "
-            f"On a machine that has it cached, {export}"
-        )
-    reason = str(error).strip().partition("\n")[0] or type(error).__name__
+    match error:
+        case AstralError():
+            return str(error)
+        case errors.HFValidationError():
+            return "it is neither a folder nor a Hugging Face id."
+        case errors.RepositoryNotFoundError():
+            return (
+                "there is no such folder, and no such public model on the Hugging Face hub. "
+                "For a private or gated model, set HF_TOKEN."
+            )
+        case errors.RevisionNotFoundError():
+            return (
+                f"the hub no longer has revision {revision}, which this model was trained over. "
+                f"On a machine that has it cached, {export}"
+            )
+        case errors.HfHubHTTPError(response=response):
+            reason = (
+                f"the hub, or a proxy, answered {response.status_code} {response.reason_phrase}"
+            )
+        case _:
+            reason = str(error).strip().partition("\n")[0] or type(error).__name__
     return (
         f"it is not in the Hugging Face cache, and downloading it failed ({reason}). "
-        f"Connect this machine and try again. Or, on a connected machine, {export} "
+        f"Try again when the hub can be reached. Or, on a connected machine, {export} "
         "To train offline, set ASTRAL_ENCODER to a folder that holds the encoder."
     )
-
-
-def _unavailable(name: str, reason: str) -> EncoderUnavailable:
-    return EncoderUnavailable(f"The encoder {name!r} could not be loaded: {reason}")

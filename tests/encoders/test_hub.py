@@ -6,6 +6,7 @@ from dataclasses import replace
 from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from shutil import copytree
 from threading import Thread
 
 import pytest
@@ -17,6 +18,7 @@ import astral_allennlp
 from astral_allennlp.archive.manifest import Encoder, derive_manifest
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.deploy.export import export_model
+from astral_allennlp.encoders.hub import find_encoder
 from astral_allennlp.encoders.pretrained import Pretrained
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.embedders.documents import open_encoder
@@ -29,18 +31,22 @@ STORED_ARCHIVE = ROOT / "fixtures/archives/astral.tar.gz"
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append(self.path)
-        repository, _, rest = self.path.partition("/resolve/")
+        if failures := self.server.failures.get(self.path.partition("?")[0].rpartition("/")[2]):
+            return self.reply(failures.pop(0), {})
+        is_listing = self.path.startswith("/api/models/")
+        path = self.path.removeprefix("/api/models").partition("?")[0]
+        repository, _, rest = path.partition("/revision/" if is_listing else "/resolve/")
         revision, _, name = rest.partition("/")
         commit = self.server.main if revision == "main" else revision
         if repository != f"/{NAME}":
             return self.reply(401, {"X-Error-Code": "RepoNotFound"})
         if commit not in self.server.commits:
             return self.reply(404, {"X-Error-Code": "RevisionNotFound"})
-        if not (file := self.server.commits[commit] / name).is_file():
-            # The hub says why, and a mirror of it does not. Both kinds of answer are met here.
-            why = {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit}
-            return self.reply(404, why if name.endswith(".json") else {})
-        content = file.read_bytes()
+        folder = self.server.commits[commit]
+        if is_listing:
+            files = [{"rfilename": f.name, "size": f.stat().st_size} for f in folder.iterdir()]
+            return self.reply(200, {}, json.dumps({"id": NAME, "siblings": files}).encode())
+        content = (folder / name).read_bytes()
         return self.reply(
             200, {"X-Repo-Commit": commit, "ETag": sha1(content).hexdigest()}, content
         )
@@ -78,6 +84,7 @@ def point_at(monkeypatch, tmp_path):
 def hub(point_at, tiny_encoder):
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         server.commits, server.main, server.requests = {OLD: tiny_encoder}, OLD, []
+        server.failures = {}  # for a file, or for `main`'s list of them, its next statuses
         point_at(server.server_port)
         Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -138,6 +145,38 @@ def test_with_no_network_it_says_what_to_do_and_does_not_retry(point_at, monkeyp
         point_at(refusing.getsockname()[1])
         with pytest.raises(AstralError, match="on a connected machine, run `astral export"):
             load()
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("asked_for", ["main", "tokenizer.json", "model.safetensors"])
+def test_a_hub_that_is_busy_for_a_moment_is_asked_again(
+    hub, tiny_encoder, monkeypatch, asked_for, status
+):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    hub.failures[asked_for] = [status] * 2
+    assert load().fingerprint == load(name=str(tiny_encoder)).fingerprint
+    assert not hub.failures[asked_for]
+
+
+@pytest.mark.parametrize("status", ["403 Forbidden", "429 Too Many Requests", "503 Service"])
+@pytest.mark.parametrize("asked_for", ["main", "tokenizer_config.json", "model.safetensors"])
+def test_a_lasting_refusal_is_named_and_leaves_no_copy_that_lacks_a_file(
+    hub, monkeypatch, asked_for, status
+):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    hub.failures[asked_for] = [int(status[:3])] * 50
+    with pytest.raises(AstralError, match=f"answered {status}"):
+        load()
+    hub.failures.clear()
+    assert (find_encoder(NAME)[0] / "tokenizer_config.json").is_file()
+
+
+def test_only_one_form_of_the_weights_is_downloaded(hub, tiny_encoder, tmp_path):
+    hub.commits[OLD] = folder = copytree(tiny_encoder, tmp_path / "both")
+    for other in "pytorch_model.bin", "tf_model.h5", "model.onnx":
+        (folder / other).touch()
+    snapshot, _ = find_encoder(NAME)
+    assert {file.name for file in snapshot.iterdir()} == {f.name for f in tiny_encoder.iterdir()}
 
 
 def test_a_wrong_name_or_revision_is_not_blamed_on_the_network(hub):

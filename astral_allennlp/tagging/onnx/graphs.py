@@ -1,38 +1,25 @@
-"""Checks an ONNX graph that may come from a stranger, and runs it.
-
-A graph is a protobuf message. The `onnx` package would parse it, but takes a second to import, so
-the few parts that matter are found here by their field numbers, which are those of `onnx.proto`.
-"""
+"""Checks an ONNX graph that may come from a stranger, and runs it."""
 
 import os
-from collections.abc import Iterator
+import runpy
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from google.protobuf.message import DecodeError, Message
 
-_STANDARD_DOMAINS = (b"", b"ai.onnx")
-_DOMAIN = "domain"
-#: For each kind of message that is looked into, the kind of message in each field of interest.
-_PARTS = {
-    "model": {7: "graph"},
-    "graph": {1: "node", 5: "tensor", 15: "sparse tensor"},
-    "node": {5: "attribute", 7: _DOMAIN},
-    "attribute": {5: "tensor", 10: "tensor", 22: "sparse tensor", 23: "sparse tensor"},
-    "sparse tensor": {1: "tensor", 2: "tensor"},
-    "tensor": {},
-}
-#: A student needs none of these. A subgraph could loop for ever, and it or a function could hold
-#: an operator or a tensor that would otherwise be refused.
+_STANDARD_DOMAINS = ("", "ai.onnx")
+#: Our graphs need none of these fields. A subgraph could loop for ever, and it or a function could
+#: hold an operator or a tensor that would otherwise be refused.
 _REFUSED = {
-    ("model", 20): "a graph for training",
-    ("model", 25): "a function of its own",
-    ("attribute", 6): "a subgraph",
-    ("attribute", 11): "a subgraph",
-    ("tensor", 13): "data in an outside file",
+    "onnx.ModelProto.training_info": "a graph for training",
+    "onnx.ModelProto.functions": "a function of its own",
+    "onnx.AttributeProto.g": "a subgraph",
+    "onnx.AttributeProto.graphs": "a subgraph",
+    "onnx.TensorProto.external_data": "data in an outside file",
 }
-_VARINT, _BYTES = 0, 2
-#: For protobuf's other types of value, their sizes.
-_FIXED_SIZES = {1: 8, 5: 4}
 
 
 class Graph:
@@ -62,45 +49,30 @@ class Graph:
         return output
 
 
-def check_graph(content: bytes | memoryview, kind: str = "model") -> None:
+def check_graph(content: bytes) -> None:
     """Raises a ValueError unless all of its data is inside it, and its operators are standard."""
-    for number, value in _fields(memoryview(content)):
-        if refused := _REFUSED.get((kind, number)):
+    try:
+        _check_message(_onnx_messages()["ModelProto"].FromString(content))
+    except DecodeError as error:
+        raise ValueError("its graph is not an ONNX file") from error
+
+
+def _check_message(message: Message) -> None:
+    for field, value in message.ListFields():
+        if refused := _REFUSED.get(field.full_name):
             raise ValueError(f"its graph has {refused}, which is not allowed")
-        part = _PARTS[kind].get(number)
-        if part == _DOMAIN and value not in _STANDARD_DOMAINS:
-            domain = bytes(value[:40]).decode(errors="replace")
+        if field.full_name == "onnx.NodeProto.domain" and value not in _STANDARD_DOMAINS:
             raise ValueError(
-                f"its graph has a custom operator, of {domain!r}, which is not allowed"
+                f"its graph has a custom operator, of {value[:40]!r}, which is not allowed"
             )
-        if part in _PARTS:
-            check_graph(value, part)
+        if field.message_type:
+            for part in [value] if isinstance(value, Message) else value:
+                _check_message(part)
 
 
-def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
-    """The number and the bytes of each field of a protobuf message."""
-    position = 0
-    while position < len(message):
-        key, start = _varint(message, position)
-        number, value_type = divmod(key, 8)
-        if value_type == _VARINT:
-            _, position = _varint(message, start)
-        elif value_type == _BYTES:
-            size, start = _varint(message, start)
-            position = start + size
-        else:
-            position = start + _FIXED_SIZES.get(value_type, len(message))
-        # Protobuf's own parser would drop the high bits of a longer key, and read another field.
-        if position > len(message) or key >= 1 << 32:
-            raise ValueError("its graph is not an ONNX file")
-        yield number, message[start:position]
-
-
-def _varint(message: memoryview, start: int) -> tuple[int, int]:
-    """A number stored seven bits to a byte, and the position after it."""
-    value = 0
-    for count, byte in enumerate(message[start : start + 10]):
-        value |= (byte & 0x7F) << 7 * count
-        if byte < 0x80:
-            return value, start + count + 1
-    raise ValueError("its graph is not an ONNX file")
+@cache
+def _onnx_messages() -> dict[str, Any]:
+    """The `onnx` package's protobuf classes alone. Importing the whole of it takes a second."""
+    if not (package := find_spec("onnx")) or not package.origin:
+        raise ModuleNotFoundError("No module named 'onnx'", name="onnx")
+    return runpy.run_path(str(Path(package.origin).with_name("onnx_ml_pb2.py")))
