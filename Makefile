@@ -28,12 +28,16 @@ test-3.%: .pythons/3.%/bin/python
 	$(MAKE) test PYTHON=$< VENV=.pythons/venv-3.$*
 
 # Installs the package with no torch, transformers or spaCy, and uses en-fast there.
-without-torch: VENV = .pythons/venv-without-torch
+# pip would leave its build folder in the checkout, and reuse stale files there, so it gets a copy.
 without-torch:
-	$(PYTHON) -m venv --clear $(VENV)
-	$(BIN)/pip install --quiet --requirement requirements-without-torch.txt
-	$(BIN)/pip install --quiet --no-deps .
-	$(BIN)/python -I tests/without_torch.py $(or $(MODEL),en-fast) en fixtures/sample/unlabelled.jsonl
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(PYTHON) -m venv $$scratch/venv; \
+	mkdir $$scratch/source; \
+	cp -R astral_allennlp fixtures training_configs setup.py pyproject.toml README.md $$scratch/source; \
+	$$scratch/venv/bin/pip install --quiet --no-compile --requirement requirements-without-torch.txt; \
+	$$scratch/venv/bin/pip install --quiet --no-compile --no-deps $$scratch/source; \
+	$$scratch/venv/bin/python -I tests/without_torch.py \
+		$(or $(MODEL),en-fast) fixtures/archives/lite.tar.gz fixtures/sample/unlabelled.jsonl
 
 .PRECIOUS: .pythons/%/bin/python
 .pythons/%/bin/python:
