@@ -68,7 +68,7 @@ def test_info_gives_an_inherited_cards_terms_but_not_its_limits(tmp_path):
     manifest = replace(MANIFEST, card=None, inherited_card=MANIFEST.card)
     assert stored_manifest(repack(tmp_path / "model.tar.gz", manifest)) == manifest
     shown = " ".join(info(tmp_path).split())
-    assert shown.endswith("these sources Licence CC0 CreditedCorpus A corpus, by its makers (CC0)")
+    assert shown.endswith("these sources Licence CC0 Source A corpus, by its makers (CC0)")
 
 
 def test_a_manifest_of_format_1_has_no_calibration_and_no_thresholds():
@@ -114,7 +114,7 @@ def test_a_later_format_or_backend_asks_for_an_upgrade(tmp_path):
     archive = repack(tmp_path / "model.tar.gz", replace(MANIFEST, backend="quantum"))
     with pytest.raises(AstralError, match="needs the backend 'quantum'. Upgrade"):
         astral_allennlp.load(archive)
-    with pytest.raises(AstralError, match="in format 3.* Upgrade"):
+    with pytest.raises(AstralError, match="is format 3.* Upgrade"):
         Manifest.from_dict({"format_version": 3})
 
 
