@@ -21,7 +21,13 @@ from astral_allennlp.cli.commands.training.init import init
 from astral_allennlp.cli.main import build_app
 from tests import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+README = ROOT / "README.md"
+PAGES = [
+    README,
+    ROOT / "CHANGELOG.md",
+    ROOT / "fixtures/README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 #: A prompt's line, with any lines that a backslash or a here-document adds; then its output.
 COMMAND = re.compile(
@@ -113,7 +119,7 @@ def test_the_examples_run_and_print_what_they_show(
             names = example.globs
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -123,3 +129,43 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
             assert anchor in anchors, f"{target}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    text = README.read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in text] == []
+
+
+def table_rows(text):
+    """The cells of each row of a page's tables, with no emphasis."""
+    rows = re.findall(r"^\|(.*)\|$", text.replace("**", ""), re.MULTILINE)
+    return [[cell.strip() for cell in row.split("|")] for row in rows]
+
+
+def figures(cells):
+    """The figure that opens each cell, without its spread or interval."""
+    return [found[0] for cell in cells if (found := re.match(r"\d[\d,.]*\d", cell))]
+
+
+def figures_of(name, page):
+    """The figures in the first row of `page` that has the model or config `name`."""
+    rows = table_rows((ROOT / page).read_text())
+    row = next(row for row in rows if any(cell.endswith(f"`{name}`") for cell in row[:2]))
+    return figures(row[1:])
+
+
+def test_the_readmes_figures_are_those_of_the_pages_that_give_their_method():
+    rows = [row for row in table_rows(README.read_text()) if figures(row)]
+    assert rows
+    for row in rows:
+        name = re.search(r"`([^`]+)`", " ".join(row))[1]
+        if name.endswith(".jsonnet"):
+            page = re.search(r"\((.*)#", row[0])[1]
+            config = name.removesuffix(".jsonnet")
+            _dev_f1, *expected = figures_of(config, page)
+            if page.endswith("results.md"):  # the paper's figure stands beside its full model
+                above = (ROOT / page).read_text().partition(f"| `{config}` |")[0]
+                expected.append([r for r in table_rows(above) if r[0] == "ATGC"][-1][-1])
+        else:
+            expected = [*figures_of(name, "docs/en.md"), figures_of(name, "docs/speed.md")[0]]
+        assert figures(row) == expected, row
