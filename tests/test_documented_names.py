@@ -7,6 +7,7 @@ The names are read out of the pages. If a page stops showing one that a release 
 import ast
 import doctest
 import inspect
+import json
 import re
 from importlib import import_module
 
@@ -21,6 +22,13 @@ from tests import ROOT
 
 #: What a release's docs showed and today's do not, written as a page would show it.
 NO_LONGER_SHOWN = """
+`astral train --encoding --labels --language --text-column --recover`
+`astral score --encoding --labels --language`
+`astral suggest --text-column --line-breaks --device --to`
+`astral serve --types --threshold --redact --number-people --line-breaks`
+`astral serve --device --precision --n-best --probabilities`
+`add_entities(frame, model=model, column=column, output_column=a, error_column=b)`
+`astral_allennlp.train(records, run, known_types=types, unlabelled=text)`
 """
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 DOCS = "\n".join([*(page.read_text() for page in PAGES), NO_LONGER_SHOWN]).replace("\\\n", " ")
@@ -107,7 +115,7 @@ def test_each_python_name_imports_and_takes_the_keywords_that_it_is_shown_with(s
         names |= {name: getattr(import_module(module), name) for name in imported.split(", ")}
 
     programs = [block for language, block in BLOCKS if language in ("py", "python")]
-    programs += [code for code in INLINE if re.fullmatch(r"[\w.]+\([^…]*\)", code)]
+    programs += [code for code in INLINE if re.fullmatch(r"[a-z][\w.]*\([^…]*\)", code)]
     for block in (block for language, block in BLOCKS if language == "pycon"):
         programs += [example.source for example in doctest.DocTestParser().get_examples(block)]
     nodes = (node for program in programs for node in ast.walk(ast.parse(program)))
@@ -123,8 +131,12 @@ def test_each_option_in_a_table_is_taken_in_python():
     assert column(r"Option \| For") <= parameters(ReadOptions)
 
 
-def test_a_tagger_has_the_attributes_that_are_shown():
+def test_a_tagger_and_its_records_have_what_is_shown():
     tagger = astral_allennlp.load("en-fast")
+    (example,) = [json.loads(block) for language, block in BLOCKS if language == "json"]
+    record = tagger({"id": example["id"], "text": example["text"]}).to_dict()
+    assert example.keys() <= record.keys()
+    assert example["entities"][0].keys() <= record["entities"][0].keys()
     assert shown(r"(?<![\w/])tagger\.(?!py\b)(\w+)") <= set(dir(tagger))
 
 
@@ -134,3 +146,15 @@ def test_the_server_has_the_routes_that_are_shown():
     routes = app.build_app(service=None).routes
     served = {(method, r.path) for r in routes for method in getattr(r, "methods", None) or ()}
     assert shown(r"^(GET|POST) (/\S*)") <= served
+
+
+def test_the_json_of_a_score_has_the_keys_that_are_shown(capsys):
+    gold = str(ROOT / "fixtures/sample/test.conll")
+    arguments = ["score", gold, gold, "--train", gold, "--nested", "--json", "--resamples", "100"]
+    build_app()(arguments, standalone_mode=False)
+    assert column("`--json` key") - json.loads(capsys.readouterr().out).keys() == set()
+
+
+def test_the_manifest_has_the_keys_that_are_shown(capsys):
+    build_app()(["info", "en-fast", "--json"], standalone_mode=False)
+    assert column(r"Key \| Holds") - json.loads(capsys.readouterr().out).keys() == set()
