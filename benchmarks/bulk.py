@@ -13,18 +13,17 @@ from typing import Annotated
 import typer
 from peers import row, run_command
 
-from astral_allennlp.sources.json_lines import open_lines
+from astral_allennlp.sources.json_lines import read_json_lines
 
 
 def write_input(source: Path, words: int, target: Path) -> None:
     """As many of the records as hold that many words, counted between spaces."""
     with target.open("w", encoding="utf-8") as file:
         while words > 0:
-            with open_lines(str(source)) as lines:
-                for _, line in lines:
-                    print(line.rstrip("\n"), file=file)
-                    if (words := words - len(json.loads(line)["text"].split())) <= 0:
-                        break
+            for _, line in read_json_lines(source):
+                print(line.rstrip("\n"), file=file)
+                if (words := words - len(json.loads(line)["text"].split())) <= 0:
+                    break
 
 
 def main(

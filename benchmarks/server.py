@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy
 
 import astral_allennlp
-from astral_allennlp.sources.json_lines import open_lines
+from astral_allennlp.sources.json_lines import read_json_lines
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--limit", type=int, help="use only this many records")
     options = parser.parse_args()
-    with open_lines(options.records) as numbered:
-        lines = [line.encode() for _, line in islice(numbered, options.limit)]
+    lines = [line.encode() for _, line in islice(read_json_lines(options.records), options.limit)]
 
     with serving(options.model) as port:
         tagger = astral_allennlp.load(options.model)

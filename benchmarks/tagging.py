@@ -18,8 +18,9 @@ from peers import Contender, Cost, Part, parts, race, row, spread
 
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import read_manifest
-from astral_allennlp.corpus.unlabelled.texts import TextOptions, read_texts
 from astral_allennlp.loading import needs_torch
+from astral_allennlp.sources.texts import TextOptions
+from astral_allennlp.tagging.unlabelled.reading import read_texts
 from astral_allennlp.text.tokeniser import Tokeniser
 
 #: A model with a transformer gets this share of the others' words.

@@ -4,9 +4,7 @@ NumPy parses the numbers. gensim's reader is not used because it refuses files t
 GloVe's largest, some of whose words hold spaces, and any that has tabs or blank lines.
 """
 
-import gzip
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -14,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import has_gzip_suffix
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.text_files import decode, open_bytes
 
 MAX_LINE_LENGTH = 1_000_000
 #: fastText and word2vec start with the number of words, and the width of a vector.
@@ -63,19 +61,16 @@ def _bad_row(path: Path, number: int, first_row: str | None) -> AstralError:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    opener = gzip.open if has_gzip_suffix(path) else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
-                if len(line) > MAX_LINE_LENGTH:
-                    raise AstralError(f"{path}:{number}: over {MAX_LINE_LENGTH:,} characters long")
-                # Not `split()`: fastText's words include a no-break space.
-                if spaced := line.replace("\t", " ").rstrip():
-                    yield number, spaced
-    except FileNotFoundError as error:
-        raise AstralError(f"{path}: there is no such file of vectors") from error
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise AstralError(
-            f"{path} is not a UTF-8 text file of vectors, such as GloVe's .txt or fastText's .vec, "
-            f"plain or gzipped. Unpack a zip first; a .bin is not read. ({error})"
-        ) from error
+    advice = (
+        "vectors are read from a file such as GloVe's .txt or fastText's .vec, plain or gzipped. "
+        "Unpack a zip first; a .bin is not read"
+    )
+    if not path.exists():
+        raise AstralError(f"{path}: there is no such file of vectors")
+    lines = decode(open_bytes(path), path, piece_length=MAX_LINE_LENGTH + 1, advice=advice)
+    for number, line in lines:
+        if len(line) > MAX_LINE_LENGTH:
+            raise AstralError(f"{path}:{number}: over {MAX_LINE_LENGTH:,} characters long")
+        # Not `split()`: fastText's words include a no-break space.
+        if spaced := line.replace("\t", " ").rstrip():
+            yield number, spaced

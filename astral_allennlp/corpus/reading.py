@@ -15,8 +15,8 @@ from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import CONVENTIONS
 from astral_allennlp.corpus.parsing.source import Notice, Source
-from astral_allennlp.corpus.record_files import json_file, parquet_file, table_file
-from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.corpus.records import from_json, from_parquet, from_table
+from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.splits import is_data
 from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.files import walk
@@ -119,16 +119,16 @@ def _files(path: Path) -> tuple[list[Path], list[Notice]]:
 
 def _read(source: Source) -> Contents:
     given = TABLE.get(source.options.format or "")
-    if parquet_file.matches(source):
-        return _read_records(source, parquet_file.read_records(source), given)
+    if from_parquet.matches(source):
+        return _read_records(source, from_parquet.read_records(source), given)
     refusals.refuse_binary(source)
     format = given or next((each for each in TABLE.values() if _is_file_of(each, source)), None)
     if format and not format.of_records:
         return _named(format, format.module.read(source))
-    if json_file.matches(source):
-        return _read_records(source, json_file.read_records(source), given)
-    if given or table_file.matches(source):
-        return _read_records(source, table_file.read_records(source), given)
+    if from_json.matches(source):
+        return _read_records(source, from_json.read_records(source), given)
+    if given or from_table.matches(source):
+        return _read_records(source, from_table.read_records(source), given)
     # A column file has no signature, so it is what remains.
     try:
         return _named(TABLE["columns"], TABLE["columns"].module.read(source))

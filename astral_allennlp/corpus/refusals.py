@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from astral_allennlp.corpus.format_table import READABLE
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import is_clear_tag, prefix_first
-from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import AstralError, quote
 
 # A line with more cells than this is more likely prose than a word with its tags.

@@ -9,12 +9,12 @@ from astral_allennlp.corpus.format_table import TABLE, WRITABLE, Format
 from astral_allennlp.corpus.formats.label_studio.tasks import DATA_PREFIX
 from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
-from astral_allennlp.corpus.record_files import json_file
-from astral_allennlp.corpus.records import moved_aside
+from astral_allennlp.corpus.records import from_json
 from astral_allennlp.corpus.schemes import possible_tags, scheme_named
 from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.files import atomic_write, has_gzip_suffix
-from astral_allennlp.sources.tables import plain_suffix
+from astral_allennlp.sources.records import moved_aside
+from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.text.document import Document, Span
 
 #: The formats that can be written, each with its usual suffix.
@@ -78,7 +78,7 @@ def _content(documents: Sequence[Document], format: Format, scheme: str, as_arra
     assert format.write
     written = format.write(documents, scheme)
     if format.of_records:
-        written = json_file.write_records(written, as_array)
+        written = from_json.write_records(written, as_array)
     return written if isinstance(written, bytes) else "".join(written).encode()
 
 

@@ -14,22 +14,22 @@ from astral_allennlp.corpus.datasets import parse_datasets
 from astral_allennlp.corpus.formats import label_studio, prodigy
 from astral_allennlp.corpus.overlap import find_overlap
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.records import moved_aside
+from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.splits import LABELLING_CONFIG_SUFFIX, split_candidates
-from astral_allennlp.corpus.unlabelled.inputs import find_files
-from astral_allennlp.corpus.unlabelled.pool import Excerpt, Pool, sample_pool
-from astral_allennlp.corpus.unlabelled.texts import TextOptions
 from astral_allennlp.corpus.writing import output_format, write_corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, atomic_write, is_stream, refuse_to_overwrite
 from astral_allennlp.labelling.active_learning import rank_for_labelling
 from astral_allennlp.loading import load
 from astral_allennlp.messages import log, progress
-from astral_allennlp.sources.tables import plain_suffix
+from astral_allennlp.sources.folders import find_files
+from astral_allennlp.sources.records import moved_aside
+from astral_allennlp.sources.text_files import plain_suffix
+from astral_allennlp.sources.texts import TextOptions
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.tagging.batching import SECTION_WORDS
 from astral_allennlp.tagging.tagger import Tagger
+from astral_allennlp.tagging.unlabelled.pool import Excerpt, Pool, sample_pool
 from astral_allennlp.text.document import Document, Sentence, Span
 
 #: The default budgets, which take a few minutes at most on one core. They are not found by timing

@@ -4,8 +4,8 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
-from astral_allennlp.corpus.records import read_record
 from astral_allennlp.plugin.backend import AllenNlpBackend
+from astral_allennlp.sources.records import read_record
 from astral_allennlp.tagging.batching import BATCH_SIZE
 from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.predict_file import tag_json_lines

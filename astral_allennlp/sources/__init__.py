@@ -1,1 +1,1 @@
-"""From bytes to records: JSON, tables, Parquet and folders. No torch."""
+"""From bytes to records: text files, JSON, tables, Parquet and folders. No labels, and no torch."""

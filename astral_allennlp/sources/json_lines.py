@@ -1,87 +1,57 @@
-"""JSON Lines as a stream, in which one bad line spoils no other."""
+"""Reads and writes JSON. In JSON Lines, one line that is not JSON spoils no other."""
 
-import gzip
-import io
 import json
 import re
-import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from itertools import count
-from typing import IO, Any
+from typing import Any
 
-from astral_allennlp.errors import AstralError
-from astral_allennlp.files import GZIP_MAGIC
+from astral_allennlp.errors import AstralError, quote
+from astral_allennlp.files import AnyPath
+from astral_allennlp.sources.text_files import SAVE_AS_UTF8, FileError, check_length, read_lines
 
-#: In characters.
-MAX_LINE_LENGTH = 50_000_000
+_TOO_DEEP = "the JSON is nested too deeply, or a number is too long"
+# Files that were joined keep each one's byte-order mark.
+_NOT_A_GAP = re.compile(r"[^\s\ufeff]")
 # Python writes these two words for floats, though JSON has neither. 1e999 reads back as infinite.
 _IN_JSON = {"Infinity": "1e999", "NaN": "null"}
 _STRING_OR_NOT_FINITE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN')
 
 
-def open_bytes(path: str, mode: str) -> IO[bytes]:
-    """Opens a file, through gzip if its name ends in `.gz`. `-` is standard input."""
-    if path == "-" and mode == "rb":
-        return standard_input()
-    opener: Any = gzip.open if path.lower().endswith(".gz") else open
-    return opener(path, mode)
-
-
-def standard_input() -> Any:
-    """Always the same stream, so that what one caller has peeked at is there for the next."""
-    return _unpacked(sys.stdin.buffer)
-
-
-@lru_cache(maxsize=1)
-def _unpacked(stream: Any) -> Any:
-    buffered = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-    return gzip.open(buffered) if buffered.peek(2).startswith(GZIP_MAGIC) else buffered
-
-
-@contextmanager
-def open_lines(path: str, encoding: str | None = None) -> Iterator[Iterator[tuple[int, str]]]:
-    """The lines that are not blank, each with its number."""
-    with open_bytes(str(path), "rb") as stream:
-        # Bytes that do not decode are let through, for `check_line` to refuse in their own line.
-        yield _numbered(path, io.TextIOWrapper(stream, encoding or "utf-8-sig", "surrogateescape"))
-
-
-def _numbered(path: str, text: IO[str]) -> Iterator[tuple[int, str]]:
-    for number in count(1):
-        try:
-            line = rest = text.readline(MAX_LINE_LENGTH + 1)
-            while len(rest) > MAX_LINE_LENGTH and not rest.endswith("\n"):
-                rest = text.readline(MAX_LINE_LENGTH + 1)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise AstralError(f"{path}:{number}: the compressed data is damaged") from error
-        if not line:
-            return
-        if not line.isspace():
-            yield number, line
-
-
-def check_line(line: str) -> None:
-    if len(line.removesuffix("\n")) > MAX_LINE_LENGTH:
-        raise AstralError(f"the line is over the limit of {MAX_LINE_LENGTH:,} characters")
-    try:
-        line.encode()
-    except UnicodeEncodeError as error:
-        raise AstralError("the line is not UTF-8 text; save the file as UTF-8") from error
+def read_json_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, each with its number. JSON is always UTF-8."""
+    lines = read_lines(path, advice=SAVE_AS_UTF8)
+    return ((number, line) for number, line in lines if line.strip())
 
 
 def parse_line(line: str) -> Any:
-    check_line(line)
+    check_length(line)
     try:
-        return json.loads(line.removeprefix("\ufeff"))  # joined files keep each one's mark
+        return json.loads(line.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         raise AstralError(
             f"the line is not one whole JSON record: {error.msg} (column {error.pos + 1})"
         ) from error
     except (RecursionError, ValueError) as error:
-        raise AstralError("the JSON is nested too deeply, or a number is too long") from error
+        raise AstralError(_TOO_DEEP) from error
+
+
+def parse_values(path: AnyPath, text: str) -> Iterator[tuple[int, Any]]:
+    """The one value of a JSON file, or each of several in a row, with the line where it begins."""
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
+    while found := _NOT_A_GAP.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            # A record that is cut short is noticed only where the next begins, or the file ends.
+            if error.pos > start and (error.colno == 1 or error.pos == len(text)):
+                raise FileError(path, line, "this is not valid JSON: it is cut short") from error
+            rest = quote(text[error.pos : error.pos + 20].partition("\n")[0])
+            cause = f"this is not valid JSON: {error.msg}, at {rest} (column {error.colno})"
+            raise FileError(path, error.lineno, cause) from error
+        except (RecursionError, ValueError) as error:
+            raise FileError(path, line, _TOO_DEEP) from error
+        yield line, value
 
 
 def dump_line(record: object) -> str:

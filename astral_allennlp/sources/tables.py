@@ -1,29 +1,23 @@
-"""Streams the rows of a CSV, TSV or Parquet file that has a header."""
+"""Streams a CSV or TSV file as records, after finding its separator and its header."""
 
-import csv
-import io
-import re
-import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from gzip import BadGzipFile
-from itertools import chain, islice
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from more_itertools import peekable
+from more_itertools import spy
 
-from astral_allennlp.errors import AstralError, did_you_mean, quote
-from astral_allennlp.files import has_gzip_suffix
-from astral_allennlp.sources.json_lines import MAX_LINE_LENGTH, open_bytes
+from astral_allennlp.errors import did_you_mean, quote
+from astral_allennlp.sources.rows import SAMPLE_LINES, SEPARATORS, Row, filled_width, split_rows
+from astral_allennlp.sources.text_files import FileError, plain_suffix
 
-ENCODING_ADVICE = ", or add --encoding"
-_SEPARATORS = ",\t;|"
 #: A spreadsheet may have a title and a few notes above its header.
 _DEEPEST_HEADER = 30
-_ROWS_AT_ONCE = 1000
-_UNDECODED = re.compile("[\udc80-\udcff]")
+
+#: A file's first rows, as each separator cuts them. The likeliest separator is first.
+_Samples = dict[str, list[Row]]
 
 
 @dataclass(frozen=True)
@@ -35,13 +29,62 @@ class TableRow:
     error: str | None = None
 
 
-class MissingColumn(AstralError):
+@dataclass(frozen=True)
+class _Header:
+    separator: str
+    #: Where it begins, or 0 for a table that has none.
+    line: int
+    names: list[str]
+
+
+class MissingColumn(FileError):
     pass
 
 
-def plain_suffix(path: Path) -> str:
-    """`.csv`, for `A.CSV.gz` too."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def read_table(
+    path: Path, lines: Iterable[tuple[int, str]], required: Sequence[str]
+) -> Iterator[TableRow]:
+    """The rows under the header, which is the first row that names the `required` columns.
+
+    If those are numbers, the table has no header, and its columns are named 1, 2, 3…
+    """
+    top, lines = spy(lines, SAMPLE_LINES)
+    separators = "\t" * (plain_suffix(path) == ".tsv") + "," * (plain_suffix(path) == ".csv")
+    samples = {each: list(split_rows(top, each)) for each in separators + SEPARATORS}
+    header = _numbered_columns(samples, required) or _find_header(samples, required)
+    if header is None:
+        first_rows = (row.cells for rows in samples.values() for row in rows[:3])
+        names = max(first_rows, key=len, default=[])
+        check_columns(path, required, names)
+        raise MissingColumn(path, None, f"its first row does not name {quote(required[0])}.")
+    rows = (row for row in split_rows(lines, header.separator) if row.line > header.line)
+    names = distinct_names(header.names)
+    for row in _one_column(rows) if len(names) == 1 else rows:
+        if row.cells or row.error:
+            yield name_cells(row, names)
+
+
+def name_cells(row: Row, names: Sequence[str]) -> TableRow:
+    """A row that ends early is filled out with empty cells."""
+    if row.error:
+        return TableRow(row.line, {}, row.error)
+    if any(cell.strip() for cell in row.cells[len(names) :]):
+        cause = f"the row has {len(row.cells)} cells, and the table has {len(names)} columns"
+        advice = "a cell that holds the separator goes in double quotes"
+        return TableRow(row.line, {}, f"{cause}; {advice}")
+    return TableRow(row.line, dict(zip(names, row.cells + [""] * len(names), strict=False)))
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """A second column called `note` becomes `note.1`, as in pandas, so that neither is lost."""
+    taken = set(names)
+    distinct: dict[str, None] = {}
+    for name in names:
+        renamed = (new for number in count(1) if (new := f"{name}.{number}") not in taken)
+        unique = next(renamed) if name in distinct else name
+        distinct[unique] = None
+        taken.add(unique)
+    return list(distinct)
 
 
 def find_column(wanted: str, names: Iterable[str]) -> str | None:
@@ -50,149 +93,70 @@ def find_column(wanted: str, names: Iterable[str]) -> str | None:
     return wanted if wanted in alike else next(iter(alike), None)
 
 
-def csv_rows(
-    path: Path, required: Sequence[str], encoding: str | None = None
-) -> Iterator[TableRow]:
-    """The header is a line near the top that names the `required` columns. See `_find_header`."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    with open_bytes(str(path), "rb") as stream:
-        # Bytes that do not decode are let through, so that they spoil only their own row.
-        text = io.TextIOWrapper(stream, encoding or "utf-8", "surrogateescape", newline="")
-        try:
-            top = [line.lstrip("\ufeff") for line in islice(text, 1)]
-            top += islice(text, _DEEPEST_HEADER)
-            above, separator = _find_header(path, top, required)
-            yield from _read_rows(chain(top[above:], text), separator, above)
-        except (EOFError, zlib.error, BadGzipFile, UnicodeError, csv.Error) as error:
-            raise AstralError(f"{path}: it cannot be read to its end: {error}") from error
+def check_columns(path: Path, required: Sequence[str], names: Sequence[str]) -> None:
+    for name in required:
+        if not find_column(name, names):
+            found = ", ".join(map(quote, names[:20])) or "none"
+            cause = f"there is no column {quote(name)}.{did_you_mean(name, names)}"
+            raise MissingColumn(path, None, f"{cause} Its columns are {found}.")
 
 
-def _find_header(path: Path, top: Sequence[str], required: Sequence[str]) -> tuple[int, str]:
-    """How many lines lie above the header, and the separator."""
-    headers = []
-    for number, line in enumerate(top):
-        for separator, names in _ways_to_split(path, line):
-            if not all(find_column(name, names) for name in required):
-                continue
-            # A title fills fewer cells than the header. Under a full row, this is just a row too.
-            above = [sum(map(bool, _split(each, separator))) for each in top[:number]]
-            if max(above, default=0) < len(names) or (max(above) == 1 and above[-1] == 0):
-                headers.append((sum(map(bool, names)), number, separator))
-    if headers:  # a title may hold the column's name too
-        return max(headers, key=lambda header: header[0])[1:]
-    if top and top[0].startswith("PAR1"):
-        raise AstralError(f"{path}: this is Parquet, which is read only from a file so named")
-    if any("\0" in line for line in top):
-        raise AstralError(f"{path}: it is not UTF-8 text; save it so, or add --encoding utf-16")
-    names = max((_ways_to_split(path, line)[0][1] for line in top[:3]), key=len, default=[])
-    raise _missing(path, next(name for name in required if not find_column(name, names)), names)
+def _numbered_columns(samples: _Samples, required: Sequence[str]) -> _Header | None:
+    """With no header to go by, the separator is the one that gives most rows the same width."""
+    if not all(name.isdecimal() for name in required):
+        return None
+    separator, width, best_share = ",", 1, 0.5
+    for each, rows in samples.items():
+        widths = Counter(len(row.cells) for row in rows if row.cells)
+        for usual, times in widths.most_common(1):
+            if usual > 1 and times / widths.total() > best_share:
+                separator, width, best_share = each, usual, times / widths.total()
+    names = [str(number) for number in range(1, width + 1)]
+    # A larger number, such as a year, may be a name in a header.
+    return _Header(separator, 0, names) if set(required) <= set(names) else None
 
 
-def _ways_to_split(path: Path, line: str) -> list[tuple[str, list[str]]]:
-    """Each separator with the cells that it gives, the one that gives most cells first."""
-    separators = "\t" * (plain_suffix(path) == ".tsv") + _SEPARATORS
-    ways = [(each, _split(line, each)) for each in separators]
-    return sorted(ways, key=lambda way: -len(way[1]))
+def _find_header(samples: _Samples, required: Sequence[str]) -> _Header | None:
+    headers = [
+        _Header(separator, row.line, row.cells)
+        for separator, rows in samples.items()
+        for number, row in enumerate(rows[: _DEEPEST_HEADER + 1])
+        if all(find_column(name, row.cells) for name in required)
+        and _are_titles(rows[:number], row.cells)
+    ]
+    first = min(headers, key=lambda header: (header.line, -len(header.names)), default=None)
+    if first is None or filled_width(first.names) > 1:
+        return first
+    # A title may be the very name of the column. It is then set apart from a header that names
+    # every column, or is plainly narrower.
+    for header in headers:
+        is_clear = len(header.names) > 2 or header.line > first.line + 1
+        is_aligned = len(first.names) == 1 or header.separator == first.separator
+        if is_clear and is_aligned and header.names[1:] and all(header.names):
+            return header if header.names[0] != first.names[0] else first
+    return first
 
 
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator), [])
+def _are_titles(above: Sequence[Row], header: Sequence[str]) -> bool:
+    """Whether the rows above a header are titles and notes, and no part of a table.
 
-
-def _read_rows(lines: Iterable[str], separator: str, above: int) -> Iterator[TableRow]:
-    numbered = peekable(enumerate(lines, above + 1))
-    names = _distinct(_split(next(numbered)[1], separator))
-    blank_lines: list[int] = []
-    while numbered:
-        line, text = numbered.peek()
-        cells = _take_row(numbered, separator, len(names))
-        if cells is None:
-            yield TableRow(line, {}, "a quotation mark opens a cell, and is never closed")
-        elif not cells:
-            blank_lines.append(line)
-        elif len(names) > 1:
-            yield _checked_row(line, names, cells)
-        else:
-            # With one column, a blank line between rows is an empty cell, and a comma is text.
-            yield from (TableRow(blank, {names[0]: ""}) for blank in blank_lines)
-            blank_lines.clear()
-            yield _checked_row(line, names, [text.rstrip("\r\n")] if cells[1:] else cells)
-
-
-def _take_row(
-    numbered: "peekable[tuple[int, str]]", separator: str, width: int
-) -> list[str] | None:
-    """The next row's cells, which may span lines. None for a line whose quotation is left open.
-
-    Many files quote nothing, so a quotation mark in them is only text, and must join no rows.
+    They must be narrower than the header: plainly so, unless a blank row sets them apart.
     """
-    taken: list[tuple[int, str]] = []
-
-    def lines() -> Iterator[str]:
-        for each in numbered:
-            taken.append(each)
-            yield each[1]
-
-    with suppress(csv.Error):
-        cells = next(csv.reader(lines(), delimiter=separator, strict=True))
-        are_whole_rows = width > 1 and all(text.count("\t") == width - 1 for _, text in taken)
-        if len(taken) == 1 or not are_whole_rows:
-            return cells
-    numbered.prepend(*taken[1:])
-    plain = taken[0][1].rstrip("\r\n").split(separator)
-    return plain if len(taken) == 1 or (separator == "\t" and len(plain) == width) else None
+    widest = max((filled_width(row.cells) for row in above), default=0)
+    if above and not any(above[-1].cells):
+        return widest < max(len(header), 2)
+    width = filled_width(header)
+    return 2 * widest <= width or all(len(row.cells) < width for row in above)
 
 
-def _checked_row(line: int, names: Sequence[str], cells: list[str]) -> TableRow:
-    if any(map(_UNDECODED.search, cells)):
-        return TableRow(line, {}, f"the row is not UTF-8 text; save the file so{ENCODING_ADVICE}")
-    if any(cells[len(names) :]):
-        cause = f"the row has {len(cells)} cells and the header has {len(names)}"
-        return TableRow(line, {}, f"{cause}; a cell that holds the separator goes in double quotes")
-    return TableRow(line, dict(zip(names, cells + [""] * len(names), strict=False)))
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """A second column called `note` becomes `note.1`, as in pandas, so that neither is lost."""
-    distinct: dict[str, None] = {}
-    for name in names:
-        numbered = chain([name], (f"{name}.{number}" for number in range(1, len(names) + 1)))
-        distinct[next(each for each in numbered if each not in distinct)] = None
-    return list(distinct)
-
-
-def open_parquet(path: Path) -> Any:
-    """A `pyarrow.parquet.ParquetFile` that reads a page at a time, however large its row groups."""
-    from pyarrow import ArrowException
-    from pyarrow.parquet import ParquetFile
-
-    if not path.is_file():
-        raise AstralError(f"{path}: Parquet can be read only from a file, and not from a pipe")
-    source = open_bytes(str(path), "rb") if has_gzip_suffix(path) else path
-    try:
-        return ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
-    except (ArrowException, EOFError, zlib.error, BadGzipFile) as error:
-        raise AstralError(f"{path}: it is not a whole Parquet file: {error}") from error
-
-
-def parquet_rows(path: Path, required: Sequence[str]) -> Iterator[TableRow]:
-    from pyarrow import ArrowException
-
-    with open_parquet(path) as file:
-        for name in required:
-            if not find_column(name, file.schema_arrow.names):
-                raise _missing(path, name, file.schema_arrow.names)
-        batches = file.iter_batches(_ROWS_AT_ONCE, use_threads=False)
-        try:
-            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
-            yield from (TableRow(number, cells) for number, cells in enumerate(rows, 1))
-        except (ArrowException, OSError, ValueError) as error:
-            raise AstralError(f"{path}: it cannot be read to its end: {error}") from error
-
-
-def _missing(path: Path, wanted: str, names: Sequence[str]) -> MissingColumn:
-    found = ", ".join(map(quote, names[:20])) or "none"
-    return MissingColumn(
-        f"{path}: there is no column {quote(wanted)}.{did_you_mean(wanted, names)} "
-        f"Its columns are {found}."
-    )
+def _one_column(rows: Iterable[Row]) -> Iterator[Row]:
+    """With one column, a blank line between rows is an empty cell, and a bare comma is text."""
+    blanks: list[Row] = []
+    for row in rows:
+        if not row.cells and not row.error:
+            blanks.append(row._replace(cells=[""]))
+            continue
+        yield from blanks
+        blanks.clear()
+        is_one_quoted_cell = row.text.startswith('"') and not any(row.cells[1:])
+        yield row._replace(cells=[row.text]) if row.cells[1:] and not is_one_quoted_cell else row

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import exp
 
-from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.corpus.schemes import OUTSIDE
+from astral_allennlp.sources.records import moved_aside
 from astral_allennlp.tagging.backend import Alternative
 from astral_allennlp.tagging.results import Candidate, Entity, TaggedText
 from astral_allennlp.text.document import Document, Span, split_nested

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from astral_allennlp.corpus.records import moved_aside
 from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.records import moved_aside
 from astral_allennlp.tagging.results import TaggedText
 
 if TYPE_CHECKING:

@@ -2,11 +2,14 @@
 
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
-from astral_allennlp.corpus.unlabelled.texts import TextRecord, json_records
+from more_itertools import peekable
+
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import progress
-from astral_allennlp.sources.json_lines import open_bytes, open_lines
+from astral_allennlp.sources.text_files import open_bytes
+from astral_allennlp.sources.texts import TextRecord, json_records
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.streaming import Failures, tag_batch
 from astral_allennlp.tagging.tagger import Tagger
@@ -19,7 +22,8 @@ def tag_json_lines(
         raise AstralError(f"--batch-size must be at least 1, not {batch_size}")
     failures = Failures()
     with ExitStack() as stack:
-        records = json_records(source, stack.enter_context(open_lines(source)))
+        records = peekable(json_records(Path(source)))
+        records.peek(None)  # an input that cannot be opened must not empty the output
         outputs = [stack.enter_context(open_bytes(target, "wb"))] if target else []
         outputs += [sys.stdout.buffer] if echo else []
         bar = stack.enter_context(

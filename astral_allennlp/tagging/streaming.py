@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from astral_allennlp.corpus.unlabelled.texts import TextRecord
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources.json_lines import dump_line
+from astral_allennlp.sources.texts import TextRecord
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from more_itertools import split_into
 
 from astral_allennlp.archive.manifest import Manifest
-from astral_allennlp.corpus.records import read_record
 from astral_allennlp.errors import AstralError
+from astral_allennlp.sources.records import read_record
 from astral_allennlp.tagging import inputs
 from astral_allennlp.tagging.assembly import assemble, model_entities
 from astral_allennlp.tagging.backend import Backend, Prediction

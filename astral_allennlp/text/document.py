@@ -146,3 +146,23 @@ class Document:
     def offsets(self) -> list[tuple[int, int]]:
         """The (start, end) of each of its `words` in its text."""
         return [pair for sentence in self.sentences for pair in sentence.offsets]
+
+
+def place_words(document: Document, text: object) -> Document:
+    """The document with `text` as its text, if that holds just its words and whitespace."""
+    if not isinstance(text, str):
+        return document
+    sentences, position = [], 0
+    for sentence in document.sentences:
+        offsets = []
+        for word in sentence.words:
+            while not text.startswith(word, position):
+                if not text[position : position + 1].isspace():
+                    return document
+                position += 1
+            offsets.append((position, position + len(word)))
+            position += len(word)
+        sentences.append(replace(sentence, offsets=tuple(offsets)))
+    if text[position:].strip():
+        return document
+    return replace(document, text=text, sentences=tuple(sentences))

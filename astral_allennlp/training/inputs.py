@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from astral_allennlp.corpus.datasets import Dataset, parse_datasets
-from astral_allennlp.corpus.unlabelled.texts import KIND_BY_SUFFIX, STANDARD_INPUT
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
-from astral_allennlp.sources.tables import plain_suffix
+from astral_allennlp.sources.text_files import STANDARD_INPUT, plain_suffix
+from astral_allennlp.sources.texts import KIND_BY_SUFFIX
 from astral_allennlp.training.recipe import to_plain_value
 from astral_allennlp.training.run_folder import RECORDS_NAME
 

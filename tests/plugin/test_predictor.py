@@ -11,7 +11,7 @@ from allennlp.predictors import Predictor
 
 from astral_allennlp.corpus.schemes import decode
 from astral_allennlp.errors import AstralError
-from astral_allennlp.sources import json_lines
+from astral_allennlp.sources import text_files
 from astral_allennlp.tagging.backend import Alternative
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.n_best import best_combinations
@@ -186,7 +186,6 @@ def test_a_wrong_option_is_named(archive, options):
         (b'{"sentences": ["a"]}', '"sentences" must be a list of lists'),
         (b'{"text": null}', '"text" must be a string'),
         (b'["a"]', "must be a JSON object"),
-        (b'{"text": "caf\xe9"}', "not UTF-8"),
         (b"[" * 100_000, "nested too deeply"),
         (json.dumps({"tokens": ["a"] * 50_001}).encode(), "the limit is 50,000"),
         (b'{"text": "' + b"a " * 400_000 + b'"}', "over the limit"),
@@ -196,7 +195,7 @@ def test_a_wrong_option_is_named(archive, options):
 def test_a_bad_line_gets_an_error_record_and_spoils_no_other(
     predictor, tmp_path, monkeypatch, line, cause
 ):
-    monkeypatch.setattr(json_lines, "MAX_LINE_LENGTH", 300_000)
+    monkeypatch.setattr(text_files, "MAX_LINE_LENGTH", 300_000)
     source, target = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     source.write_bytes(b'{"text": "Hi"}\n\n' + line + b'\n{"text": "Bye"}')
     with pytest.raises(AstralError, match="in.jsonl:3: "):
@@ -206,6 +205,12 @@ def test_a_bad_line_gets_an_error_record_and_spoils_no_other(
     assert error.keys() == {"error", "line"}
     assert error["line"] == 3
     assert cause in error["error"]
+
+
+def test_a_byte_that_is_not_utf8_fails_the_file_with_its_line(predictor, tmp_path):
+    (tmp_path / "in.jsonl").write_bytes(b'{"text": "Hi"}\n\n{"text": "caf\xe9"}')
+    with pytest.raises(AstralError, match="in.jsonl:3: this is not UTF-8 text; save it as UTF-8"):
+        predictor.predict_file(str(tmp_path / "in.jsonl"), str(tmp_path / "out.jsonl"))
 
 
 @pytest.mark.parametrize("name", ["in.jsonl", "in.jsonl.gz"])

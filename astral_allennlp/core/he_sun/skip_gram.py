@@ -1,7 +1,5 @@
 """Skip-gram vectors from unlabelled Chinese text of any size."""
 
-import gzip
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,8 +10,9 @@ from typing import Any
 from astral_allennlp.core.he_sun.skip_gram_settings import SkipGram
 from astral_allennlp.core.he_sun.unit_file import Vectors, write_vectors
 from astral_allennlp.errors import AstralError, import_extra
-from astral_allennlp.files import has_gzip_suffix, refuse_to_overwrite
+from astral_allennlp.files import refuse_to_overwrite
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.text_files import decode, open_bytes
 from astral_allennlp.text.chinese import PRETRAINED_UNITS, units
 
 # gensim would cut a longer post short, so a longer line is read in pieces.
@@ -94,21 +93,7 @@ def _segment(text: Path, encoding: str, scratch: Path) -> int:
 
 def _read_posts(text: Path, encoding: str) -> Iterator[str]:
     """Each post without its whitespace, as a tagger of characters sees it."""
-    opener = gzip.open if has_gzip_suffix(text) else open
-    number = 1
-    try:
-        with opener(text, "rt", encoding=encoding, errors="surrogateescape") as file:
-            while line := file.readline(_MAX_POST_LENGTH):
-                line.encode()  # a byte that could not be decoded fails here, on its own line
-                if post := "".join(line.lstrip("\ufeff").split()):
-                    yield post
-                number += line.endswith("\n")
-    except LookupError as error:
-        raise AstralError(f"there is no text encoding {encoding!r}") from error
-    except UnicodeError as error:
-        raise AstralError(
-            f"{text}:{number}: this is not {encoding} text; name its encoding with the "
-            "`encoding` option, such as --encoding gb18030"
-        ) from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise AstralError(f"{text}: the compressed data is damaged ({error})") from error
+    lines = decode(
+        open_bytes(text), text, encoding, piece_length=_MAX_POST_LENGTH, allow_zeros=True
+    )
+    return filter(None, ("".join(line.lstrip("\ufeff").split()) for _, line in lines))

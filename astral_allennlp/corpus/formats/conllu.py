@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from astral_allennlp.corpus.parsing.character_spans import place_words
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.corpus.schemes import OUTSIDE, write_tags
 from astral_allennlp.errors import AstralError, quote
-from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.document import Document, Span, place_words
 
 _WIDTH = 10
 _ID = re.compile(r"[0-9]+([-.][0-9]+)?")

@@ -8,8 +8,8 @@ from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import CHARACTERS, UTF16
 from astral_allennlp.corpus.parsing.source import Source
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.record_files.span_lists import find_span_keys, read_texts, text_key
+from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import find_span_keys, read_texts, text_key
 from astral_allennlp.text.document import Document
 
 # The key has changed from release to release, and `label` may hold a text's classes.

@@ -11,8 +11,8 @@ from astral_allennlp.corpus.parsing.character_spans import align
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import TOKENS, TOKENS_INCLUSIVE, AnnotatedText, resolve
 from astral_allennlp.corpus.parsing.source import Source
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.record_files.span_lists import (
+from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import (
     are_spans,
     find_span_keys,
     read_spans,

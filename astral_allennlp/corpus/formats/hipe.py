@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from astral_allennlp.corpus.formats.columns.layout import given_column
-from astral_allennlp.corpus.formats.columns.rows import Row, find_separator, read_rows
+from astral_allennlp.corpus.formats.columns.rows import find_separator, read_rows
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, normalise_tag, read_tagged
 from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.errors import quote
+from astral_allennlp.sources.rows import Row
 
 _HEADER = re.compile(r"(?=.*\bTOKEN\b)(?!#).*\bNE[-_ ](COARSE|FINE)", re.IGNORECASE)
 _NEW_DOCUMENT = re.compile(r"#\s*(\w+:)?document_id\b")

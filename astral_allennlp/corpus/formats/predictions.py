@@ -6,14 +6,14 @@ from itertools import accumulate
 from typing import Any
 
 from astral_allennlp.corpus import schemes
-from astral_allennlp.corpus.parsing.character_spans import align, assemble, place_words
+from astral_allennlp.corpus.parsing.character_spans import align, assemble
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import CHARACTERS, AnnotatedText, resolve
 from astral_allennlp.corpus.parsing.source import Source
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.record_files.span_lists import read_spans, score_of
+from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import read_spans, score_of
 from astral_allennlp.errors import quote
-from astral_allennlp.text.document import Document, Span, split_nested
+from astral_allennlp.text.document import Document, Span, place_words, split_nested
 from astral_allennlp.text.tokeniser import Offsets, Tokeniser, are_characters
 
 

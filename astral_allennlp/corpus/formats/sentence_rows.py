@@ -6,9 +6,9 @@ from dataclasses import replace
 from astral_allennlp.corpus.formats import tokens
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.source import Source
-from astral_allennlp.corpus.record_files.cells import find_words, split_tags, split_words
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.record_files.span_lists import are_spans
+from astral_allennlp.corpus.records.cells import find_words, split_tags, split_words
+from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import are_spans
 
 # Columns of other kinds of tag, which are read only if `tag_column` names them.
 _NOT_ENTITIES = ("pos", "chunk", "box", "mask", "_ids")

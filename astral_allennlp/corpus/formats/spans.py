@@ -10,8 +10,8 @@ from astral_allennlp.corpus.parsing.annotated import have_scores, read_annotated
 from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.source import Source
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.record_files.span_lists import (
+from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import (
     are_spans,
     find_span_keys,
     read_texts,

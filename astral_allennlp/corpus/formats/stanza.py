@@ -7,7 +7,7 @@ from typing import Any
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, read_tagged
-from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import quote
 
 

@@ -5,16 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from astral_allennlp.corpus.parsing.character_spans import place_words
 from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
-from astral_allennlp.corpus.record_files.cells import split_tags
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.record_files.span_lists import are_spans
+from astral_allennlp.corpus.records.cells import split_tags
+from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import are_spans
 from astral_allennlp.corpus.schemes import write_tags
 from astral_allennlp.errors import quote
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, place_words
 
 WORD_KEYS = ("sentences", "tokens", "words", "sentence", "text")
 TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label", "ner_labels")

@@ -100,26 +100,6 @@ def character_spans(document: Document) -> list[Span]:
     ]
 
 
-def place_words(document: Document, text: object) -> Document:
-    """The document with `text` as its text, if that holds just its words and whitespace."""
-    if not isinstance(text, str):
-        return document
-    sentences, position = [], 0
-    for sentence in document.sentences:
-        offsets = []
-        for word in sentence.words:
-            while not text.startswith(word, position):
-                if not text[position : position + 1].isspace():
-                    return document
-                position += 1
-            offsets.append((position, position + len(word)))
-            position += len(word)
-        sentences.append(replace(sentence, offsets=tuple(offsets)))
-    if text[position:].strip():
-        return document
-    return replace(document, text=text, sentences=tuple(sentences))
-
-
 def _trimmed(source: Source, line: int, text: str, spans: Sequence[Span]) -> Iterator[Span]:
     for span in spans:
         covered = text[span.start : span.end]

@@ -11,6 +11,7 @@ from pathlib import Path
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import GZIP_MAGIC, MAX_EXPANSION, max_unpacked_size
+from astral_allennlp.sources.text_files import FileError, decode
 
 #: A file is held in memory whole.
 MAX_BYTES = 1 << 30
@@ -38,9 +39,8 @@ class Notice:
     def __str__(self) -> str:
         example = f": {self.example}" if self.example else ""
         count = "1 case" if self.count == 1 else f"{self.count:,} cases"
-        return (
-            f"{_place(self.path, self.lines[0], self.by_record)}: {self.message} ({count}{example})"
-        )
+        place = f"{self.path}{', record ' if self.by_record else ':'}{self.lines[0]}"
+        return f"{place}: {self.message} ({count}{example})"
 
 
 class Source:
@@ -74,22 +74,8 @@ class Source:
     @cached_property
     def exact_text(self) -> str:
         """The file's text with its own line ends, which character offsets count."""
-        encoding = self.options.encoding or "utf-8"
-        advice = (
-            "name its encoding with the `encoding` option, such as --encoding cp1252 or utf-16 "
-            "(for `allennlp train`, ASTRAL_ENCODING)"
-        )
-        try:
-            text = self.content.decode(encoding)
-        except LookupError as error:
-            raise self.error(None, f"there is no text encoding {encoding!r}") from error
-        except UnicodeError as error:
-            line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise self.error(line, f"this is not {encoding} text; {advice}") from error
-        if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
-            raise self.error(line, f"a zero byte, so this is not {encoding} text; {advice}")
-        return text.lstrip("\ufeff")
+        lines = decode(io.BytesIO(self.content), self.path, self.options.encoding)
+        return "".join(line for _, line in lines)
 
     @cached_property
     def text(self) -> str:
@@ -124,7 +110,9 @@ class Source:
             raise self.error(None, f"the compressed data is damaged ({error})") from error
 
     def error(self, line: int | None, cause: str) -> AstralError:
-        return AstralError(f"{_place(self.path, line, self.by_record)}: {cause}")
+        if self.by_record and line is not None:
+            return AstralError(f"{self.path}, record {line}: {cause}")
+        return FileError(self.path, line, cause)
 
     def note(self, message: str) -> None:
         if message not in self.notes:
@@ -139,9 +127,3 @@ class Source:
     @property
     def warnings(self) -> list[Notice]:
         return [replace(notice, lines=tuple(lines)) for notice, lines in self._repairs.values()]
-
-
-def _place(path: Path, line: int | None, by_record: bool) -> str:
-    if line is None:
-        return str(path)
-    return f"{path}, record {line}" if by_record else f"{path}:{line}"

@@ -18,8 +18,6 @@ from more_itertools import peekable
 from astral_allennlp import __version__
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.writing import find_weights
-from astral_allennlp.corpus.unlabelled import inputs
-from astral_allennlp.corpus.unlabelled.texts import TextOptions, TextRecord, kind_of
 from astral_allennlp.deploy.bulk import outputs
 from astral_allennlp.deploy.bulk.journal import file_stamps, open_journal
 from astral_allennlp.deploy.bulk.workers import TagInOrder, start_workers
@@ -27,10 +25,13 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, has_gzip_suffix, is_stream, refuse_to_overwrite
 from astral_allennlp.loading import StoredTagger
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.folders import can_be_read_twice, find_files
+from astral_allennlp.sources.texts import TextOptions, TextRecord, kind_of
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.rules.rule_files import find_rule_file
 from astral_allennlp.tagging.streaming import Failures
+from astral_allennlp.tagging.unlabelled.reading import MeasuredTexts
 
 #: Small enough that progress shows within seconds over a transformer, and that a kill loses little.
 _BATCH_CHARACTERS = 20_000
@@ -69,7 +70,7 @@ def tag_files(
         raise AstralError(f"workers must be at least 1, not {workers}")
     target = Path(output).expanduser() if output and str(output) not in _STANDARD_OUTPUT else None
     reading = TextOptions(text_column, encoding, format)
-    files = inputs.find_files(texts, reading, target, "To tag a string, use --text.")
+    files = find_files(texts, reading, target, "To tag a string, use --text.")
     writing = outputs.choose_format(target, to, sys.stdout.isatty())
     job = _Job(files, text, reading, find_model(model), device, options, target, writing)
     return job.run(workers, resume)
@@ -89,7 +90,7 @@ class _Job:
 
     def run(self, workers: int, resume: bool) -> int:
         self._check(resume)
-        texts = inputs.MeasuredTexts(self.files, self.reading)
+        texts = MeasuredTexts(self.files, self.reading)
         load = partial(StoredTagger, self.model, self.device, **self.options)
         with start_workers(load, workers) as tag_in_order:
             tag = partial(self._tag, tag_in_order, texts)
@@ -118,7 +119,7 @@ class _Job:
             refuse_to_overwrite(self.output, self._files_read)
         if resume and (not self.output or is_stream(self.output)):
             raise AstralError("--resume needs -o, to name the file that was left unfinished.")
-        if resume and not inputs.can_be_read_twice(self.files):
+        if resume and not can_be_read_twice(self.files):
             raise AstralError("--resume needs files to read: what came down a pipe is gone.")
 
     def _batches(
@@ -136,7 +137,7 @@ class _Job:
             done = max(0, done - len(batch))
 
     def _tag(
-        self, tag_in_order: TagInOrder, texts: inputs.MeasuredTexts, write: _Write, done: int
+        self, tag_in_order: TagInOrder, texts: MeasuredTexts, write: _Write, done: int
     ) -> tuple[int, Failures]:
         """Writes all but the first `done` records. Returns how many there are, and the failures."""
         batches, total = peekable(self._batches(texts, done)), texts.characters
@@ -167,7 +168,7 @@ class _Job:
 
     def _export(self, journal: Path, output: Path) -> None:
         is_parquet = (kind_of(path, self.reading) == "parquet" for path in self.files)
-        all_parquet = inputs.can_be_read_twice(self.files) and all(is_parquet)
+        all_parquet = can_be_read_twice(self.files) and all(is_parquet)
         sources = self.files if all_parquet and self.text is None else ()
         outputs.export(journal, output, self.format, self._style, sources)
 

@@ -17,7 +17,7 @@ from astral_allennlp.files import atomic_write, has_gzip_suffix
 from astral_allennlp.messages import log
 from astral_allennlp.sources.json_lines import dump_line
 from astral_allennlp.sources.spreadsheet import escape_formula
-from astral_allennlp.sources.tables import plain_suffix
+from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.tagging.highlighting import for_terminal, printable
 from astral_allennlp.tagging.streaming import describe_error
 from astral_allennlp.text.document import Span

@@ -9,7 +9,7 @@ from typing import IO, Any
 from more_itertools import constrained_batches
 
 from astral_allennlp.sources.json_lines import dump_line
-from astral_allennlp.sources.tables import open_parquet
+from astral_allennlp.sources.parquet import open_parquet
 
 Record = dict[str, Any]
 #: A table's columns are known only once all its records have been seen, so they are read again.
@@ -62,7 +62,9 @@ class _OriginalColumns:
             self.types = {
                 field.name: field.type
                 for field in schemas[0]
-                if field.name in names and field.name not in result_types()
+                if field.name in names
+                and field.name not in result_types()
+                and schemas[0].names.count(field.name) == 1
                 # Redaction may have changed any text.
                 if not (redacted and re.search("string|binary", str(field.type)))
             }

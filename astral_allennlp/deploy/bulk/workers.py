@@ -10,9 +10,9 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from astral_allennlp.corpus.unlabelled.texts import TextRecord
 from astral_allennlp.errors import AstralError
 from astral_allennlp.processes import exit_when_closed
+from astral_allennlp.sources.texts import TextRecord
 from astral_allennlp.tagging.streaming import TaggedBatch, tag_batch
 from astral_allennlp.tagging.tagger import Tagger
 

@@ -1,6 +1,6 @@
 """The types from which FastAPI builds the OpenAPI docs.
 
-They only describe. `corpus.records` checks each record, so that a bad one gets the same message
+They only describe. `sources.records` checks each record, so that a bad one gets the same message
 from the server as from every other way of tagging.
 """
 

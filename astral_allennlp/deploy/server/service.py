@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from astral_allennlp.corpus.records import read_record
 from astral_allennlp.deploy.server.batching import Batcher
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources.json_lines import dump_line
+from astral_allennlp.sources.records import read_record
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.tagging.batching import network_batches
 from astral_allennlp.tagging.onnx.backend import OnnxBackend

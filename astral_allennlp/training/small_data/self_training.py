@@ -16,8 +16,6 @@ from allennlp.training.moving_average import MovingAverage
 from more_itertools import split_into
 
 from astral_allennlp.corpus.overlap import find_overlap
-from astral_allennlp.corpus.unlabelled.pool import sample_pool
-from astral_allennlp.corpus.unlabelled.texts import TextOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.loading import load
 from astral_allennlp.messages import log
@@ -26,6 +24,8 @@ from astral_allennlp.plugin.data.batches import tensor_batches
 from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.taggers.adversaries import Adversary
 from astral_allennlp.plugin.taggers.base import ChainTagger, ExtraText
+from astral_allennlp.sources.texts import TextOptions
+from astral_allennlp.tagging.unlabelled.pool import sample_pool
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import Tokeniser
 from astral_allennlp.training.student.teacher_labels import TeacherLabels

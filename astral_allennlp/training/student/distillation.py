@@ -13,13 +13,13 @@ from astral_allennlp.corpus.formats import tokens
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.overlap import without_overlap
 from astral_allennlp.corpus.splits import hold_out_by_content
-from astral_allennlp.corpus.unlabelled.inputs import find_files
-from astral_allennlp.corpus.unlabelled.pool import Pool, sample_pool
-from astral_allennlp.corpus.unlabelled.texts import TextOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
 from astral_allennlp.loading import StoredTagger, load
 from astral_allennlp.messages import log
+from astral_allennlp.sources.folders import find_files
+from astral_allennlp.sources.texts import TextOptions
+from astral_allennlp.tagging.unlabelled.pool import Pool, sample_pool
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.training import recipe
 from astral_allennlp.training.launch import check_output, train_archive

@@ -122,7 +122,7 @@ def test_label_studio_tasks_are_read_from_their_best_annotation(read, shown):
         (json.dumps(TOKENS) + "\noops\n", "data:2: this is not valid JSON.*'oops'"),
         ("// exported today\n" + json.dumps(TOKENS), "data:1: this is not valid JSON"),
         (str(TOKENS), "data:1: this is not valid JSON"),
-        (json.dumps([TOKENS])[:-1], "never closed"),
+        (json.dumps([TOKENS])[:-1], "data:1: .*cut short"),
         ('{"a":' * 100_000, "nested too deeply"),
         ([TOKENS, 3], "data:2: a record must be a JSON object"),
         ([TOKENS, {**TOKENS, "ner_tags": ["O"]}], "data:2: 2 words have 1 tags"),

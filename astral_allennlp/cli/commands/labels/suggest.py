@@ -47,8 +47,8 @@ def suggest(
     device: model_options.Device = "cpu",
 ) -> None:
     """Choose the sentences most worth labelling, and pre-annotate them for a labelling tool."""
-    from astral_allennlp.corpus.unlabelled.texts import TextOptions
     from astral_allennlp.labelling.suggestions import suggest_sentences
+    from astral_allennlp.sources.texts import TextOptions
 
     summary = suggest_sentences(
         texts,

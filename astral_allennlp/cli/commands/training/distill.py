@@ -36,7 +36,7 @@ def distill(
     precision: model_options.Precision = "auto",
 ) -> None:
     """Train a small, fast model to tag as TEACHER does, and leave it as RUN/model.tar.gz."""
-    from astral_allennlp.corpus.unlabelled.texts import TextOptions
+    from astral_allennlp.sources.texts import TextOptions
     from astral_allennlp.training.student import distillation
 
     try:

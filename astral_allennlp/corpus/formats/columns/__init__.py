@@ -12,8 +12,6 @@ from astral_allennlp.corpus.formats.columns.layout import ColumnLayout, find_lay
 from astral_allennlp.corpus.formats.columns.rows import (
     LABEL_STUDIO_FILLER,
     WHITESPACE,
-    Row,
-    filled_width,
     find_separator,
     read_rows,
 )
@@ -22,6 +20,7 @@ from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.corpus.schemes import OUTSIDE, write_tags
 from astral_allennlp.errors import AstralError, quote
+from astral_allennlp.sources.rows import Row, filled_width
 from astral_allennlp.sources.spreadsheet import escape_formula
 from astral_allennlp.text.document import Document, Sentence
 

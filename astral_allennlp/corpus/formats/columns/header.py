@@ -3,10 +3,10 @@
 import re
 from itertools import islice
 
-from astral_allennlp.corpus.formats.columns.rows import Row, filled_width
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import is_clear_tag, may_be_outside
 from astral_allennlp.errors import quote
+from astral_allennlp.sources.rows import Row, filled_width
 
 _MAX_ROWS_ABOVE_HEADER = 30
 _MEANINGS = {

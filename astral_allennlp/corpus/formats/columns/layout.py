@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from astral_allennlp.corpus.formats.columns.header import columns_meaning
 from astral_allennlp.corpus.formats.columns.layers import are_layers
-from astral_allennlp.corpus.formats.columns.rows import Row, usual_width
+from astral_allennlp.corpus.formats.columns.rows import usual_width
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import (
     is_clear_tag,
@@ -16,6 +16,7 @@ from astral_allennlp.corpus.parsing.tagged import (
     prefix_first,
 )
 from astral_allennlp.errors import quote
+from astral_allennlp.sources.rows import Row
 
 # CoNLL-2000's phrase types, whose tags look like entity tags.
 _CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}

@@ -1,12 +1,11 @@
 """Cuts the lines of a column file into cells, whatever separates and quotes them."""
 
-import csv
 import re
 from collections import Counter
-from typing import NamedTuple
 
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import normalise_tag
+from astral_allennlp.sources.rows import Row, filled_width, split_rows
 from astral_allennlp.sources.spreadsheet import find_escaped
 
 #: A line holds one word, so a file with anything near this is not a column file.
@@ -17,13 +16,6 @@ WHITESPACE = " "
 LABEL_STUDIO_FILLER = " -X- _ "
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-
-
-class Row(NamedTuple):
-    line: int
-    text: str
-    #: Empty for a blank row.
-    cells: list[str]
 
 
 def find_separator(source: Source) -> str:
@@ -63,13 +55,6 @@ def usual_width(rows: list[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width))
 
 
-def filled_width(cells: list[str]) -> int:
-    width = len(cells)
-    while width and not cells[width - 1]:
-        width -= 1
-    return width
-
-
 def _split(text: str) -> list[str]:
     if "\t" in text:
         return _trim(text.split("\t"))
@@ -94,19 +79,11 @@ def _trim(cells: list[str], quoted_in: str = "") -> list[str]:
 
 
 def _read_delimited(source: Source, separator: str) -> list[Row]:
-    lines = [text + "\n" for _, text in source.lines]
-    if re.fullmatch(r"sep=.\n", lines[0]):
-        lines[0] = "\n"
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, start = [], 1
-    try:
-        for cells in reader:
-            text = lines[start - 1][:-1]
-            rows.append(Row(start, text, _trim(cells, quoted_in=text)))
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise source.error(start, f"a quotation mark is never closed ({error})") from error
-    return rows
+    lines = ((number, f"{text}\n") for number, text in source.lines)
+    rows = list(split_rows(lines, separator, skip_spaces=True))
+    if faulty := next((row for row in rows if row.error), None):
+        raise source.error(faulty.line, f'{faulty.error}; in CSV the word " is """"')
+    return [row._replace(cells=_trim(row.cells, quoted_in=row.text)) for row in rows]
 
 
 def _close_gaps(rows: list[Row]) -> list[Row]:

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from astral_allennlp.corpus.records import read_record
 from astral_allennlp.errors import AstralError
+from astral_allennlp.sources.records import read_record
 from astral_allennlp.text.tokeniser import Tokeniser
 
 COLUMNS = "-DOCSTART- O\n\nOslo-based I-MISC\nfirm O\n\nAna I-PER\n\n-DOCSTART- O\n\nhi O\n"

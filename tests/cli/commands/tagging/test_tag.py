@@ -149,17 +149,18 @@ def test_a_bad_row_or_file_gets_an_error_record_and_the_rest_are_tagged(tag):
     files = {
         "a_txt": b"caf\xe9",
         "b_jsonl": '{"text": "Ana"}\n{"text": 5}\n',
-        "c_csv": b'text\nBo\nd\xe9j\xe0\nx,y\nCy\n"never closed\nDi\n',
+        "c_csv": b'text\nBo\nx,y\nCy\n"never closed\nDi\n',
         "d_parquet": "not Parquet",
         "e_csv": "body\nEd\n",
+        "f_csv": b"text\n" + b"Flo\n" * 5000 + b"d\xe9j\xe0\n",
     }
     names = [name.replace("_", ".") for name in files]
-    with pytest.raises(AstralError, match=r"a\.txt: line 1 is not UTF-8.* tagged: 6\."):
+    with pytest.raises(AstralError, match=r"a\.txt:1: this is not UTF-8.* tagged: 6\."):
         tag(*names, "-o", "out.jsonl", **files)
     places = [r.get("text") or (r["path"], r.get("line")) for r in records_in("out.jsonl")]
     assert places == [
-        *(("a.txt", None), "Ana", ("b.jsonl", 2), "Bo", ("c.csv", 3), "x,y", "Cy"),
-        *(("c.csv", 6), "Di", ("d.parquet", None), ("e.csv", None)),
+        *(("a.txt", 1), "Ana", ("b.jsonl", 2), "Bo", "x,y", "Cy"),
+        *(("c.csv", 5), "Di", ("d.parquet", None), ("e.csv", None), ("f.csv", 5002)),
     ]
     assert tag("a.txt", "--encoding", "cp1252")[0]["text"] == "café"
 

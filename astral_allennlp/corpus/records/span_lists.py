@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from astral_allennlp.corpus.parsing.character_spans import place_words
 from astral_allennlp.corpus.parsing.offsets import AnnotatedText
 from astral_allennlp.corpus.parsing.source import Source
-from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import quote
-from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.document import Document, Span, place_words
 
 _TEXT_KEYS = ("text", "data", "sentence", "content")
 _START_KEYS = ("start", "start_offset", "start_char", "begin")

@@ -4,28 +4,23 @@ import json
 from typing import Any
 
 from astral_allennlp.corpus.parsing.source import MAX_BYTES, Source
-from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.schemes import UNKNOWN
-from astral_allennlp.sources.tables import open_parquet
+from astral_allennlp.sources.parquet import PARQUET_MAGIC, open_parquet, read_parquet
 
 
 def matches(source: Source) -> bool:
-    return source.head.startswith(b"PAR1") and source.content.endswith(b"PAR1")
+    return source.head.startswith(PARQUET_MAGIC) and source.content.endswith(PARQUET_MAGIC)
 
 
 def read_records(source: Source) -> list[FileRecord]:
-    from pyarrow import ArrowException
-
     source.by_record = True
-    try:
-        with open_parquet(source.path) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            if sum(group.total_byte_size for group in groups) > MAX_BYTES:
-                raise source.error(None, "it unpacks to over 1 GiB; divide it into several files")
-            rows = file.read(use_threads=False).to_pylist()
-            metadata = file.schema_arrow.metadata or {}
-    except (ArrowException, OSError, ValueError, OverflowError) as error:
-        raise source.error(None, f"the Parquet file is damaged: {error}") from error
+    with open_parquet(source.path) as file:
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > MAX_BYTES:
+            raise source.error(None, "it unpacks to over 1 GiB; divide it into several files")
+        metadata = file.schema_arrow.metadata or {}
+    rows = [row.cells for row in read_parquet(source.path)]
     # The `labels` option overrules the file's own names.
     names = {} if source.options.labels else _label_names(metadata.get(b"huggingface", b""))
     for row in rows:

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from astral_allennlp.corpus.unlabelled import texts
-from astral_allennlp.corpus.unlabelled.pool import sample_pool
-from astral_allennlp.corpus.unlabelled.texts import TextOptions
 from astral_allennlp.errors import AstralError
+from astral_allennlp.sources import texts
+from astral_allennlp.sources.texts import TextOptions
+from astral_allennlp.tagging.unlabelled.pool import sample_pool
 from astral_allennlp.text.tokeniser import Tokeniser
 
 TOKENISER = Tokeniser()
@@ -82,7 +82,7 @@ def test_chinese_counts_a_word_for_each_letter(tmp_path):
     ("name", "content", "message"),
     [
         ("a.jsonl", b'{"text": "Fine."}\n{"text": 3}\n', r'a.jsonl:2: "text" must be a string'),
-        ("a.txt", b"Fine.\n" * 50 + b"caf\xe9\n", r"a.txt: line 51 is not UTF-8"),
+        ("a.txt", b"Fine.\n" * 50 + b"caf\xe9\n", r"a.txt:51: this is not UTF-8"),
         ("a.txt", b" \n", r"There is no text in .*a.txt"),
         ("a.txt", b"word " * 200_000, r"a.txt: a sentence has .* the limit is 50,000"),
     ],

@@ -1,38 +1,31 @@
 """The records of a CSV or TSV file in which a row is a whole sentence or text."""
 
-import csv
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import is_clear_tag, is_one_tag, may_be_outside
-from astral_allennlp.corpus.record_files import cells
-from astral_allennlp.corpus.record_files.record import FileRecord
-from astral_allennlp.corpus.record_files.span_lists import are_spans
+from astral_allennlp.corpus.records import cells
+from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import are_spans
 from astral_allennlp.errors import quote
-from astral_allennlp.sources.json_lines import MAX_LINE_LENGTH
+from astral_allennlp.sources.rows import SEPARATORS, Row, split_rows
 from astral_allennlp.sources.spreadsheet import find_escaped
+from astral_allennlp.sources.tables import distinct_names, name_cells
 
-_SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 100
 _MAX_SAMPLE_COLUMNS = 50
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 class _Layout(NamedTuple):
     #: How many of the first rows clearly hold labels, when split in this way.
     labelled_rows: int
     separator: str
-    header: _Row | None
+    header: Row | None
 
 
 def matches(source: Source) -> bool:
@@ -50,24 +43,20 @@ def read_records(source: Source) -> list[FileRecord]:
     names = [str(number) for number, _ in enumerate(rows[0].cells, 1)]
     if header := layout.header:
         for row in rows[: rows.index(header)]:
-            source.warn(row.line, "lines above the header were skipped", quote(row.cells[0]))
+            source.warn(row.line, "lines above the header were skipped", quote(row.text))
         rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
-        names = [name.strip() for name in header.cells]
+        names = distinct_names([name.strip() for name in header.cells])
     _name_numbered_columns(source, names)
-    for row in rows:
-        if any(cell.strip() for cell in row.cells[len(names) :]):
-            raise source.error(
-                row.line,
-                f"the row has {len(row.cells)} cells, and the first has {len(names)}; "
-                "a cell that holds the separator goes in double quotes",
-            )
+    table = [name_cells(row, names) for row in rows]
+    if faulty := next((row for row in table if row.error), None):
+        raise source.error(faulty.line, str(faulty.error))
     escaped = find_escaped(cell for row in rows for cell in row.cells)
-    records = [FileRecord(row.line, {}) for row in rows]
-    for column, name in enumerate(names):
-        column_cells = [(row.line, "".join(row.cells[column : column + 1])) for row in rows]
-        for record, value in zip(records, _values(source, column_cells, escaped), strict=True):
-            if name:  # pandas writes its index under no name
-                record.values.setdefault(name, value)
+    records = [FileRecord(row.line, {}) for row in table]
+    # pandas writes its index under no name, and a spreadsheet adds empty columns.
+    for name in (name for name in names if not re.fullmatch(r"(\.[0-9]+)?", name)):
+        column = [(row.line, row.cells[name]) for row in table]
+        for record, value in zip(records, _values(source, column, escaped), strict=True):
+            record.values[name] = value
     return records
 
 
@@ -98,30 +87,19 @@ def _name_numbered_columns(source: Source, names: list[str]) -> None:
     source.options = replace(source.options, word_column=word, tag_column=tag)
 
 
-def _split(source: Source, separator: str, limit: int | None = None) -> list[_Row]:
+def _split(source: Source, separator: str, limit: int | None = None) -> list[Row]:
     """The rows that are not blank."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-
-    def read(**dialect: Any) -> Iterator[_Row]:
-        lines = (found[0] for found in _LINE.finditer(source.exact_text))
-        reader, line = csv.reader(lines, delimiter=separator, **dialect), 1
-        for row in reader:
-            if "".join(row).strip() and not (line == 1 and row[0].startswith("sep=")):
-                yield _Row(line, row)
-            line = reader.line_num + 1
-
-    if separator != "\t":
-        return list(islice(read(skipinitialspace=True), limit))
-    # Most TSV files quote nothing, so a quotation mark that opens a cell may be its first word.
     text = source.exact_text
-    if not (text.startswith('" ') or '\n" ' in text or '\t" ' in text) or '""' in text:
-        with suppress(csv.Error):
-            return list(islice(read(strict=True), limit))
-    return list(islice(read(quoting=csv.QUOTE_NONE), limit))
+    # In tokenised text, a quotation mark and a space at the start of a cell are its first word.
+    opens_a_cell = text.startswith('" ') or '\n" ' in text or '\t" ' in text
+    has_quote_words = separator == "\t" and opens_a_cell and '""' not in text
+    lines = enumerate((found[0] for found in _LINE.finditer(text)), 1)
+    rows = split_rows(lines, separator, quoted=not has_quote_words, skip_spaces=separator != "\t")
+    return list(islice((row for row in rows if row.error or "".join(row.cells).strip()), limit))
 
 
 def _find_layout(source: Source) -> _Layout | None:
-    present = [each for each in _SEPARATORS if any(each in line for line in source.first_lines)]
+    present = [each for each in SEPARATORS if any(each in line for line in source.first_lines)]
     layouts = filter(None, (_layout_with(source, separator) for separator in present))
     return max(layouts, key=lambda layout: layout.labelled_rows, default=None)
 

@@ -1,16 +1,14 @@
-"""The records of a JSON or JSON Lines file, each with its line."""
+"""The records of a JSON or JSON Lines file, each with its line or its number in an array."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from astral_allennlp.corpus.parsing.source import Source
-from astral_allennlp.corpus.record_files.record import FileRecord
+from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import quote
-from astral_allennlp.sources.json_lines import dump_line
+from astral_allennlp.sources.json_lines import dump_line, parse_values
 
-_GAP = re.compile(r"[\s\ufeff]*")
 # A comment or a code fence on top still counts as JSON, so that the error is about the JSON.
 _OPENING = re.compile(
     r'\s*(?:(?://|```|# ).*\n\s*){0,3}(\{\s*["}]|\[\s*(\{|\[|\]\s*$|".*",\s*\{)|\{\s*\'\w+\'\s*:)'
@@ -23,7 +21,8 @@ def matches(source: Source) -> bool:
 
 def read_records(source: Source) -> list[FileRecord]:
     """One object a line, an array of them, or an object that wraps such an array."""
-    values = list(_values(source))
+    whole = list(parse_values(source.path, source.text))
+    values = [(line, each) for line, value in whole for each in _unpacked(value)]
     if len(values) == 1 and (inner := _wrapped(values[0][1])):
         values = [(values[0][0], value) for value in inner]
     if len(values) > 1 and values[0][0] == values[-1][0]:
@@ -78,47 +77,11 @@ def _may_be_record(value: Any) -> bool:
     return not FileRecord(0, value).key("start", "start_offset", "start_char", "begin", "span")
 
 
-def _values(source: Source) -> Iterator[tuple[int, Any]]:
-    """Decodes one record at a time, as `json.loads` would not say where each begins."""
-    text, decoder = source.text, json.JSONDecoder()
-    position = counted = 0
-    line, in_array = 1, False
-    while (position := _skip_gap(text, position)) < len(text):
-        line += text.count("\n", counted, position)
-        counted = position
-        if not in_array and _opens_records(text[position : position + 1000]):
-            in_array, position = True, position + 1
-        elif in_array and text[position] in ",]":
-            in_array, position = text[position] == ",", position + 1
-        else:
-            try:
-                value, position = decoder.raw_decode(text, position)
-            except json.JSONDecodeError as error:
-                raise source.error(*_explain(error, line, position)) from error
-            except (RecursionError, ValueError) as error:
-                raise source.error(
-                    line, "the JSON is nested too deeply or a number is too long"
-                ) from error
-            yield line, value
-    if in_array:
-        raise source.error(line, "the JSON array is never closed; the file may be cut short")
-
-
-def _opens_records(start: str) -> bool:
-    """Whether an array of records starts here, and not a spaCy pair or a Stanza sentence."""
-    is_sentence = re.match(r'\[\s*\{[^{}]*"ner"\s*:\s*"[^"\s,]+"', start)
-    return bool(re.match(r'\[\s*[^"\s]', start)) and not is_sentence
-
-
-def _explain(error: json.JSONDecodeError, line: int, start: int) -> tuple[int, str]:
-    # A JSON line that is cut short is noticed only where the next record begins.
-    at_margin = error.colno == 1 or error.pos >= len(error.doc)
-    if at_margin and error.pos > start:
-        return line, "this is not valid JSON: the record is cut short"
-    rest = quote(error.doc[error.pos : error.pos + 20].partition("\n")[0])
-    return error.lineno, f"this is not valid JSON: {error.msg}, at {rest} (column {error.colno})"
-
-
-def _skip_gap(text: str, position: int) -> int:
-    gap = _GAP.match(text, position)
-    return gap.end() if gap else position
+def _unpacked(value: Any) -> list[Any]:
+    """The records of an array, unless it is itself one: a spaCy pair, or a Stanza sentence."""
+    if not isinstance(value, list):
+        return [value]
+    first = next(iter(value), None)
+    tag = first.get("ner") if isinstance(first, dict) else None
+    is_sentence = isinstance(tag, str) and re.fullmatch(r"[^\s,]+", tag)
+    return [value] if is_sentence or isinstance(first, str) else value

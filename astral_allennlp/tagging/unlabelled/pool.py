@@ -16,13 +16,14 @@ from math import inf
 import regex
 from more_itertools import constrained_batches
 
-from astral_allennlp.corpus.records import Tokenise, read_record
-from astral_allennlp.corpus.unlabelled.inputs import find_files
-from astral_allennlp.corpus.unlabelled.texts import TextOptions, TextRecord, read_texts
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 from astral_allennlp.garbage_collection import without_collection
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.folders import find_files
+from astral_allennlp.sources.records import Tokenise, read_record
+from astral_allennlp.sources.texts import TextOptions, TextRecord
+from astral_allennlp.tagging.unlabelled.reading import read_texts
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.passages import find_passages
 from astral_allennlp.text.tokeniser import Tokeniser
@@ -30,7 +31,6 @@ from astral_allennlp.text.words import UNSPACED
 
 _BY_SUFFIX = TextOptions()
 _UNSPACED_LETTER = regex.compile(f"([{UNSPACED}])")
-#: The options of a progress bar that counts words.
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.parsing.character_spans import place_words
 from astral_allennlp.errors import AstralError, quote
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, place_words
 
 #: A document may be of any length, but a sentence is held in memory whole.
 MAX_SENTENCE_WORDS = 50_000

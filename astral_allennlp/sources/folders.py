@@ -1,0 +1,70 @@
+"""Lists the files of text that a command was given, with those in its folders."""
+
+import os
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from astral_allennlp.errors import AstralError
+from astral_allennlp.files import AnyPath, walk
+from astral_allennlp.messages import log
+from astral_allennlp.sources.text_files import STANDARD_INPUT, plain_suffix
+from astral_allennlp.sources.texts import KIND_BY_SUFFIX, TextOptions
+
+
+def find_files(
+    texts: AnyPath | Iterable[AnyPath],
+    options: TextOptions,
+    output: Path | None = None,
+    advice: str = "",
+) -> list[Path]:
+    """The files to read, in order. `advice` is added to the error for one that does not exist.
+
+    A folder gives its text files. With a `text_column` or a `format`, it gives its tables too.
+    There is a warning if it holds any other file.
+    """
+    takes_tables = options.text_column or options.format
+    wanted = [suffix for suffix, kind in KIND_BY_SUFFIX.items() if kind == "text" or takes_tables]
+    files, skipped = [], []
+    for text in [texts] if isinstance(texts, str | PathLike) else texts:
+        path = Path(text).expanduser()
+        if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, this takes any string
+            inside = [each for each in walk(path, _is_visible) if not _is_same(each, output)]
+            chosen = [each for each in inside if plain_suffix(each) in wanted]
+            if not chosen:
+                raise AstralError(
+                    f"{text} holds no .txt or .md file. For a folder of tables or JSON Lines, "
+                    "name the text's column with --text-column."
+                )
+            files += chosen
+            skipped += [each for each in inside if plain_suffix(each) not in wanted]
+        elif path == STANDARD_INPUT or os.path.exists(path):  # noqa: PTH110
+            files.append(path)
+        else:
+            raise AstralError(f"{text}: there is no such file or folder. {advice}".rstrip())
+    if skipped:
+        count = f"{len(skipped):,} file{'s' * (len(skipped) > 1)}"
+        log.warning(f"{count} left out as not .txt or .md, first {skipped[0]}")
+    return files
+
+
+def can_be_read_twice(files: Sequence[Path]) -> bool:
+    """Standard input and pipes cannot."""
+    return not any(
+        path == STANDARD_INPUT or path.is_fifo() or path.is_char_device() for path in files
+    )
+
+
+def _is_visible(path: Path) -> bool:
+    return not path.name.startswith(".")
+
+
+def _is_same(path: Path, output: Path | None) -> bool:
+    """An earlier run's output is no input. A text file of that name is, and is then protected."""
+    if (
+        output is None
+        or path.name != output.name
+        or KIND_BY_SUFFIX.get(plain_suffix(path)) == "text"
+    ):
+        return False
+    return path.resolve() == output.resolve()

@@ -1,0 +1,181 @@
+"""Streams text to be tagged, from text files, JSON and tables, a record at a time."""
+
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from astral_allennlp.errors import AstralError
+from astral_allennlp.sources import text_files
+from astral_allennlp.sources.json_lines import dump_line, parse_line, parse_values, read_json_lines
+from astral_allennlp.sources.parquet import read_parquet
+from astral_allennlp.sources.records import Tokenise, read_record
+from astral_allennlp.sources.tables import MissingColumn, TableRow, find_column, read_table
+from astral_allennlp.sources.text_files import FileError, decode, open_bytes, read_lines
+from astral_allennlp.text.document import Document
+
+#: How a file is read, by its suffix. Any other is read as a labelled corpus.
+KIND_BY_SUFFIX = {
+    **dict.fromkeys([".txt", ".md"], "text"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".csv", ".tsv"], "table"),
+    ".json": "json",
+    ".parquet": "parquet",
+}
+_BLOCK_LENGTH = 1_000_000
+
+
+@dataclass(frozen=True)
+class TextRecord:
+    """One record of a file. It is split into words later, by whichever process tags it."""
+
+    #: A record, a line of JSON that should hold one, or the reason why there is none.
+    content: Mapping[str, Any] | str | AstralError
+    path: str
+    line: int | None = None
+    #: The key of the text, if the record's shape is not to decide that.
+    text_key: str | None = None
+    #: For one block of a text file, how many characters of the file come before it.
+    start: int = 0
+    #: Whether its file is a labelled corpus, which is parsed whole before any record is given.
+    from_corpus: bool = False
+
+    @property
+    def place(self) -> str:
+        return self.path if self.line is None else f"{self.path}:{self.line}"
+
+    def characters(self) -> int:
+        values = self.content.values() if isinstance(self.content, Mapping) else [self.content]
+        return sum(len(str(value)) for value in values)
+
+    def read(self, tokeniser: Tokenise) -> Document:
+        if isinstance(self.content, FileError):  # the record has the place already
+            raise AstralError(self.content.cause)
+        if isinstance(self.content, AstralError):
+            raise self.content
+        record = parse_line(self.content) if isinstance(self.content, str) else self.content
+        return read_record(record, tokeniser, self.text_key)
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    #: The column of a table, or the key of a JSON record, that holds the text.
+    text_column: str | None = None
+    #: Of text files and tables. JSON is always UTF-8.
+    encoding: str | None = None
+    #: One of `KINDS`, or the format of a corpus. The default goes by each file's suffix.
+    format: str | None = None
+    #: Gives a text file as blocks of whole paragraphs, so that it may be of any length.
+    in_blocks: bool = False
+
+
+def kind_of(path: Path, options: TextOptions) -> str:
+    if options.format:
+        return options.format
+    if path != text_files.STANDARD_INPUT:
+        return KIND_BY_SUFFIX.get(text_files.plain_suffix(path), "corpus")
+    start = text_files.standard_input().peek(1).removeprefix(BOM_UTF8).lstrip()
+    if start.startswith(b"{"):
+        return "jsonl"
+    return "table" if options.text_column else "text"
+
+
+def json_records(path: Path, text_key: str | None = None) -> Iterator[TextRecord]:
+    """A record for each line of JSON Lines."""
+    return (TextRecord(line, str(path), number, text_key) for number, line in read_json_lines(path))
+
+
+def _text(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    encoding, start = options.encoding, 0
+    for text in _blocks(path, encoding) if options.in_blocks else [_whole_text(path, encoding)]:
+        yield TextRecord({"path": str(path), "text": text}, str(path), start=start)
+        start += len(text)
+
+
+def _whole_text(path: Path, encoding: str | None) -> str:
+    pieces, length, limit = [], 0, text_files.MAX_LINE_LENGTH
+    for _, piece in decode(open_bytes(path), path, encoding):
+        pieces.append(piece)
+        if (length := length + len(piece)) > limit:
+            cause = f"a document may have at most {limit:,} characters"
+            raise FileError(path, None, f"{cause}. To tag each line apart, add --format lines")
+    return "".join(pieces)
+
+
+def _blocks(path: Path, encoding: str | None) -> Iterator[str]:
+    """Each block ends at a blank line, or failing that at the end of a line."""
+    pieces, length = [], 0
+    for _, piece in decode(open_bytes(path), path, encoding):
+        pieces.append(piece)
+        length += len(piece)
+        if length > (_BLOCK_LENGTH if piece.isspace() else 1.1 * _BLOCK_LENGTH):
+            yield "".join(pieces)
+            pieces, length = [], 0
+    if pieces:
+        yield "".join(pieces)
+
+
+def _lines(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    for number, line in read_lines(path, options.encoding):
+        record = {"path": str(path), "line": number, "text": line.rstrip("\r\n")}
+        try:
+            text_files.check_length(line)
+            if line.strip():
+                yield TextRecord(record, str(path), number)
+        except AstralError as error:
+            yield TextRecord(error, str(path), number)
+
+
+def _json(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    """JSON Lines under another name, one record, or an array of them."""
+    with suppress(AstralError):
+        if isinstance(parse_line(next(read_json_lines(path), (0, ""))[1]), dict):
+            return json_records(path, options.text_column)
+    values = [value for _, value in parse_values(path, _whole_text(path, None))]
+    records = (each for value in values for each in (value if isinstance(value, list) else [value]))
+    return (
+        TextRecord(dump_line(_without_envelope(record)), str(path), number, options.text_column)
+        for number, record in enumerate(records, 1)
+    )
+
+
+def _without_envelope(record: Any) -> Any:
+    """A task of Label Studio has its text and its other fields under `data`."""
+    if isinstance(record, dict) and isinstance(record.get("data"), dict) and "text" not in record:
+        return {key: record[key] for key in ["id"] if key in record} | record["data"]
+    return record
+
+
+def _table(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    wanted = options.text_column or "text"
+    return _rows(path, wanted, read_table(path, read_lines(path, options.encoding), [wanted]))
+
+
+def _parquet(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    wanted = options.text_column or "text"
+    return _rows(path, wanted, read_parquet(path, [wanted]))
+
+
+def _rows(path: Path, wanted: str, rows: Iterable[TableRow]) -> Iterator[TextRecord]:
+    column = None
+    try:
+        for row in rows:
+            column = column or find_column(wanted, row.cells)
+            content = AstralError(row.error) if row.error else row.cells
+            yield TextRecord(content, str(path), row.line, column)
+    except MissingColumn as error:
+        advice = "Name the one to tag with --text-column, or if there is no header, number it."
+        raise MissingColumn(path, None, f"{error.cause} {advice}") from error
+
+
+#: The reader of each kind of file. One that cannot go on raises a `FileError`.
+KINDS: dict[str, Callable[[Path, TextOptions], Iterator[TextRecord]]] = {
+    "text": _text,
+    "lines": _lines,
+    "jsonl": lambda path, options: json_records(path, options.text_column),
+    "json": _json,
+    "table": _table,
+    "parquet": _parquet,
+}

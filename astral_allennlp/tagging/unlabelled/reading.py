@@ -1,0 +1,156 @@
+"""Reads any file as text to be tagged: one of `sources`, or a corpus without its labels."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from more_itertools import spy
+
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.messages import progress
+from astral_allennlp.sources.folders import can_be_read_twice
+from astral_allennlp.sources.json_lines import parse_line
+from astral_allennlp.sources.records import TEXT_KEYS
+from astral_allennlp.sources.tables import MissingColumn
+from astral_allennlp.sources.text_files import FileError, NotText, decode, open_bytes, plain_suffix
+from astral_allennlp.sources.texts import KINDS, TextOptions, TextRecord, kind_of
+
+#: No corpus is kept after this much input, which is about a million words.
+_MAX_KEPT_CHARACTERS = 15_000_000
+_SAMPLE_LENGTH = 20_000
+_ENTITY_TAG = re.compile(r'[\s,;]"?[BISU]-\w')
+_ANY_TAG = re.compile(r'[\s,;]"?(O"?([\s,;]|$)|[BIESLUM]-\w)|^#|^-DOCSTART-')
+
+
+def read_texts(files: Iterable[Path], options: TextOptions) -> Iterator[TextRecord]:
+    """A file that cannot be read, or read to its end, gives a record that says why."""
+    _check_options(options)
+    for path in files:
+        try:
+            yield from _read_file(path, options)
+        except FileError as error:
+            yield TextRecord(error, str(path), error.line)
+        except (AstralError, OSError) as error:
+            cause = getattr(error, "strerror", None) or str(error).removeprefix(f"{path}: ")
+            yield TextRecord(AstralError(cause), str(path))
+
+
+class MeasuredTexts:
+    """The records of some files, with their total size if they can be read twice.
+
+    Measuring reads them through once, which takes a moment beside the time that tagging does. If no
+    table has the text's column then the mistake is in the command, and it is refused then.
+    """
+
+    def __init__(self, files: Sequence[Path], options: TextOptions) -> None:
+        _check_options(options)
+        self._files, self._options = files, options
+        #: The records of files that are not read again: a labelled corpus, which takes as long to
+        #: parse as a student takes to tag it, and a file that is not text, which fails whole.
+        self._kept: dict[Path, list[TextRecord]] = {}
+        self.characters = self._measure() if can_be_read_twice(files) else None
+
+    def __iter__(self) -> Iterator[TextRecord]:
+        for path in self._files:
+            yield from self._kept.get(path) or read_texts([path], self._options)
+
+    def _measure(self) -> int:
+        total, lacking = 0, []
+        with progress("counting", "records") as bar:
+            for path in self._files:
+                before, kept = total, []
+                for record in read_texts([path], self._options):
+                    if isinstance(record.content, MissingColumn):
+                        lacking.append(record.content)
+                    elif isinstance(record.content, NotText):
+                        total, kept = before, [record]
+                    elif record.from_corpus and before < _MAX_KEPT_CHARACTERS:
+                        kept.append(record)
+                    total += record.characters()
+                    bar.update()
+                self._kept[path] = kept
+        if lacking and len(lacking) == len(self._files):
+            raise lacking[0]
+        return total
+
+
+def _check_options(options: TextOptions) -> None:
+    if options.format not in (None, *KINDS):
+        from astral_allennlp.corpus.reading import FORMATS
+
+        if options.format not in (known := [*KINDS, *FORMATS]):
+            advice = did_you_mean(options.format, known) or f" Choose from {', '.join(known)}."
+            raise AstralError(f"There is no format {options.format}.{advice}")
+    try:
+        codecs.lookup(options.encoding or "utf-8")
+    except LookupError as error:
+        raise AstralError(f"There is no text encoding {options.encoding}.") from error
+
+
+def _read_file(path: Path, options: TextOptions) -> Iterable[TextRecord]:
+    """Corpora are saved as .txt, .csv and .json too, and their tags are no part of their text."""
+    kind = kind_of(path, options)
+    if kind not in KINDS or kind == "text" and not options.format and _is_columns(path, options):
+        return _read_corpus(path, options)
+    try:
+        first, records = spy(KINDS[kind](path, options))
+    except MissingColumn:
+        if kind == "table" and not options.text_column and _is_columns(path, options):
+            return _read_corpus(path, options)
+        raise
+    if kind == "json" and first and not _has_text(first[0]):  # it may be a tool's export
+        with suppress(AstralError):
+            return _read_corpus(path, options)
+    return records
+
+
+def _read_corpus(path: Path, options: TextOptions) -> list[TextRecord]:
+    """A corpus's own words and sentences, without its labels."""
+    from astral_allennlp.corpus.reading import read_corpus
+
+    try:
+        corpus = read_corpus(path, ReadOptions(encoding=options.encoding, format=options.format))
+    except AstralError as error:
+        if plain_suffix(path) in (".xlsx", ".xls", ".ods"):
+            raise AstralError("this is a workbook; save its table as CSV") from error
+        if options.format or _ENTITY_TAG.search(_beginning(path, options)):
+            raise
+        raise AstralError(
+            "its suffix does not say how to read it, and it is not a labelled corpus. "
+            "Add --format text, lines, jsonl or table"
+        ) from error
+    records = []
+    for document in corpus.documents:
+        sentences = [list(sentence.words) for sentence in document.sentences]
+        record = {**document.fields, "text": document.text, "sentences": sentences}
+        records.append(TextRecord(record, str(path), document.sentences[0].line, from_corpus=True))
+    return records
+
+
+def _has_text(record: TextRecord) -> bool:
+    value = parse_line(str(record.content))
+    keys = [record.text_key] if record.text_key else TEXT_KEYS
+    return isinstance(value, dict) and any(key in value for key in keys)
+
+
+def _is_columns(path: Path, options: TextOptions) -> bool:
+    """Whether nearly every line has a word and a tag."""
+    sample = _beginning(path, options)
+    lines = list(filter(str.strip, sample.split("\n"))) if _ENTITY_TAG.search(sample) else []
+    untagged = sum(_ANY_TAG.search(line) is None for line in lines[1:])
+    return len(lines) > 1 and untagged <= len(lines) / 20
+
+
+def _beginning(path: Path, options: TextOptions) -> str:
+    """Enough to show whether a file has tags. Latin-1 shows those in any superset of ASCII."""
+    if not path.is_file():
+        return ""
+    sample, encoding = "", options.encoding or "latin-1"
+    with suppress(FileError):
+        for _, piece in decode(open_bytes(path), path, encoding, piece_length=_SAMPLE_LENGTH):
+            if len(sample := sample + piece) > _SAMPLE_LENGTH:
+                break
+    return sample
