@@ -159,8 +159,8 @@ def precision_trials(model: Path, gold: TaggedGold) -> Result:
             continue
         judged = JudgedEntities.of(unseen.documents, unseen.found, chosen.calibration)
         threshold = max(chosen.thresholds.values())
-        precisions.append(judged.share("precision", threshold).value)
-        recalls.append(100 * judged.share("recall", threshold).value)
+        precisions.append(judged.proportions("precision", [threshold])[0].value)
+        recalls.append(100 * judged.proportions("recall", [threshold])[0].value)
     held = sum(precision >= PRECISION for precision in precisions)
     return {"promised": len(precisions), "held": held, "recalls": recalls}
 

@@ -5,8 +5,9 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from astral_allennlp.analysis.scoring.counts import Counts, Interval, percentile_interval, rates
-from astral_allennlp.analysis.scoring.intervals import resampling_units
+from astral_allennlp.analysis.scoring.bootstrap import f1_of, percentile_interval, resample
+from astral_allennlp.analysis.scoring.counts import Counts, Interval
+from astral_allennlp.analysis.scoring.intervals import Proportion, f1_interval, resampling_units
 
 _RESAMPLES = 2_000
 #: The forecast follows the last points only, since a curve is steepest at its start.
@@ -23,7 +24,7 @@ _MIN_F1 = 0.1
 class Trial:
     """How one model did on held-out text."""
 
-    #: How many it was trained on.
+    #: How many sentences the model was trained on.
     sentences: int
     #: For each held-out sentence, the number of its document and its counts by type.
     counts: Sequence[tuple[int, Mapping[str, Counts]]]
@@ -33,7 +34,7 @@ class Trial:
 class Trials:
     #: A repeat has a trial for each size, all scored on the same held-out text.
     repeats: Sequence[Sequence[Trial]]
-    #: Whether that text is also the same for every repeat, as a dev set is and folds are not.
+    #: Whether every repeat has the same held-out text: true of a dev set, and false of folds.
     share_their_text: bool
 
 
@@ -80,27 +81,24 @@ class LearningCurve:
 
 
 def learning_curves(trials: Trials) -> list[LearningCurve]:
-    """The curve of all types together, then that of each.
+    """The curve of all types together, then one curve for each type.
 
     The intervals resample both the repeats and the held-out documents, so they take in the luck of
     the training sentences as well as that of the text scored.
     """
     sizes = np.mean([[trial.sentences for trial in repeat] for repeat in trials.repeats], axis=0)
     labels, tables = _count_tables(trials)
-    generator = np.random.default_rng(0)
-
-    def draw_weights(count: int) -> np.ndarray:
-        return generator.multinomial(count, [1 / count] * count, _RESAMPLES)
-
-    # Shape: (resamples, sizes, 1 + types, 3)
-    resampled = np.zeros((_RESAMPLES, *tables[0].shape[1:]))
-    shared = draw_weights(len(tables[0]))
-    for weights, table in zip(draw_weights(len(tables)).T, tables, strict=True):
-        by_unit = shared if trials.share_their_text else draw_weights(len(table))
-        resampled += weights.reshape(-1, 1, 1, 1) * np.tensordot(by_unit, table, 1)
-    totals = np.concatenate(tables).sum(0) / (len(tables) if trials.share_their_text else 1)
+    # Shapes: (repeats, resamples, sizes, 1 + types, 3), and (units, sizes, 1 + types, 3)
+    if trials.share_their_text:
+        by_repeat = resample(np.stack(tables, axis=1), _RESAMPLES, seed=1).swapaxes(0, 1)
+        units = np.mean(tables, axis=0)
+    else:
+        by_repeat = np.stack([resample(each, _RESAMPLES, n) for n, each in enumerate(tables, 1)])
+        units = np.concatenate(tables)
+    times_drawn = resample(np.eye(len(tables)), _RESAMPLES)
+    resampled = np.einsum("dr,rd...->d...", times_drawn, by_repeat)
     return [
-        _curve(label, sizes, totals[:, column], resampled[:, :, column])
+        _curve(label, sizes, units[:, :, column], resampled[:, :, column])
         for column, label in enumerate([None, *labels])
     ]
 
@@ -139,14 +137,17 @@ def _count_tables(trials: Trials) -> tuple[list[str], list[np.ndarray]]:
 
 
 def _curve(
-    label: str | None, sizes: np.ndarray, totals: np.ndarray, resampled: np.ndarray
+    label: str | None, sizes: np.ndarray, units: np.ndarray, resampled: np.ndarray
 ) -> LearningCurve:
+    """`units` and `resampled` are counts. Shape: (units or resamples, sizes, 3)"""
     # A resample with no entity of a rare type says nothing about its score.
-    f1, draws = rates(totals)[2], rates(resampled[resampled[:, 0, 0] > 0])[2]
-    points = [
-        Point(round(size), float(score), percentile_interval(column))
-        for size, score, column in zip(sizes, f1, draws.T, strict=True)
-    ]
+    has_gold = resampled[:, 0, 0] > 0
+    f1, draws = f1_of(units.sum(0)), f1_of(resampled[has_gold] if has_gold.any() else resampled)
+    gold_or_found, variances = units @ [1, 1, -1], np.var(draws / (2 - draws), axis=0)
+    points = []
+    for size, score, trials, variance in zip(sizes, f1, gold_or_found.T, variances, strict=True):
+        jaccard = Proportion.of(score / (2 - score), trials, variance)
+        points.append(Point(round(size), float(score), f1_interval(jaccard.interval())))
     gain, gains = float(forecast_gain(sizes, f1)), forecast_gain(sizes, draws)
-    entities = round(totals[0, 0])
+    entities = round(units[:, 0, 0].sum())
     return LearningCurve(label, points, entities, gain, percentile_interval(gains))

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from astral_allennlp.analysis.scoring.counts import MIN_UNITS, Counts, judgeable
+from astral_allennlp.analysis.scoring.counts import Counts, judgeable
 from astral_allennlp.archive.content_hash import content_hash, sentence_digest
 from astral_allennlp.archive.encoders import ENCODERS_FOLDER
 from astral_allennlp.archive.location import WEIGHTS_NAMES
@@ -14,6 +14,7 @@ from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.corpus.datasets import Dataset, join_datasets, read_dataset
 from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.labelling.thresholds import JudgedEntities, choose_threshold
 from astral_allennlp.messages import log, progress
@@ -24,6 +25,10 @@ from astral_allennlp.text.document import Document, Sentence, Span
 
 # An F1 from here up, if the model scored less on held-out data, suggests text that it has seen.
 _SUSPICIOUS_F1 = 0.98
+_USE_NEW_LABELS = (
+    "Scores and thresholds that are fitted on training data will not hold on new text. "
+    "Calibrate on labels that the model has not seen."
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ def calibrated_manifest(
 def read_gold(
     datasets: Sequence[Dataset], manifest: Manifest, options: ReadOptions
 ) -> Sequence[Document]:
-    """Reads gold data, and warns of whatever in it would make the result mislead."""
+    """Reads gold data. Refuses the model's training data, and warns of types that differ."""
     datasets = list(map(_held_out_part, datasets))
     name = join_datasets(datasets)
     options = replace(options, language=options.language or manifest.tokeniser.language)
@@ -82,6 +87,11 @@ def read_gold(
     if manifest.depth == 1:
         documents = _flattened(documents, name)
     sentences = _sentences(documents)
+    _refuse_training_data(name, sentences, manifest)
+    # Joining datasets, or declaring their types, changes the hash. So each is checked as it is too.
+    for dataset in datasets if len(datasets) > 1 or datasets[0].types else ():
+        whole = read_corpus(dataset.path, options).documents
+        _refuse_training_data(str(dataset.path), _sentences(whole), manifest)
     types = {span.label for sentence in sentences for span in sentence.all_spans}
     shared = sorted(types.intersection(manifest.labels))
     if not shared:
@@ -99,31 +109,20 @@ def read_gold(
         log.warning(
             f"The model has no type {', '.join(unknown)}, so each counts as missed. {advice}"
         )
-    if 1 < len(documents) < MIN_UNITS:
-        log.warning(
-            f"{name} has only {len(documents)} documents, so its sentences are taken to be "
-            "independent. Other documents may score outside the intervals."
-        )
     return documents
 
 
-def warn_if_trained_on(gold: TaggedGold, manifest: Manifest) -> None:
-    """The manifest shows a whole training set. A part of one shows only in its high score."""
-    sentences = gold.sentences
-    pairs = zip(sentences, gold.found, strict=True)
+def warn_of_a_suspicious_score(gold: TaggedGold, manifest: Manifest) -> None:
+    """The manifest identifies a whole training set. A part of one shows only in its high score."""
+    pairs = zip(gold.sentences, gold.found, strict=True)
     counts = (Counts.of(judgeable(s.all_spans, s), judgeable(found, s)) for s, found in pairs)
     f1 = sum(counts, Counts()).f1
     held_out = [(each.f1_interval or (0, each.f1))[1] for each in manifest.scores.values()]
-    if _is_training_data(sentences, manifest):
-        evidence = "The model was trained on this gold data."
-    elif f1 >= _SUSPICIOUS_F1 and f1 > max(held_out, default=0):
-        evidence = f"The model's F1 here is {100 * f1:.1f}: was it trained on this gold data?"
-    else:
-        return
-    log.warning(
-        f"{evidence} Scores and thresholds that are fitted on training data will not hold on new "
-        "text. Calibrate on labels that the model has not seen."
-    )
+    if f1 >= _SUSPICIOUS_F1 and f1 > max(held_out, default=0):
+        log.warning(
+            f"The model's F1 here is {100 * f1:.1f}: was it trained on this gold data? "
+            + _USE_NEW_LABELS
+        )
 
 
 def copy_with_manifest(model: Path, target: Path, manifest: Manifest) -> None:
@@ -151,15 +150,16 @@ def _held_out_part(dataset: Dataset) -> Dataset:
     return replace(dataset, path=dataset.splits.dev)
 
 
-def _is_training_data(sentences: Sequence[Sentence], manifest: Manifest) -> bool:
-    train, dev = manifest.data.get("train"), manifest.data.get("dev")
-    if train and train.sha256 == content_hash(map(sentence_digest, sentences)):
-        return True
+def _refuse_training_data(name: str, sentences: Sequence[Sentence], manifest: Manifest) -> None:
+    if not (train := manifest.data.get("train")):
+        return
+    # A flat model's hash is of the outermost entities alone.
+    learned = map(Sentence.flattened, sentences) if manifest.depth == 1 else sentences
     # A file that training divided into train and dev has the hash of neither, but their total size.
-    size = len(sentences), sum(len(sentence.words) for sentence in sentences)
-    return bool(
-        train and dev and size == (train.sentences + dev.sentences, train.words + dev.words)
-    )
+    size, dev = (len(sentences), sum(len(s.words) for s in sentences)), manifest.data.get("dev")
+    was_divided = dev and size == (train.sentences + dev.sentences, train.words + dev.words)
+    if was_divided or train.sha256 == content_hash(map(sentence_digest, learned)):
+        raise AstralError(f"The model was trained on {name}. {_USE_NEW_LABELS}")
 
 
 def _labelled_types(sentences: Sequence[Sentence], manifest: Manifest) -> list[str]:

@@ -4,35 +4,31 @@ The threshold that just reaches a precision on some gold data misses it on new t
 So the choice goes by the lower end of an interval, which allows for three things:
 
 - The gold data is a sample, and so is the new text, which is taken to be as large.
-- A name that recurs in a document tends to be right or wrong throughout, so a document's entities
-  count for fewer than they are.
+- The mentions of one name tend to be right or wrong together, and so do the entities of one
+  document. Entities are grouped in both ways, and the grouping with the wider interval decides.
 - Of many thresholds, one would pass by luck. They are tried in an order that is fixed beforehand,
   and the search ends at the first that fails (fixed-sequence testing).
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import takewhile
-from math import ceil, inf, sqrt
+from math import ceil, inf
 
 import numpy as np
 from more_itertools import last
 
 from astral_allennlp.analysis.scoring.counts import MIN_UNITS, judgeable
+from astral_allennlp.analysis.scoring.intervals import Proportion, mean_cluster_size
 from astral_allennlp.archive.manifest import Calibrator, Estimate, Promise
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.calibration import calibrated_score
 from astral_allennlp.text.document import Document, Span
 
-#: How often new text scores above the lower end of an interval, and how often below the upper.
-CONFIDENCE = 0.95
-
+# New text scores under the lower end of a 90% interval one time in twenty.
+_CONFIDENCE = 0.9
 # The thresholds that are tried are this many quantiles of the scores.
 _CANDIDATES = 200
-# Where a threshold leaves few errors, they say little about how errors cluster. The clustering of
-# all the entities then stands in, with the weight of this many errors.
-_PRIOR_ERRORS = 2
 # The gold that is asked for is this many times what would just suffice if its scores stayed the
 # same. That makes a promise likely (80%), where the bare amount would give an even chance.
 _GOLD_MARGIN = 1.85
@@ -46,14 +42,14 @@ class CannotPromise(AstralError):
 
 @dataclass(frozen=True)
 class JudgedEntities:
-    """The entities that a model found in gold data. Each array but `gold` has an item for each."""
+    """The entities that are in gold data or were found in it. Each array has an item for each."""
 
+    #: Calibrated. An entity that the model missed has -1, which meets no threshold.
     scores: np.ndarray
-    correct: np.ndarray
-    #: The number of its unit: a document, or a sentence if there are too few documents.
-    units: np.ndarray
-    #: How many gold entities each unit holds.
-    gold: np.ndarray
+    is_gold: np.ndarray
+    #: The number of its document, and a number that it shares with all mentions of its name.
+    documents: np.ndarray
+    names: np.ndarray
 
     @classmethod
     def of(
@@ -61,79 +57,50 @@ class JudgedEntities:
     ) -> "JudgedEntities":
         """`found` has the network's spans for each sentence of each document, in order."""
         sentences = [(n, each) for n, document in enumerate(gold) for each in document.sentences]
-        if len(gold) < MIN_UNITS:
-            sentences = list(enumerate(sentence for _, sentence in sentences))
-        scores, correct, units = [], [], []
-        counts = np.zeros(len(sentences))
-        for (unit, sentence), spans in zip(sentences, found, strict=True):
-            counts[unit] += len(judgeable(sentence.all_spans, sentence))
-            for span in judgeable(spans, sentence):
-                scores.append(calibrated_score(calibrator, span))
-                correct.append(span in sentence.all_spans)
-                units.append(unit)
-        return cls(np.array(scores), np.array(correct, bool), np.array(units, int), counts)
+        names: dict[str, int] = {}
+        rows = []
+        for (document, sentence), spans in zip(sentences, found, strict=True):
+            scores = {span: calibrated_score(calibrator, span) for span in spans}
+            for span in judgeable(dict.fromkeys([*scores, *sentence.all_spans]), sentence):
+                spelling = "".join(sentence.words[span.start : span.end]).casefold()
+                name = names.setdefault(spelling, len(names))
+                rows.append((scores.get(span, -1.0), span in sentence.all_spans, document, name))
+        return cls(*map(np.array, zip(*rows, strict=True)))
 
-    def share(self, measure: str, threshold: float) -> "Share":
-        """The `precision` or the `recall` of the entities that meet a threshold."""
-        overall = self._share(measure, 0.0, usual_design_effect=1.0)
-        return self._share(measure, threshold, overall.design_effect)
+    def proportions(self, measure: str, thresholds: Sequence[float]) -> list[Proportion]:
+        """The `precision` or the `recall` at each threshold, as evidence about new text."""
+        name_size = mean_cluster_size(np.bincount(self.names))
+        by_grouping = []
+        for units in [self.names, self.documents] if np.ptp(self.documents) else [self.names]:
+            # A high threshold leaves too few errors to show how they cluster, so all the errors
+            # stand in. If even those are few, each name is taken to be right or wrong throughout.
+            overall = self._proportion(measure, 0.0, units, name_size).design_effect
+            by_grouping.append([self._proportion(measure, t, units, overall) for t in thresholds])
+        widest = (
+            max(each, key=lambda proportion: proportion.shrinkage(_CONFIDENCE))
+            for each in zip(*by_grouping, strict=True)
+        )
+        # New text adds as much noise as the gold data has, which doubles the variance.
+        return [replace(each, design_effect=2 * each.design_effect) for each in widest]
 
-    def _share(self, measure: str, threshold: float, usual_design_effect: float) -> "Share":
-        kept, size = self.scores >= threshold, len(self.gold)
-        hits = np.bincount(self.units[kept & self.correct], minlength=size)
-        if measure == "recall":
-            return Share.of(hits, self.gold, usual_design_effect)
-        return Share.of(hits, np.bincount(self.units[kept], minlength=size), usual_design_effect)
-
-
-@dataclass(frozen=True)
-class Share:
-    """A precision or a recall, and how much evidence there is for it."""
-
-    value: float
-    entities: int
-    units: int
-    #: How many times its variance is that of independent entities. It is at least 1.
-    design_effect: float
-
-    @classmethod
-    def of(cls, hits: np.ndarray, trials: np.ndarray, usual_design_effect: float) -> "Share":
-        """From the counts of each unit."""
-        entities, units = int(trials.sum()), int(np.count_nonzero(trials))
-        value = float(hits.sum()) / max(entities, 1)
-        clustered = float(np.square(hits - value * trials).sum()) * units / max(units - 1, 1)
-        independent = entities * value * (1 - value)
-        effect = (clustered + _PRIOR_ERRORS * usual_design_effect) / (independent + _PRIOR_ERRORS)
-        return cls(value, entities, units, max(effect, 1.0))
-
-    @cached_property
-    def estimate(self) -> Estimate:
-        """With Wilson's interval."""
-        value, spread = self.value, self._spread
-        reach = sqrt(spread * value * (1 - value) + spread**2 / 4)
-        low, high = ((value + spread / 2 + side * reach) / (1 + spread) for side in (-1, 1))
-        return Estimate(value, max(low, 0.0), min(high, 1.0))
-
-    def growth_needed(self, value: float, minimum: float) -> float:
-        """How many times as much gold would lift an interval around `value` to `minimum`."""
-        if value <= minimum:
-            return inf
-        return self._spread * minimum * (1 - minimum) / (value - minimum) ** 2
-
-    @cached_property
-    def _spread(self) -> float:
-        """Wilson's z²/n. It is doubled, since new text adds as much noise as the gold data has."""
-        from scipy.special import stdtrit
-
-        quantile = float(stdtrit(max(self.units - 1, 1), CONFIDENCE))  # of Student's t
-        return 2 * quantile**2 * self.design_effect / max(self.entities, 1)
+    def _proportion(
+        self, measure: str, threshold: float, units: np.ndarray, assumed_effect: float
+    ) -> Proportion:
+        kept = self.scores >= threshold
+        correct = np.bincount(units, kept & self.is_gold)
+        trials = np.bincount(units, self.is_gold if measure == "recall" else kept)
+        total = max(float(trials.sum()), 1)
+        value = float(correct.sum()) / total
+        # What resampling the units would give, by formula, since hundreds of thresholds are tried.
+        variance = float(np.square(correct - value * trials).sum()) / total**2
+        return Proportion.of(value, trials, variance, assumed_effect)
 
 
 @dataclass(frozen=True)
 class _TriedThreshold:
     threshold: float
-    share: Share
-    #: What to expect of the share. For a precision that is the mean score, which needs no labels.
+    measured: Proportion
+    #: What to expect of the measure. For a precision that is the mean score, which needs no labels.
     predicted: float
 
 
@@ -145,24 +112,39 @@ def choose_threshold(judged: JudgedEntities, measure: str, minimum: float) -> tu
     candidates = _candidates(judged, measure)
     chosen = _search(candidates, minimum)
     if chosen is None:
-        raise CannotPromise(_explain(candidates, measure, minimum, int(judged.gold.sum())))
-    precision, recall = (judged.share(each, chosen.threshold) for each in ("precision", "recall"))
-    return chosen.threshold, Promise(measure, minimum, precision.estimate, recall.estimate)
+        message = _explain(candidates, measure, minimum, int(judged.is_gold.sum()))
+        if 1 < (documents := len(set(judged.documents))) < MIN_UNITS:
+            message += f" It has only {documents} documents: text from others would show the most."
+        raise CannotPromise(message)
+    (precision,), (recall,) = (
+        judged.proportions(each, [chosen.threshold]) for each in ("precision", "recall")
+    )
+    return chosen.threshold, Promise(measure, minimum, _estimate(precision), _estimate(recall))
+
+
+def _estimate(measured: Proportion) -> Estimate:
+    return Estimate(measured.value, *measured.interval(_CONFIDENCE))
+
+
+def _growth_needed(measured: Proportion, value: float, minimum: float) -> float:
+    """How many times as much gold would lift the low end of `value`'s interval to `minimum`."""
+    if value <= minimum:
+        return inf
+    return measured.shrinkage(_CONFIDENCE) * minimum * (1 - minimum) / (value - minimum) ** 2
 
 
 def _candidates(judged: JudgedEntities, measure: str) -> list[_TriedThreshold]:
     """In order from the best for `measure` to the best for the other one."""
-    quantiles = np.quantile(judged.scores, np.linspace(0, 1, _CANDIDATES + 1), method="lower")
+    scores = judged.scores[judged.scores >= 0]
+    quantiles = np.quantile(scores, np.linspace(0, 1, _CANDIDATES + 1), method="lower")
     # The lowest score is replaced by 0, which keeps whatever new text brings.
     thresholds = [0.0, *np.unique(quantiles)[1:].tolist()]
-    shares = {threshold: judged.share(measure, threshold) for threshold in thresholds}
+    pairs = list(zip(thresholds, judged.proportions(measure, thresholds), strict=True))
     if measure == "recall":
-        return [
-            _TriedThreshold(threshold, share, share.value) for threshold, share in shares.items()
-        ]
+        return [_TriedThreshold(threshold, recall, recall.value) for threshold, recall in pairs]
     return [
-        _TriedThreshold(threshold, share, float(judged.scores[judged.scores >= threshold].mean()))
-        for threshold, share in reversed(shares.items())
+        _TriedThreshold(threshold, precision, float(scores[scores >= threshold].mean()))
+        for threshold, precision in reversed(pairs)
     ]
 
 
@@ -171,19 +153,19 @@ def _search(candidates: Sequence[_TriedThreshold], minimum: float) -> _TriedThre
 
     For precision that is not the highest threshold, which leaves too few entities to show anything.
     """
-    growths = [each.share.growth_needed(each.predicted, minimum) for each in candidates]
+    growths = [_growth_needed(each.measured, each.predicted, minimum) for each in candidates]
     in_order = candidates[growths.index(min(growths)) :]
-    return last(takewhile(lambda each: each.share.estimate.low >= minimum, in_order), None)
+    return last(takewhile(lambda each: _estimate(each.measured).low >= minimum, in_order), None)
 
 
 def _explain(
     candidates: Sequence[_TriedThreshold], measure: str, minimum: float, entities: int
 ) -> str:
     needed = min(
-        each.share.growth_needed(min(each.predicted, each.share.value), minimum)
+        _growth_needed(each.measured, min(each.predicted, each.measured.value), minimum)
         for each in candidates
     )
-    best = max((each.share.estimate for each in candidates), key=lambda estimate: estimate.low)
+    best = max((_estimate(each.measured) for each in candidates), key=lambda estimate: estimate.low)
     growth = _GOLD_MARGIN * max(needed, 1.0)
     if (growth - 1) * entities <= _MOST_GOLD_TO_ASK:
         cause = (

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from astral_allennlp.analysis.scoring.counts import Counts, bootstrap_intervals
+from astral_allennlp.analysis.scoring.counts import Counts
+from astral_allennlp.analysis.scoring.intervals import score_intervals
 from astral_allennlp.archive.manifest import SplitScores
 from astral_allennlp.text.document import Document, Sentence, Span
 
@@ -60,6 +61,6 @@ def score(
         total.precision,
         total.recall,
         total.f1,
-        bootstrap_intervals(counts(types)).f1,
+        score_intervals(counts(types)).f1,
         {label: each.f1 for label, each in by_type.items() if each.gold},
     )

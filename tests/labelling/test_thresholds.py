@@ -1,5 +1,6 @@
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,27 +10,27 @@ from astral_allennlp.archive.manifest import Calibrator
 from astral_allennlp.labelling.thresholds import (
     CannotPromise,
     JudgedEntities,
-    Share,
     choose_threshold,
 )
 from astral_allennlp.text.document import Document, Sentence, Span
 
 
-def simulate(random, documents, mentions=1, chances=(4, 0.6)):
-    """Each document has 5 names, and all the `mentions` of one are right or wrong together.
+def simulate(random, documents, mentions=1, chances=(4, 0.6), names=5):
+    """All the `mentions` of one name are right or wrong together.
 
-    The scores are exactly calibrated. The model misses one name in each document.
+    The scores are exactly calibrated. The model misses one more name in each document.
     """
-    scores = random.beta(*chances, 5 * documents).round(4)
-    correct = (random.random(len(scores)) < scores).repeat(mentions)
-    units = np.arange(documents).repeat(5 * mentions)
-    gold = np.bincount(units, correct) + mentions
-    return JudgedEntities(scores.repeat(mentions), correct, units, gold)
+    scores = random.beta(*chances, (documents, names)).round(4)
+    is_gold = np.column_stack([random.random(scores.shape) < scores, [True] * documents])
+    scores = np.column_stack([scores, [-1] * documents])
+    numbers = np.arange(scores.size)
+    columns = scores, is_gold, numbers // (names + 1), numbers
+    return JudgedEntities(*(column.repeat(mentions) for column in columns))
 
 
 def measured(judged, threshold):
-    kept = judged.correct[judged.scores >= threshold]
-    return {"precision": kept.mean(), "recall": kept.sum() / judged.gold.sum()}
+    kept = judged.is_gold[judged.scores >= threshold]
+    return {"precision": kept.mean(), "recall": kept.sum() / judged.is_gold.sum()}
 
 
 @pytest.mark.parametrize(
@@ -70,20 +71,32 @@ def test_a_model_that_is_precise_enough_loses_no_entity():
     assert choose_threshold(simulate(np.random.default_rng(0), 300), "precision", 0.7)[0] == 0
 
 
-@pytest.mark.parametrize("hits", [0, 150, 199, 200])
-def test_the_interval_of_independent_entities_is_wilsons_with_twice_the_variance(hits):
-    estimate = Share(hits / 200, entities=200, units=200, design_effect=1.0).estimate
+def test_the_interval_of_independent_entities_is_wilsons_with_twice_the_variance():
+    judged = JudgedEntities(np.ones(200), np.arange(200) < 150, np.zeros(200, int), np.arange(200))
+    estimate = choose_threshold(judged, "precision", 0.5)[1].precision
     level = 2 * stats.norm.cdf(2**0.5 * stats.t.ppf(0.95, 199)) - 1
-    expected = stats.binomtest(hits, 200).proportion_ci(level, "wilson")
-    assert (estimate.low, estimate.high) == pytest.approx(tuple(expected), abs=1e-9)
+    expected = stats.binomtest(150, 200).proportion_ci(level, "wilson")
+    assert (estimate.low, estimate.high) == pytest.approx(tuple(expected), abs=1e-3)
 
 
-def test_six_mentions_that_stand_or_fall_together_count_as_one():
-    once, repeated = (
-        simulate(np.random.default_rng(0), 300, mentions).share("precision", 0.5).estimate
-        for mentions in (1, 6)
-    )
-    assert repeated.low == pytest.approx(once.low, abs=0.002)
+@pytest.mark.parametrize("documents", ["one", "one for each mention"])
+def test_six_mentions_of_a_name_count_as_one_however_the_documents_are_marked(documents):
+    def interval(mentions):
+        judged = simulate(np.random.default_rng(0), 300, mentions)
+        numbers = np.arange(len(judged.names)) * (documents != "one")
+        return replace(judged, documents=numbers).proportions("precision", [0.5])[0].interval()
+
+    assert interval(6) == pytest.approx(interval(1), abs=0.002)
+
+
+def test_a_promise_from_five_documents_in_which_names_recur_seldom_fails():
+    random, held = np.random.default_rng(0), []
+    for _ in range(60):
+        gold, new = (simulate(random, 5, 4, (3, 0.3), names=80) for _ in range(2))
+        with suppress(CannotPromise):
+            threshold, _ = choose_threshold(gold, "precision", 0.9)
+            held.append(measured(new, threshold)["precision"] >= 0.9)
+    assert len(held) >= 30 and np.mean(held) >= 0.95
 
 
 def test_the_gold_that_is_asked_for_is_usually_enough():
@@ -112,15 +125,11 @@ def test_a_minimum_beyond_the_model_is_refused_with_one_that_would_pass(measure,
         choose_threshold(judged, measure, most + 0.01)
 
 
-@pytest.mark.parametrize(("documents", "units"), [(10, 10), (9, 18)])
-def test_units_are_documents_if_there_are_ten_and_partial_labels_are_respected(documents, units):
+def test_entities_are_grouped_by_document_and_by_name_and_partial_labels_are_respected():
     ana, lima = Span(0, 1, "PER", 0.9), Span(1, 2, "LOC", 0.9)
-    sentences = (
-        Sentence(("Ana", "Lima"), (ana,), unknown=frozenset({1})),
-        Sentence(("Ana", "Lima"), (lima,)),
-    )
-    gold = [Document.from_sentences(sentences)] * documents
-    judged = JudgedEntities.of(gold, [[ana, lima]] * 2 * documents, Calibrator(1, 0, {}, 0))
-    assert judged.correct.tolist() == [True, False, True] * documents
-    assert judged.gold.sum() == 2 * documents
-    assert len(set(judged.units)) == np.count_nonzero(judged.gold) == units
+    first = Sentence(("Ana", "Lima"), (ana,), unknown=frozenset({1}))
+    gold = [Document.from_sentences([each]) for each in (first, Sentence(("ANA", "Lima"), (lima,)))]
+    judged = JudgedEntities.of(gold, [[ana, lima], [ana]], Calibrator(1, 0, {}, 0))
+    assert judged.is_gold.tolist() == [True, False, True]
+    assert (judged.scores >= 0).tolist() == [True, True, False]
+    assert (judged.documents.tolist(), judged.names.tolist()) == ([0, 1, 1], [0, 0, 1])

@@ -1,17 +1,18 @@
 """A paired bootstrap: is one prediction's lead over another more than noise?"""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
+import numpy as np
+
 from astral_allennlp.analysis.scoring.alignment import AlignedPrediction
-from astral_allennlp.analysis.scoring.bootstrap import Bootstrap
-from astral_allennlp.analysis.scoring.counts import (
-    CONFIDENCE,
-    Counts,
-    Interval,
-    bootstrap_f1_differences,
+from astral_allennlp.analysis.scoring.bootstrap import (
+    Bootstrap,
+    f1_of,
     percentile_interval,
+    resample,
 )
+from astral_allennlp.analysis.scoring.counts import Interval
 from astral_allennlp.analysis.scoring.transcript import Transcript
 
 
@@ -31,7 +32,7 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        return self.bootstrap.has_enough_units and self.p_value < round(1 - CONFIDENCE, 9)
+        return self.bootstrap.has_enough_units and self.p_value < 0.05
 
     def verdict(self, a: str, b: str) -> str:
         if self.difference == 0:
@@ -45,23 +46,20 @@ class Comparison:
         return f"{lead}, which could be noise."
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "difference": self.difference,
-            "interval": self.interval,
-            "p_value": self.p_value,
-            "significant": self.significant,
-            "f1_a": self.f1_a,
-            "f1_b": self.f1_b,
-            "bootstrap": self.bootstrap.to_json(),
-        }
+        names = "difference", "interval", "p_value", "significant", "f1_a", "f1_b"
+        fields = {name: getattr(self, name) for name in names}
+        return {**fields, "bootstrap": self.bootstrap.to_json()}
 
 
 def compare_predictions(
     gold: Transcript, a: AlignedPrediction, b: AlignedPrediction, bootstrap: Bootstrap
 ) -> Comparison:
-    units_a, units_b = (bootstrap.count(gold.entities, each.entities) for each in (a, b))
-    f1_a, f1_b = (Counts.of(gold.entities, each.entities).f1 for each in (a, b))
-    differences = bootstrap_f1_differences(units_a, units_b, bootstrap.resamples, bootstrap.seed)
+    counts = (bootstrap.count(gold.entities, each.entities) for each in (a, b))
+    # Shape: (units, 2, 3). A unit's counts for A and for B are drawn together.
+    table = np.array([list(map(astuple, pair)) for pair in zip(*counts, strict=True)])
+    f1_a, f1_b = f1_of(table.sum(0)).tolist()
+    draws = f1_of(resample(table, bootstrap.resamples, bootstrap.seed))
+    differences = draws[:, 0] - draws[:, 1]
     # The p-value is the smallest level at which the percentile interval leaves out 0. Adding one to
     # both counts keeps it from being smaller than this number of resamples can show.
     tail = int(min((differences <= 0).sum(), (differences >= 0).sum()))

@@ -1,31 +1,122 @@
-"""Intervals for scores that stay honest on a handful of entities, where a bootstrap does not."""
+"""The one interval of a precision, a recall or an F1: Wilson's, allowing for clustered errors.
+
+A name that recurs in a document tends to be right or wrong throughout, so a test set holds less
+evidence than its count of entities suggests. The count is therefore divided by the design effect,
+which is measured between units (documents, or else sentences), and Student's t takes the place of
+the normal quantile, since there may be few units. `benchmarks/intervals.py` shows the coverage.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import dataclass
 from math import sqrt
-from statistics import NormalDist
 from typing import TypeVar
 
-from astral_allennlp.analysis.scoring.counts import (
-    CONFIDENCE,
-    MIN_UNITS,
-    Counts,
-    Interval,
-    Intervals,
-    bootstrap_intervals,
-)
+import numpy as np
+
+from astral_allennlp.analysis.scoring.bootstrap import CONFIDENCE, RESAMPLES, resample
+from astral_allennlp.analysis.scoring.counts import Counts, Interval
 
 Key = TypeVar("Key")
 
-# Fewer than `astral score` draws, because a run computes its intervals after every epoch.
-_RESAMPLES = 2_000
+# A few errors say little about how errors cluster. So the measured design effect is averaged with
+# an assumed one, which has the weight of this many errors.
+_PRIOR_ERRORS = 2
+# The assumed design effect, where units are at least this large: errors come this many at a time.
+_ERRORS_AT_A_TIME = 3.0
+
+
+@dataclass(frozen=True)
+class Intervals:
+    precision: Interval
+    recall: Interval
+    f1: Interval
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """A share of successes among trials, such as a precision, and the evidence for it."""
+
+    value: float
+    trials: float
+    #: How many units the trials fall in.
+    units: int
+    #: Its variance, as a multiple of the variance that independent trials would give. At least 1.
+    design_effect: float
+
+    @classmethod
+    def of(
+        cls, value: float, trials: np.ndarray, variance: float, assumed_effect: float | None = None
+    ) -> "Proportion":
+        """`trials` has a count for each unit. `variance` is the value's, over resampled units."""
+        total, units = float(trials.sum()), int(np.count_nonzero(trials))
+        assumed_effect = assumed_effect or min(mean_cluster_size(trials), _ERRORS_AT_A_TIME)
+        # Both are variances of the count of successes, and both are about the count of errors.
+        clustered = variance * total**2 * units / max(units - 1, 1)
+        independent = total * value * (1 - value)
+        effect = (clustered + _PRIOR_ERRORS * assumed_effect) / (independent + _PRIOR_ERRORS)
+        return cls(value, total, units, max(effect, 1.0))
+
+    def shrinkage(self, confidence: float = CONFIDENCE) -> float:
+        """Wilson's z²/n: the weight of ½ in the interval's centre, beside the value's 1."""
+        from scipy.special import stdtrit
+
+        quantile = float(stdtrit(max(self.units - 1, 1), (1 + confidence) / 2))  # of Student's t
+        return quantile**2 * self.design_effect / max(self.trials, 1)
+
+    def interval(self, confidence: float = CONFIDENCE) -> Interval:
+        """Wilson's interval. With no trials, the share may be anything."""
+        value, weight = self.value, self.shrinkage(confidence)
+        radius = sqrt(weight * value * (1 - value) + weight**2 / 4)
+        low, high = ((value + weight / 2 + side * radius) / (1 + weight) for side in (-1, 1))
+        return (low if value > 0 else 0.0, high if value < 1 and self.trials else 1.0)
+
+
+def score_intervals(
+    units: Sequence[Counts], resamples: int = RESAMPLES, seed: int = 0
+) -> Intervals:
+    """95% intervals for the scores of `sum(units, Counts())`.
+
+    Neither the order of the units nor any empty ones change them, so they are the same however the
+    sentences were batched or shared out among workers.
+
+    >>> low, high = score_intervals([Counts(gold=1, found=1, correct=1)] * 10).recall
+    >>> round(low, 2), high
+    (0.66, 1.0)
+    """
+
+    def interval(pairs: Sequence[tuple[int, int]]) -> Interval:
+        # Shape: (units, 2), of successes and trials
+        table = np.array(sorted(pair for pair in pairs if pair[1]))
+        if not table.size:
+            return 0.0, 1.0
+        successes, trials = resample(table, resamples, seed).T
+        value = float(table[:, 0].sum() / table[:, 1].sum())
+        return Proportion.of(value, table[:, 1], float(np.var(successes / trials))).interval()
+
+    return Intervals(
+        interval([(unit.correct, unit.found) for unit in units]),
+        interval([(unit.correct, unit.gold) for unit in units]),
+        f1_interval(interval([(u.correct, u.gold + u.found - u.correct) for u in units])),
+    )
+
+
+def f1_interval(jaccard: Interval) -> Interval:
+    """F1 is no proportion, but it is 2J / (1 + J), where Jaccard's index J is one: the share of
+    correct entities among all those that are gold or found."""
+    low, high = jaccard
+    return 2 * low / (1 + low), 2 * high / (1 + high)
+
+
+def mean_cluster_size(sizes: np.ndarray) -> float:
+    """The size of the average item's cluster: the design effect if each cluster fails whole."""
+    return float(sizes @ sizes / max(sizes.sum(), 1))
 
 
 def resampling_units(
     sentences: Sequence[tuple[int, Mapping[Key, Counts]]],
 ) -> list[Mapping[Key, Counts]]:
-    """The counts of each document if there are enough of them, or else those of each sentence.
+    """The counts of each document, or those of each sentence if there is only one document.
 
     Each sentence comes with the number of its document, and may have several counts, as by type.
     """
@@ -34,43 +125,6 @@ def resampling_units(
         totals = documents.setdefault(number, defaultdict(Counts))
         for key, counts in own.items():
             totals[key] += counts
-    if len(documents) >= MIN_UNITS:
+    if len(documents) > 1:
         return [dict(totals) for totals in documents.values()]
     return [own for _, own in sentences]
-
-
-def cautious_intervals(units: Sequence[Counts]) -> Intervals:
-    """The 95% intervals of a bootstrap over `units`, widened to take in Wilson's.
-
-    The bootstrap sees that errors cluster in documents, but if three entities are all found it
-    gives 100 to 100. Wilson's interval knows how little three entities say.
-
-    >>> low, high = cautious_intervals([Counts(gold=1, found=1, correct=1)] * 3).recall
-    >>> round(low, 2), round(high, 2)
-    (0.44, 1.0)
-    """
-    total = sum(units, Counts())
-    # F1 is 2J / (1 + J), where J is the share of correct entities among the gold and found ones.
-    low, high = wilson_interval(total.correct, total.gold + total.found - total.correct)
-    binomial = (
-        wilson_interval(total.correct, total.found),
-        wilson_interval(total.correct, total.gold),
-        (2 * low / (1 + low), 2 * high / (1 + high)),
-    )
-    # Sorted, so that the draws do not depend on how the sentences were batched or shared out.
-    ordered = sorted(units, key=lambda counts: (counts.gold, counts.found, counts.correct))
-    resampled = astuple(bootstrap_intervals(ordered, _RESAMPLES))
-    pairs = zip(binomial, resampled, strict=True)
-    return Intervals(*((min(a[0], b[0]), max(a[1], b[1])) for a, b in pairs))
-
-
-def wilson_interval(successes: int, trials: int) -> Interval:
-    """Wilson's 95% interval for a share. With no trials, that may be anything."""
-    if not trials:
-        return 0.0, 1.0
-    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-    centre = successes + z**2 / 2
-    radius = z * sqrt(successes * (trials - successes) / trials + z**2 / 4)
-    return max(0.0, (centre - radius) / (trials + z**2)), min(
-        1.0, (centre + radius) / (trials + z**2)
-    )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from astral_allennlp.analysis.scoring.bootstrap import Bootstrap
-from astral_allennlp.analysis.scoring.counts import Counts, Intervals, bootstrap_intervals
+from astral_allennlp.analysis.scoring.counts import Counts
+from astral_allennlp.analysis.scoring.intervals import Intervals, score_intervals
 from astral_allennlp.analysis.scoring.transcript import Transcript
 from astral_allennlp.text.document import Span, outermost_like
 
@@ -24,7 +25,7 @@ def score_entities(gold: Sequence[Span], predicted: Sequence[Span], bootstrap: B
     """An entity is correct if its start, its end and its type all are."""
     units = bootstrap.count(gold, predicted)
     total = Counts.of(gold, predicted)
-    intervals = bootstrap_intervals(units, bootstrap.resamples, bootstrap.seed)
+    intervals = score_intervals(units, bootstrap.resamples, bootstrap.seed)
     return Score(
         total.precision, total.recall, total.f1, total.correct, total.found, total.gold, intervals
     )

@@ -30,7 +30,7 @@ def percent_range(interval: Interval, sign: str = "") -> str:
 
 def describe_bootstrap(bootstrap: Bootstrap) -> str:
     unit = bootstrap.unit if bootstrap.units > 1 else bootstrap.unit.removesuffix("s")
-    caveat = "" if bootstrap.has_enough_units else ", which is too few to trust them"
+    caveat = "" if bootstrap.has_enough_units else ", which is too few to say much"
     source = f"{bootstrap.resamples:,} resamples of {bootstrap.units:,} {unit}"
     return f"95% intervals from {source}{caveat}."
 

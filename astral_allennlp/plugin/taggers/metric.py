@@ -13,7 +13,7 @@ from astral_allennlp.analysis.scoring.counts import (
     inner_spans,
     judgeable,
 )
-from astral_allennlp.analysis.scoring.intervals import cautious_intervals, resampling_units
+from astral_allennlp.analysis.scoring.intervals import resampling_units, score_intervals
 from astral_allennlp.corpus.schemes import GROUPS, OUTSIDE, encode
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.text.document import Sentence, Span, outermost_like
@@ -119,7 +119,7 @@ class SpanF1(Metric):
             scores = zip(MEASURES, (counts.precision, counts.recall, counts.f1), strict=True)
             own = {name: score for name, score in scores if row != "unseen" or name == "recall"}
             if units:
-                intervals = cautious_intervals([unit.get(row, Counts()) for unit in units])
+                intervals = score_intervals([unit.get(row, Counts()) for unit in units])
                 for name, interval in zip(MEASURES, astuple(intervals), strict=True):
                     if name in own:
                         own.update(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from more_itertools import constrained_batches
 
 from astral_allennlp.analysis.scoring.counts import Counts, Interval, judgeable
-from astral_allennlp.analysis.scoring.intervals import cautious_intervals, resampling_units
+from astral_allennlp.analysis.scoring.intervals import resampling_units, score_intervals
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 from astral_allennlp.training.student.teacher_labels import count_words
@@ -31,7 +31,7 @@ class F1:
             for gold, own in zip(first.sentences, second.sentences, strict=True)
         ]
         units = [unit["all"] for unit in resampling_units(counts)]
-        return cls(sum(units, Counts()).f1, cautious_intervals(units).f1)
+        return cls(sum(units, Counts()).f1, score_intervals(units).f1)
 
     def __str__(self) -> str:
         low, high = self.interval

@@ -1,6 +1,13 @@
+import numpy as np
 import pytest
+from scipy import stats
 
-from astral_allennlp.analysis.scoring.bootstrap import Bootstrap
+from astral_allennlp.analysis.scoring.bootstrap import (
+    Bootstrap,
+    f1_of,
+    percentile_interval,
+    resample,
+)
 from astral_allennlp.analysis.scoring.counts import Counts
 
 
@@ -24,6 +31,14 @@ def test_entities_are_counted_in_their_own_document(transcript):
     assert counts == [Counts(gold=2, found=1, correct=1), Counts(gold=1, found=2, correct=0)]
 
 
-def test_resamples_without_a_rare_type_do_not_drag_its_interval_to_zero(evaluation):
-    text = "[Ana|PER]" + "\nnothing" * 20
-    assert evaluation(text, text).types["PER"].intervals.f1 == (1, 1)
+def test_the_resampled_f1_is_scipys():
+    generator = np.random.default_rng(1)
+    correct = generator.poisson(2, 150)
+    columns = *(correct + generator.poisson(0.7, (2, 150))), correct
+
+    def f1(gold, found, correct, axis):
+        return 2 * correct.sum(axis) / (gold.sum(axis) + found.sum(axis))
+
+    expected = stats.bootstrap(columns, f1, paired=True, method="percentile", random_state=0)
+    ours = percentile_interval(f1_of(resample(np.column_stack(columns))))
+    assert ours == pytest.approx(tuple(expected.confidence_interval), abs=0.002)

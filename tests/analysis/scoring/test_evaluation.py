@@ -95,4 +95,4 @@ def test_a_type_on_one_side_only_scores_zero(evaluation):
 def test_files_without_entities_score_zero(transcript):
     gold = transcript("no names here")
     result = evaluate(gold, align(gold, gold), Bootstrap.over(gold, 10))
-    assert (result.overall.f1, result.macro_f1, result.overall.intervals.f1) == (0, 0, (0, 0))
+    assert (result.overall.f1, result.macro_f1, result.overall.intervals.f1) == (0, 0, (0, 1))

@@ -68,7 +68,7 @@ def test_a_type_that_the_file_does_not_label_is_neither_right_nor_wrong():
     assert scores["precision-overall"] == 1 / 2 and "precision-Y" not in scores
 
 
-def test_the_interval_resamples_whole_documents_if_there_are_enough():
+def test_the_interval_resamples_whole_documents_if_there_are_several():
     right, wrong = decode(["B-X"]), decode(["B-Y"])
     gold, predicted = [read_tags("a", ["B-X"], "BIO")] * 400, [right] * 200 + [wrong] * 200
 

@@ -48,7 +48,7 @@ def calibrate(
     before = read_manifest(source)
     documents = calibrating.read_gold(datasets, before, options)
     tagged = calibrating.TaggedGold.by(load(source, device=device, precision=precision), documents)
-    calibrating.warn_if_trained_on(tagged, before)
+    calibrating.warn_of_a_suspicious_score(tagged, before)
     manifest = calibrating.calibrated_manifest(before, tagged, measure, minimum)
     calibrating.copy_with_manifest(source, output, manifest)
     print_rows(describe_calibration(manifest))

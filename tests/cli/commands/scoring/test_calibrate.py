@@ -1,5 +1,6 @@
 import json
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,10 @@ import astral_allennlp
 from astral_allennlp.archive.manifest import Manifest, SplitScores, SplitSummary, read_manifest
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.archive.writing import write_archive
+from astral_allennlp.corpus.datasets import Dataset
+from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.labelling.calibrating import TaggedGold, warn_if_trained_on
+from astral_allennlp.labelling.calibrating import TaggedGold, read_gold, warn_of_a_suspicious_score
 from astral_allennlp.text.document import Document, Sentence, Span
 from astral_allennlp.text.tokeniser import Tokeniser
 from tests import ROOT
@@ -66,27 +69,34 @@ def test_declared_types_alone_get_thresholds_and_undeclared_gaps_get_a_warning(a
     assert list(read_manifest(Path("new.tar.gz")).thresholds) == ["LOC", "PER"]
 
 
-def test_the_training_data_gets_a_warning_in_any_format(astral, tiny_run):
+@pytest.mark.parametrize("gold", [TRAIN, "train.jsonl", f"{TRAIN}=PER", f"{DEV} + {TRAIN}"])
+def test_the_training_data_is_refused_however_it_is_given(astral, tiny_run, gold):
     astral("convert", TRAIN, "train.jsonl", "--to", "tokens")
-    assert (
-        "The model was trained on this gold data"
-        in astral("calibrate", str(tiny_run), "train.jsonl", "-o", "new.tar.gz").output
-    )
+    with pytest.raises(AstralError, match="The model was trained on .*train"):
+        astral("calibrate", str(tiny_run), gold, "-o", "new.tar.gz")
+    assert not Path("new.tar.gz").exists()
 
 
-@pytest.mark.parametrize(
-    ("dev_f1", "dev_words", "warning"),
-    [(1.0, 1, ""), (0.9, 1, "F1 here is 100.0: was it trained"), (1.0, 2, "was trained on")],
-)
-def test_so_do_a_file_that_training_divided_and_a_suspicious_score(
-    caplog, dev_f1, dev_words, warning
-):
+def test_a_file_that_training_divided_into_train_and_dev_is_refused(tmp_path):
+    (path := tmp_path / "all.conll").write_text("Ana B-PER\nleft O\n\n" * 10)
+    train, dev = SplitSummary(1, 9, 18, 9, ""), SplitSummary(1, 1, 2, 1, "")
+
+    def read(dev):
+        manifest = Manifest(("PER",), Tokeniser(), data={"train": train, "dev": dev})
+        return read_gold([Dataset(path)], manifest, ReadOptions())
+
+    assert read(replace(dev, words=3))
+    with pytest.raises(AstralError, match="The model was trained on"):
+        read(dev)
+
+
+@pytest.mark.parametrize(("dev_f1", "warnings"), [(1.0, 0), (0.9, 1)])
+def test_a_score_above_the_held_out_ones_gets_a_warning(caplog, dev_f1, warnings):
     sentence = Sentence(("Ana", "left"), (Span(0, 1, "PER"),))
     perfect = TaggedGold([Document.from_sentences([sentence] * 10)], [sentence.spans] * 10)
-    data = {"train": SplitSummary(1, 9, 18, 9, ""), "dev": SplitSummary(1, 1, dev_words, 1, "")}
     scores = {"dev": SplitScores(0.8, 0.8, 0.8, (0.7, dev_f1))}
-    warn_if_trained_on(perfect, Manifest(("PER",), Tokeniser(), data=data, scores=scores))
-    assert [warning in each for each in caplog.messages] == [True] * bool(warning)
+    warn_of_a_suspicious_score(perfect, Manifest(("PER",), Tokeniser(), scores=scores))
+    assert ["100.0: was it trained" in each for each in caplog.messages] == [True] * warnings
 
 
 @pytest.mark.parametrize(

@@ -42,8 +42,8 @@ def test_json_holds_shares_counts_and_kinds_of_error(score, tmp_path):
     result = score(GOLD, GUESS, "--json", "--train", "train")
     assert [result[key] for key in ("precision", "recall", "f1")] == pytest.approx([2 / 3] * 3)
     assert {label: each["f1"] for label, each in result["types"].items()} == {"LOC": 1, "PER": 0.5}
-    # The second sentence twice over scores 0, and the first twice over 1.
-    assert result["intervals"]["f1"] == [0, 1]
+    low, high = result["intervals"]["f1"]
+    assert 0 < low < 0.05 and 0.95 < high < 1  # two sentences show next to nothing
     assert result["per_word"]["recall"] == 3 / 4
     assert (result["seen"]["recall"], result["unseen"]["recall"]) == (1, 1 / 2)
     assert {kind for kind, count in result["errors"].items() if count} == {"wrong_boundary"}
@@ -69,7 +69,7 @@ def test_the_table_shows_every_label_whole_and_as_written(score):
     cells = {row.split()[0]: row.split()[1:4] for row in rows if row.strip()}
     assert cells[label] == ["100.00"] * 3
     assert cells["Overall"] == ["66.67"] * 3
-    assert rows[-1].endswith("2 sentences, which is too few to trust them.")
+    assert rows[-1].endswith("2 sentences, which is too few to say much.")
 
 
 def test_files_that_do_not_line_up_are_refused_with_both_lines(score):
