@@ -131,7 +131,7 @@ class Manifest:
     scores: Mapping[str, SplitScores] = field(default_factory=dict)
     card: Card | None = None
     backend: str = ALLENNLP_BACKEND
-    #: That of the package that trained the model. An archive without a manifest does not say.
+    #: The version of the package that trained the model, if the archive has a manifest.
     version: str | None = None
     #: Without one, an entity's score is the network's own probability.
     calibration: Calibrator | None = None
@@ -140,8 +140,11 @@ class Manifest:
     promise: Promise | None = None
     #: How many layers of nested entities the model learned. A flat one has 1.
     depth: int = 1
-    #: That of the shipped model whose weights this one began with, and whose terms it keeps.
+    #: The card of the shipped model whose weights this one began with, and whose terms it keeps.
     inherited_card: Card | None = None
+    #: The reader's `hold_out` in training, if that was not its default. `none` says that no dev
+    #: set was drawn from the training data.
+    hold_out: str | None = None
 
     def __post_init__(self) -> None:
         if not all(0 <= threshold <= 1 for threshold in self.thresholds.values()):
@@ -179,6 +182,7 @@ class Manifest:
             promise=_promise(**stored["promise"]) if stored.get("promise") else None,
             depth=int(stored.get("depth", 1)),
             inherited_card=_card(**card) if (card := stored.get("inherited_card")) else None,
+            hold_out=stored["hold_out"] if "hold_out" in stored else _implied_hold_out(stored),
         )
 
 
@@ -211,6 +215,12 @@ def derive_manifest(model: Path) -> Manifest:
         encoders=tuple(map(Encoder.of, encoder_names(config))),
         depth=config.get("dataset_reader", {}).get("depth", 1),
     )
+
+
+def _implied_hold_out(stored: Mapping[str, Any]) -> str | None:
+    """A manifest of release 0.1 has no `hold_out`, but shows whether there was a dev set."""
+    had_no_dev = "train" in stored["data"] and "dev" not in stored["data"]
+    return "none" if had_no_dev or "cross_validation" in stored["scores"] else None
 
 
 def _scores(f1_interval: list[float] | None, **rest: Any) -> SplitScores:

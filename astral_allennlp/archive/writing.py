@@ -47,11 +47,8 @@ def write_archive(
         if isinstance(name := section.get("model_name"), str):
             section["model_name"] = name_in_index(name, copies)
     manifest = manifest or read_manifest(folder)
-    if "cross_validation" in manifest.scores or (
-        "train" in manifest.data and "dev" not in manifest.data
-    ):
-        # The run held nothing out, so its reader must not offer trained-on sentences as a dev set.
-        config["dataset_reader"]["hold_out"] = "none"
+    if manifest.hold_out:  # so that its reader never offers trained-on sentences as a dev set
+        config["dataset_reader"]["hold_out"] = manifest.hold_out
     members: dict[str, bytes | Path] = {
         MANIFEST_NAME: manifest.to_json().encode(),
         CONFIG_NAME: json.dumps(config, indent=4).encode(),

@@ -6,12 +6,15 @@ for that split of every dataset: `news=PER,LOC + papers.jsonl=CHEM::train`.
 """
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from astral_allennlp.corpus.reading import Corpus, ReadOptions, read_corpus
+from astral_allennlp.corpus.counting import count_types, count_words, sentences_in
+from astral_allennlp.corpus.options import ReadOptions
+from astral_allennlp.corpus.reading import Corpus, read_corpus
 from astral_allennlp.corpus.splits import (
     Documents,
     Splits,
@@ -29,6 +32,8 @@ _SPLITS = ("train", "dev", "test")
 HOLD_OUT_METHODS = {"content": hold_out_by_content, "shuffled": hold_out_shuffled, "none": None}
 _HELD_OUT = 0.1
 _SEPARATOR = " + "
+#: Within `parsing_each_file_once`: the corpora so far, by path and the options they were read with.
+_parsed: ContextVar[dict[tuple[Path, str | None], Corpus]] = ContextVar("parsed")
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ class DataPaths:
         A model of the user's data is never scored on the `sample`, the held-out part of a file is
         never also trained on, and nothing is held out unless it is used as the dev set.
         """
-        (location, split), dev, test = _parse(self.train), self.dev, self.test
+        (location, split), dev, test = _location_and_split(self.train), self.dev, self.test
         if sample and location != sample:  # scores on the sample would mislead
             follows = dev == f"{sample}::dev" and split in (None, "train")
             if dev == f"{sample}::dev":
@@ -98,7 +103,7 @@ class DataPaths:
             if test == f"{sample}::test":
                 test = f"{location}::test" if follows else None
         if split is None and dev and _is_held_out_of(dev, location):
-            location, split = _parse(dev)[0], "train"
+            location, split = _location_and_split(dev)[0], "train"
         if split == "train" and dev != f"{location}::dev":
             datasets = parse_datasets(location)
             if any(dataset.splits.dev is None for dataset in datasets):
@@ -112,7 +117,7 @@ def read_dataset(
     data_path: str, options: ReadOptions, sample: str | None = None, hold_out: str = "content"
 ) -> Corpus:
     """All the documents that `data_path` names. The largest dataset decides the tokeniser."""
-    location, split = _parse(data_path)
+    location, split = _location_and_split(data_path)
     if split == "train" and location == sample:
         log.warning(
             "ASTRAL_DATA is not set, so this run trains on the small bundled sample. "
@@ -129,7 +134,7 @@ def read_dataset(
         corpora.append(corpus)
     if split == "train":
         _warn_of_undeclared_types(datasets, corpora)
-    largest = max(corpora, key=lambda corpus: sum(len(s.words) for s in _sentences(corpus)))
+    largest = max(corpora, key=lambda corpus: count_words(corpus.documents))
     return replace(largest, documents=tuple(d for corpus in corpora for d in corpus.documents))
 
 
@@ -142,18 +147,39 @@ def peek_at_dataset(data_path: str, options: ReadOptions, hold_out: str = "conte
         log.disabled = was_disabled
 
 
+@contextmanager
+def parsing_each_file_once(in_memory: Mapping[Path, Corpus] | None = None) -> Iterator[None]:
+    """Within it, all who read a dataset share one parse of each of its files.
+
+    `in_memory` gives the contents of files that therefore need no parsing at all.
+    """
+    parsed = dict(_parsed.get({}))
+    parsed.update(((path, None), corpus) for path, corpus in (in_memory or {}).items())
+    token = _parsed.set(parsed)
+    try:
+        yield
+    finally:
+        _parsed.reset(token)
+
+
+def _parse_file(path: Path, options: ReadOptions) -> Corpus:
+    parsed, key = _parsed.get({}), (path, repr(options))
+    parsed[key] = parsed.get((path, None)) or parsed.get(key) or read_corpus(path, options)
+    return parsed[key]
+
+
 def _exists(path: str | Path) -> bool:
     """False, too, for a list of datasets that is longer than any file's name may be."""
     return os.path.exists(Path(path).expanduser())  # noqa: PTH110 (Path.exists would raise)
 
 
-def _parse(data_path: str) -> tuple[str, str | None]:
+def _location_and_split(data_path: str) -> tuple[str, str | None]:
     location, _, split = data_path.rpartition("::")
     return (location, split) if location and split in _SPLITS else (data_path, None)
 
 
 def _is_held_out_of(dev: str, train: str) -> bool:
-    location, split = _parse(dev)
+    location, split = _location_and_split(dev)
     if split != "dev":
         return False
     all_splits = (dataset.splits for dataset in parse_datasets(location))
@@ -183,7 +209,7 @@ def _read_split(
 def _hold_out(
     path: Path, split: str, options: ReadOptions, divide: Callable[..., tuple[Documents, Documents]]
 ) -> tuple[Corpus, str]:
-    corpus = _read(path, options) if split == "train" else read_corpus(path, options)
+    corpus = _read(path, options) if split == "train" else _parse_file(path, options)
     train, dev = divide(corpus.documents, _HELD_OUT)
     if not (train and dev):
         raise AstralError(f"{path} has one sentence, too few to train on and to hold out from")
@@ -194,7 +220,7 @@ def _hold_out(
 
 
 def _read(path: Path, options: ReadOptions) -> Corpus:
-    corpus = read_corpus(path, options)
+    corpus = _parse_file(path, options)
     for warning in corpus.warnings_besides_nesting:
         log.warning(warning)
     if predicted := sum(document.predicted for document in corpus.documents):
@@ -209,7 +235,7 @@ def _keep_declared_types(corpus: Corpus, dataset: Dataset) -> Corpus:
     """Marks each sentence with the dataset's types, and removes the entities of any other."""
     if (types := dataset.types) is None:
         return corpus
-    counts = _count_types(corpus)
+    counts = count_types(corpus.documents)
     for label in sorted(counts.keys() - types):
         log.warning(
             f"{dataset} does not list {label}, so its {counts[label]:,} entities of "
@@ -228,7 +254,7 @@ def _keep_declared_types(corpus: Corpus, dataset: Dataset) -> Corpus:
 
 
 def _warn_of_undeclared_types(datasets: Sequence[Dataset], corpora: Sequence[Corpus]) -> None:
-    found = [set(_count_types(corpus)) for corpus in corpora]
+    found = [set(count_types(corpus.documents)) for corpus in corpora]
     for dataset, own in zip(datasets, found, strict=True):
         if dataset.types is None and own and (absent := set().union(*found) - own):
             log.warning(
@@ -239,16 +265,8 @@ def _warn_of_undeclared_types(datasets: Sequence[Dataset], corpora: Sequence[Cor
 
 
 def _announce(split: str, source: str, corpus: Corpus) -> None:
-    sentences = list(_sentences(corpus))
+    sentences = sentences_in(corpus.documents)
     entities = sum(len(sentence.spans) for sentence in sentences)
     nested = sum(len(sentence.nested) for sentence in sentences)
     counts = f"{len(sentences):,} sentences, {entities:,} entities"
     log.info(f"{split}: {source} ({counts}{f' and {nested:,} nested in them' * bool(nested)})")
-
-
-def _count_types(corpus: Corpus) -> Counter[str]:
-    return Counter(span.label for sentence in _sentences(corpus) for span in sentence.all_spans)
-
-
-def _sentences(corpus: Corpus) -> Iterator[Sentence]:
-    return (sentence for document in corpus.documents for sentence in document.sentences)

@@ -6,7 +6,7 @@ from typing import Any
 from allennlp.training import TrainerCallback
 
 from astral_allennlp.messages import log
-from astral_allennlp.training.score_table import describe_score
+from astral_allennlp.training.score_table import scores_of
 
 
 @TrainerCallback.register("astral_progress")
@@ -21,8 +21,11 @@ class EpochLine(TrainerCallback):
     ) -> None:
         seconds, self._last = time.monotonic() - self._last, time.monotonic()
         line = f"epoch {epoch + 1}/{trainer._num_epochs}  loss {metrics['training_loss']:.3f}"
-        for prefix, split in (("training_", "train"), ("validation_", "dev")):
-            if f1 := describe_score(metrics, "f1-measure-overall", prefix):
-                line += f"  {split} F1 {f1}"
+        if (train_f1 := metrics.get("training_f1-measure-overall")) is not None:
+            line += f"  train F1 {100 * train_f1:.2f}"
+        if "validation_loss" in metrics and (
+            dev := scores_of(trainer.model, metrics, "validation_")
+        ):
+            line += f"  dev F1 {dev.f1['overall']}"
         if is_primary:
             log.info("%s  %.0f s", line, seconds)

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from astral_allennlp.corpus.datasets import Dataset, parse_datasets
+from astral_allennlp.corpus.formats import tokens
+from astral_allennlp.corpus.reading import Corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
 from astral_allennlp.sources.text_files import STANDARD_INPUT, plain_suffix
 from astral_allennlp.sources.texts import KIND_BY_SUFFIX
-from astral_allennlp.training.recipe import to_plain_value
+from astral_allennlp.training.run_config import to_plain_value
 from astral_allennlp.training.run_folder import RECORDS_NAME
 
-#: A path or several, labelled records, or records by the name of their split.
-Data = AnyPath | Iterable[Any] | Mapping[str, Iterable[Any]]
+#: A path or several, labelled records, or by the name of each split, its records or its corpus.
+Data = AnyPath | Iterable[Any] | Mapping[str, Iterable[Any] | Corpus]
 #: A path or several, texts, or records that hold texts.
 Unlabelled = AnyPath | Iterable[Any]
 
@@ -27,6 +29,9 @@ class TrainingData:
     unlabelled: list[Path]
     #: The text of each file that must first be written, for records in memory.
     files: dict[Path, str]
+    #: The corpora that were given as they are. Training takes these, and their files are only
+    #: copies, by which a stopped run knows its data again and `allennlp train` can repeat it.
+    corpora: dict[Path, Corpus]
 
     @classmethod
     def gather(
@@ -43,7 +48,9 @@ class TrainingData:
             types = frozenset(names)
             datasets = [replace(dataset, types=dataset.types or types) for dataset in datasets]
         texts, text_files = ([], {}) if unlabelled is None else _unlabelled(unlabelled, folder)
-        return cls(datasets, texts, files | text_files)
+        splits = data.items() if isinstance(data, Mapping) else ()
+        corpora = {_file(folder, split): each for split, each in splits if isinstance(each, Corpus)}
+        return cls(datasets, texts, files | text_files, corpora)
 
 
 def _labelled(data: Data, folder: Path) -> tuple[list[Dataset], dict[Path, str]]:
@@ -61,9 +68,12 @@ def _labelled(data: Data, folder: Path) -> tuple[list[Dataset], dict[Path, str]]
         raise AstralError(
             f"Records by split go under train, dev and test, not {', '.join(map(str, data))}."
         )
-    records = folder / RECORDS_NAME
-    files = {records / f"{split}.jsonl": _json_lines(rows) for split, rows in data.items()}
-    return [Dataset(records)], files
+    files = {_file(folder, split): _json_lines(rows) for split, rows in data.items()}
+    return [Dataset(folder / RECORDS_NAME)], files
+
+
+def _file(folder: Path, name: str) -> Path:
+    return folder / RECORDS_NAME / f"{name}.jsonl"
 
 
 def _unlabelled(unlabelled: Unlabelled, folder: Path) -> tuple[list[Path], dict[Path, str]]:
@@ -82,7 +92,7 @@ def _unlabelled(unlabelled: Unlabelled, folder: Path) -> tuple[list[Path], dict[
         paths = [path if path == STANDARD_INPUT else path.resolve() for path in paths]
         refuse_to_overwrite(folder, paths, or_inside=True)
         return paths, {}
-    path = folder / RECORDS_NAME / "unlabelled.jsonl"
+    path = _file(folder, "unlabelled")
     records = ({"text": item} if isinstance(item, str) else item for item in items)
     return [path], {path: _json_lines(records)}
 
@@ -102,7 +112,10 @@ def _items(given: Any) -> list[Any]:
     return given.to_dict("records") if is_dataframe else list(given)
 
 
-def _json_lines(records: Iterable[Any]) -> str:
+def _json_lines(records: Iterable[Any] | Corpus) -> str:
+    if isinstance(records, Corpus):
+        # Unlike BIO, BIOES says where an entity ends beside an unknown word.
+        records = tokens.write(records.documents, "BIOES")
     lines = []
     for number, record in enumerate(_items(records), 1):
         match record:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from astral_allennlp.archive.config import encoder_names, sections
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
-from astral_allennlp.corpus.datasets import join_datasets
+from astral_allennlp.corpus.datasets import join_datasets, parsing_each_file_once
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, atomic_write, refuse_to_overwrite
 from astral_allennlp.loading import load
 from astral_allennlp.messages import log
-from astral_allennlp.training import recipe, run_folder
+from astral_allennlp.training import run_config, run_folder
 from astral_allennlp.training.inputs import Data, TrainingData, Unlabelled
 from astral_allennlp.training.random_state import keeping_random_state
 
@@ -29,7 +29,7 @@ _PACKAGES = ["astral_allennlp.plugin", "astral_allennlp.training"]
 def train(
     data: Data,
     output: AnyPath,
-    config: AnyPath = recipe.DEFAULT_CONFIG,
+    config: AnyPath = run_config.DEFAULT_CONFIG,
     start: AnyPath | None = None,
     unlabelled: Unlabelled | None = None,
     *,
@@ -83,41 +83,42 @@ def train_archive(
     folder = Path(output).expanduser().resolve()
     check_output(folder, recover, force)
     start = start or os.environ.get("ASTRAL_START")
-    earlier = find_model(start) if start else None
+    start = find_model(start) if start else None
     inputs = TrainingData.gather(data, known_types, unlabelled, folder)
     paths = [value for value in settings.values() if isinstance(value, str | os.PathLike)]
-    refuse_to_overwrite(folder, [p for p in (config, earlier, *paths) if p and _is_path(p)])
-    with nullcontext() if recover else run_folder.starting_afresh(folder), allennlp_in_process():
+    refuse_to_overwrite(folder, [p for p in (config, start, *paths) if p and _is_path(p)])
+    with (
+        nullcontext() if recover else run_folder.starting_afresh(folder),
+        allennlp_in_process(),
+        parsing_each_file_once(inputs.corpora),
+    ):
         from allennlp.commands.train import train_model
         from allennlp.common import Params
 
         _write_inputs(inputs.files, folder)
-        jsonnet, params = choose_recipe(config, inputs, earlier, settings)
-        _write_inputs({folder / run_folder.RECIPE_NAME: jsonnet}, folder)
+        jsonnet, params = choose_config(config, inputs, start, settings)
+        _write_inputs({folder / run_folder.JSONNET_NAME: jsonnet}, folder)
         train_model(Params(params), str(folder), recover, include_package=_PACKAGES)
     return folder / ARCHIVE_NAME
 
 
-def choose_recipe(
+def choose_config(
     config: AnyPath, inputs: TrainingData, start: Path | None, settings: Mapping[str, Any]
 ) -> tuple[str, dict[str, Any]]:
     """The Jsonnet of a run, and what it evaluates to."""
-    from astral_allennlp.training.small_data.config_choice import (
-        NOTICE,
-        SMALL_CONFIG,
-        suits_small_config,
-    )
+    from astral_allennlp.training.small_data import config_choice
 
     if inputs.unlabelled:
         settings = {**settings, "unlabelled": inputs.unlabelled}
-    jsonnet = recipe.compose_recipe(config, join_datasets(inputs.datasets), start, settings)
-    params = recipe.evaluate(jsonnet)
+    jsonnet = run_config.compose_config(config, join_datasets(inputs.datasets), start, settings)
+    params = run_config.evaluate(jsonnet)
     reads_pieces = any("pieces_from" in section for section in sections(params))
     if settings.get("encoder") and not (reads_pieces or encoder_names(params)):
         raise AstralError("This network has no encoder, so leave the setting `encoder` out.")
-    if config == recipe.DEFAULT_CONFIG and not start and suits_small_config(params, settings):
-        log.info(NOTICE)
-        return choose_recipe(SMALL_CONFIG, inputs, start, settings)
+    is_default = config == run_config.DEFAULT_CONFIG and not start
+    if is_default and config_choice.suits_small_config(params, settings):
+        log.info(config_choice.NOTICE)
+        return choose_config(config_choice.SMALL_CONFIG, inputs, start, settings)
     return jsonnet, params
 
 

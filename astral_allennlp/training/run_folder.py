@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from astral_allennlp.archive.config import CONFIG_NAME
 
 #: `astral train` writes these before AllenNLP starts: the config, and any records from memory.
-RECIPE_NAME, RECORDS_NAME = "train.jsonnet", "records"
+JSONNET_NAME, RECORDS_NAME = "train.jsonnet", "records"
 #: Runs of the first release have no such file, and count as version 1.
 _VERSION_NAME, _VERSION = "run_version.txt", 2
 #: What else a run writes before its first checkpoint.
@@ -30,13 +30,13 @@ def is_run(folder: Path) -> bool:
         )
     # It may have been stopped before the config was written, or while it was.
     temporary = [*folder.glob(f".{CONFIG_NAME}.part"), *folder.glob(f".*.part/{CONFIG_NAME}")]
-    return bool(temporary) or ((folder / RECIPE_NAME).is_file() and not outputs(folder))
+    return bool(temporary) or ((folder / JSONNET_NAME).is_file() and not outputs(folder))
 
 
 def outputs(folder: Path) -> list[Path]:
     """Everything in the folder but what `astral train` put there for AllenNLP to read."""
-    has_recipe = (folder / RECIPE_NAME).is_file()
-    inputs = (RECIPE_NAME, RECORDS_NAME) if has_recipe else ()
+    has_jsonnet = (folder / JSONNET_NAME).is_file()
+    inputs = (JSONNET_NAME, RECORDS_NAME) if has_jsonnet else ()
     return [path for path in folder.glob("*") if path.name not in inputs]
 
 

@@ -1,42 +1,47 @@
-"""The tables of scores that end a run."""
+"""The tables of scores that end a run, in plain text that reads the same in a log."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-from rich import box
-from rich.table import Column, Table
-from rich.text import Text
+from allennlp.models import Model
+from rich.cells import cell_len
 
 from astral_allennlp.analysis.scoring.counts import INNER, OUTER
 from astral_allennlp.corpus.schemes import GROUPS
-from astral_allennlp.plugin.taggers.metric import MEASURES, interval_of
-from astral_allennlp.training.run_manifest import scored_splits
+from astral_allennlp.plugin.taggers.base import ChainTagger
+from astral_allennlp.plugin.taggers.metric import MEASURES, Measurement, SpanScores
 
-_HEADINGS = ("precision", "recall", "F1")
 _SUMMARY_ROWS = (*GROUPS.values(), OUTER, INNER, "overall", "per-word", "unseen")
 
 
-def score_tables(metrics: Mapping[str, Any]) -> Iterator[Table]:
-    """One for each split that was scored: a row for each type, then the rows that sum them up."""
-    for split, prefix in scored_splits(metrics).items():
-        name = split.replace("_", "-")
-        table = Table(Column(name, overflow="fold"), box=box.SIMPLE_HEAD, pad_edge=False)
-        for heading in _HEADINGS:
-            table.add_column(heading, justify="right")
-        recall = f"{prefix}recall-"
-        found = {key.removeprefix(recall) for key in metrics if key.startswith(recall)}
-        summaries = [row for row in _SUMMARY_ROWS if row in found]
-        for row in [*sorted(found.difference(summaries)), *summaries]:
-            cells = (describe_score(metrics, f"{measure}-{row}", prefix) for measure in MEASURES)
-            table.add_row(Text(row), *cells, style="bold" if row == "overall" else None)
-        yield table
+def scores_of(model: Model, metrics: Mapping[str, float], prefix: str = "") -> SpanScores | None:
+    """The scores of the model's latest pass over some data, which gave these metrics.
+
+    A stock tagger keeps none of its own, so its overall ones are looked up among the metrics.
+    """
+    if isinstance(model, ChainTagger):
+        return model.f1.latest
+    keys = [f"{prefix}{measure}-overall" for measure in MEASURES]
+    if not metrics.keys() >= set(keys):
+        return None
+    return SpanScores(*({"overall": Measurement(metrics[key])} for key in keys))
 
 
-def describe_score(metrics: Mapping[str, Any], key: str, prefix: str) -> str:
-    """Such as `81.25 (74.0-86.9)`, with the 95% interval. Empty if there is no score."""
-    if prefix + key not in metrics:
-        return ""
-    score = f"{100 * metrics[prefix + key]:.2f}"
-    if interval := interval_of(metrics, key, prefix):
-        return f"{score} ({100 * interval[0]:.1f}-{100 * interval[1]:.1f})"
-    return score
+def score_table(split: str, scores: SpanScores) -> str:
+    """A row for each type, then the rows that sum them up."""
+    summaries = [row for row in _SUMMARY_ROWS if row in scores.recall]
+    columns = scores.precision, scores.recall, scores.f1
+    rows = [
+        (row, *(str(column.get(row, "")) for column in columns))
+        for row in [*sorted(scores.recall.keys() - summaries), *summaries]
+    ]
+    return aligned([(split.replace("_", "-"), "precision", "recall", "F1"), *rows])
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Lines whose first column is set to the left, and whose others are set to the right."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for name, *cells in rows:
+        padding = " " * (widths[0] - cell_len(name))  # a Chinese character takes two cells
+        lines.append("  ".join([name + padding, *map(str.rjust, cells, widths[1:])]).rstrip())
+    return "\n".join(lines)

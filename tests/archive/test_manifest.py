@@ -54,6 +54,14 @@ def repack(target, manifest):
     return target
 
 
+@pytest.mark.parametrize(("splits", "hold_out"), [(["train"], "none"), (["train", "dev"], None)])
+def test_a_manifest_that_does_not_say_what_was_held_out_shows_it_by_its_data(splits, hold_out):
+    stored = MANIFEST.to_dict()
+    del stored["hold_out"]
+    stored["data"] = dict.fromkeys(splits, stored["data"]["train"])
+    assert Manifest.from_dict(stored).hold_out == hold_out
+
+
 def test_a_manifest_is_stored_whole_and_info_shows_it(tmp_path):
     archive = repack(tmp_path / "model.tar.gz", MANIFEST)
     assert stored_manifest(archive) == MANIFEST

@@ -14,10 +14,12 @@ from allennlp.training import Checkpointer
 
 import astral_allennlp
 from astral_allennlp.archive.manifest import read_manifest
+from astral_allennlp.corpus import datasets
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.data.reader import NerReader
-from astral_allennlp.training import recipe
+from astral_allennlp.training import run_config
+from astral_allennlp.training.small_data import config_choice
 from tests import ROOT, run_astral
 
 TINY = ROOT / "fixtures/tiny.jsonnet"
@@ -107,6 +109,21 @@ def test_the_jsonnet_keeps_what_variables_had_set(astral, monkeypatch):
     assert (config["random_seed"], config["dataset_reader"]["language"]) == (7, "es")
 
 
+@pytest.mark.parametrize("command", ["astral", "allennlp"])
+def test_a_small_file_is_parsed_once(command, astral, train, monkeypatch):
+    parsed, parse = [], datasets.read_corpus
+    monkeypatch.setattr(datasets, "read_corpus", lambda *a: parsed.append(a[0].name) or parse(*a))
+    if command == "astral":  # with the default config, it also looks whether `small` suits the data
+        monkeypatch.setattr(run_config, "DEFAULT_CONFIG", str(TINY))
+        monkeypatch.setattr(config_choice, "encoder_names", lambda _: ["FacebookAI/roberta-base"])
+        monkeypatch.setattr(config_choice, "is_small", lambda _: False)
+        assert astral("data.jsonl", "--set=folds=0").exit_code == 0
+    else:
+        brief = {"trainer.folds": 0, "data_loader.batch_sampler.min_batches": 0}
+        train(overrides=brief, ASTRAL_DATA="data.jsonl")
+    assert parsed == ["data.jsonl"]
+
+
 def test_a_refusals_advice_works_in_the_same_folder(astral):
     Path("old.conll").write_bytes("José B-PER\n\nAna B-PER\n".encode("cp1252"))
     with pytest.raises(AstralError, match="--encoding cp1252"):
@@ -153,7 +170,7 @@ def test_a_folder_that_is_no_run_is_never_touched(astral, flag):
 def test_every_reading_option_is_a_setting_that_reaches_the_reader():
     options = {field.name: f"my {field.name}" for field in fields(ReadOptions)}
     del options["unreviewed"]  # which training never reads
-    config = recipe.evaluate(recipe.compose_recipe("lite", "data", None, options))
+    config = run_config.evaluate(run_config.compose_config("lite", "data", None, options))
     reader = NerReader(**{name: config["dataset_reader"][name] for name in options})
     assert reader.options == ReadOptions(**options)
 

@@ -41,6 +41,7 @@ def test_the_console_shows_progress_and_scores_and_the_log_has_the_rest(train, c
     assert re.search(r"\[red]DRUG +0.00 \(0.0-100.0\) +0.00 \(0.0-79.3\) +0.00 \(", console)
     assert "sample" not in console
     assert len(console.splitlines()) < 40
+    assert console.isascii() and not re.search(r"\r|\x1b| $", console, re.MULTILINE)
     assert "model.encoder.hidden_size = 24" in (run / "out.log").read_text()
 
 

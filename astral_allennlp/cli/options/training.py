@@ -1,13 +1,17 @@
-"""The arguments that the commands which train have in common."""
+"""The arguments that the commands which train have in common, and how those commands stop."""
 
-from collections.abc import Iterable
+import signal
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
+from astral_allennlp.messages import log
 
 Data = Annotated[
     list[str],
@@ -17,6 +21,11 @@ Data = Annotated[
         "PATH=PER,LOC says that it labels only those types.",
     ),
 ]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="RUN", help="The folder for the run.")
+]
+Recover = Annotated[bool, typer.Option("--recover", help="Go on with the stopped run in RUN.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an earlier run in RUN.")]
 Config = Annotated[
     str, typer.Option(metavar="NAME_OR_FILE", help="Such as conll, wnut, lite or a Jsonnet file.")
 ]
@@ -32,7 +41,7 @@ Assignments = Annotated[
 
 def settings_from(options: ReadOptions, assignments: Iterable[str] | None) -> dict[str, Any]:
     """The config's settings that the reading options and `--set` give."""
-    from astral_allennlp.training.recipe import parse_value
+    from astral_allennlp.training.run_config import parse_value
 
     settings = {name: value for name, value in asdict(options).items() if value is not None}
     for assignment in assignments or ():
@@ -41,3 +50,20 @@ def settings_from(options: ReadOptions, assignments: Iterable[str] | None) -> di
             raise AstralError(f"--set takes KEY=VALUE, such as epochs=3, not {assignment}")
         settings[name.strip()] = parse_value(value.strip())
     return settings
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """SIGTERM then stops a run as Ctrl-C does, with an archive of its best epoch so far."""
+
+    def interrupt(number: int, _frame: object) -> None:
+        raise KeyboardInterrupt(number)
+
+    handler = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        log.info("Stopped. To go on, give the same command with --recover.")
+        raise typer.Exit(128 + (stop.args[0] if stop.args else signal.SIGINT)) from None
+    finally:
+        signal.signal(signal.SIGTERM, handler)

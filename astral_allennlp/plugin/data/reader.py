@@ -7,8 +7,9 @@ from allennlp.data import DatasetReader, Instance, TokenIndexer, Vocabulary
 from allennlp.data.fields import MetadataField, TextField
 from allennlp.data.token_indexers import SingleIdTokenIndexer
 
+from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.datasets import HOLD_OUT_METHODS, read_dataset
-from astral_allennlp.corpus.reading import ReadOptions
+from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.schemes import scheme_named
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
@@ -81,7 +82,7 @@ class NerReader(DatasetReader):
             yield instance
 
     def _warn_of_deeper_entities(self, path: str, documents: Sequence[Document]) -> None:
-        nesting = (layers(each) for d in documents for each in d.sentences if each.nested)
+        nesting = (layers(each) for each in sentences_in(documents) if each.nested)
         deeper = [own[self.depth :] for own in nesting]
         if not (count := sum(len(layer) for own in deeper for layer in own)):
             return

@@ -1,6 +1,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from typing import Dict, Optional
 
 from allennlp.training.metrics import Metric
@@ -18,26 +18,50 @@ from astral_allennlp.corpus.schemes import GROUPS, OUTSIDE, encode
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.text.document import Sentence, Span, outermost_like
 
-#: A score's key is one of these, a hyphen, and its row of the table, as in `recall-PER`.
+#: A metric's key is one of these, a hyphen, and its row of the table, as in `recall-PER`.
 MEASURES = ("precision", "recall", "f1-measure")
-_INTERVAL_ENDS = ("interval-low-", "interval-high-")
 
 
-def interval_of(metrics: Mapping[str, float], key: str, prefix: str = "") -> Optional[Interval]:
-    """The 95% interval of the score `prefix + key`, if the metrics have one."""
-    low, high = (metrics.get(prefix + end + key) for end in _INTERVAL_ENDS)
-    return None if low is None or high is None else (low, high)
+@dataclass(frozen=True)
+class Measurement:
+    """A precision, a recall or an F1, from 0 to 1, and its 95% interval.
+
+    >>> print(Measurement(0.8125, (0.74, 0.869)))
+    81.25 (74.0-86.9)
+    """
+
+    value: float
+    interval: Optional[Interval] = None
+
+    def __str__(self) -> str:
+        ends = "-".join(f"{100 * end:.1f}" for end in self.interval or ())
+        return f"{100 * self.value:.2f}" + f" ({ends})" * bool(ends)
+
+    def widened(self, factor: float) -> "Measurement":
+        """With the ends of its interval `factor` times as far from its value."""
+        if not self.interval or factor == 1:
+            return self
+        low, high = (self.value + factor * (end - self.value) for end in self.interval)
+        return Measurement(self.value, (max(low, 0.0), min(high, 1.0)))
 
 
-def widened(metrics: Mapping[str, float], factor: float) -> dict[str, float]:
-    """The metrics, with the ends of each interval `factor` times as far from its score."""
-    ends = {
-        end + key: min(max(score + factor * (metrics[end + key] - score), 0.0), 1.0)
-        for key, score in metrics.items()
-        for end in _INTERVAL_ENDS
-        if end + key in metrics
-    }
-    return {**metrics, **ends}
+@dataclass(frozen=True)
+class SpanScores:
+    """Each measure by row of the score table: a type, `overall`, `per-word` and so on."""
+
+    precision: Mapping[str, Measurement]
+    recall: Mapping[str, Measurement]
+    f1: Mapping[str, Measurement]
+
+    def to_metrics(self) -> dict[str, float]:
+        """As AllenNLP wants them: numbers, under keys such as `interval-low-recall-PER`."""
+        metrics = {}
+        for measure, rows in zip(MEASURES, (self.precision, self.recall, self.f1), strict=True):
+            for row, each in rows.items():
+                metrics[key := f"{measure}-{row}"] = each.value
+                if each.interval:
+                    metrics[f"interval-low-{key}"], metrics[f"interval-high-{key}"] = each.interval
+        return metrics
 
 
 @Metric.register("astral_span_f1")
@@ -52,6 +76,8 @@ class SpanF1(Metric):
     def __init__(self, nested: bool = False) -> None:
         self._nested = nested
         self._seen: set[str] = set()
+        #: The scores of the last whole pass over some data, which AllenNLP's trainer drops.
+        self.latest: Optional[SpanScores] = None
         self.reset()
 
     def reset(self) -> None:
@@ -107,26 +133,40 @@ class SpanF1(Metric):
         return dict(counted)
 
     def get_metric(self, reset: bool = False) -> Dict[str, float]:
-        """With `reset`, the scores are those of all the workers of a distributed run together."""
-        shares, units, metrics = [self._rows], [], {}
-        if reset:
-            shares = from_every_worker(self._rows)
-            self._seen = set().union(*from_every_worker(self._seen))
-            units = resampling_units(sum(from_every_worker(self._sentences), []))
-            self.reset()
-        for row in sorted({"overall", "per-word"}.union(*shares)):
-            counts = sum((share.get(row, Counts()) for share in shares), Counts())
-            scores = zip(MEASURES, (counts.precision, counts.recall, counts.f1), strict=True)
-            own = {name: score for name, score in scores if row != "unseen" or name == "recall"}
-            if units:
-                intervals = score_intervals([unit.get(row, Counts()) for unit in units])
-                for name, interval in zip(MEASURES, astuple(intervals), strict=True):
-                    if name in own:
-                        own.update(
-                            zip((end + name for end in _INTERVAL_ENDS), interval, strict=True)
-                        )
-            metrics.update({f"{name}-{row}": value for name, value in own.items()})
-        return metrics
+        return (self.finish() if reset else _scores([self._rows], [])).to_metrics()
+
+    def finish(self, widening: float = 1) -> SpanScores:
+        """Ends a pass, and gives the scores of all the workers of a distributed run together.
+
+        The intervals are made `widening` times as wide.
+        """
+        shares = from_every_worker(self._rows)
+        self._seen = set().union(*from_every_worker(self._seen))
+        units = resampling_units(sum(from_every_worker(self._sentences), []))
+        self.reset()
+        self.latest = _scores(shares, units, widening)
+        return self.latest
+
+
+def _scores(
+    shares: Sequence[Mapping[str, Counts]],
+    units: Sequence[Mapping[str, Counts]],
+    widening: float = 1,
+) -> SpanScores:
+    """From each worker's counts by row. The intervals resample `units`, if there are any."""
+    precision: dict[str, Measurement] = {}
+    recall: dict[str, Measurement] = {}
+    f1: dict[str, Measurement] = {}
+    for row in sorted({"overall", "per-word"}.union(*shares)):
+        counts = sum((share.get(row, Counts()) for share in shares), Counts())
+        own = [unit.get(row, Counts()) for unit in units]
+        intervals = astuple(score_intervals(own)) if own else (None, None, None)
+        measured = map(Measurement, (counts.precision, counts.recall, counts.f1), intervals)
+        precision[row], recall[row], f1[row] = (each.widened(widening) for each in measured)
+    # Only gold entities are sorted into seen and unseen, so that row has just a recall.
+    precision.pop("unseen", None)
+    f1.pop("unseen", None)
+    return SpanScores(precision, recall, f1)
 
 
 def _word_tags(spans: Iterable[Span], words: Sequence[str]) -> list[tuple[int, str]]:

@@ -10,7 +10,7 @@ from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.corpus.datasets import peek_at_dataset
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.text.sentences.function_words import CLAUSE_WORDS, CONNECTIVES
-from astral_allennlp.training.small_data.schedule import is_small, read_options
+from astral_allennlp.training.plan import is_small, read_options
 
 SMALL_CONFIG = "small"
 NOTICE = (
@@ -38,7 +38,7 @@ def suits_small_config(params: Mapping[str, Any], settings: Mapping[str, Any]) -
         return False
     options = read_options(params["dataset_reader"])
     corpus = peek_at_dataset(params["train_data_path"], options, hold_out="none")
-    if corpus.tokeniser.language != "en" or not is_small(corpus.documents):
+    if corpus.tokeniser.language != "en" or not is_small(corpus):
         return False
     words = [word.lower() for document in corpus.documents for word in document.words]
     return sum(word in _ENGLISH_WORDS for word in words) >= _MIN_ENGLISH_SHARE * len(words)

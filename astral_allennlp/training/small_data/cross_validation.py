@@ -14,7 +14,7 @@ from astral_allennlp.analysis.scoring.counts import MIN_UNITS
 from astral_allennlp.messages import log
 from astral_allennlp.plugin.data.batches import tensor_batches
 from astral_allennlp.plugin.taggers.base import ChainTagger
-from astral_allennlp.plugin.taggers.metric import SpanF1, widened
+from astral_allennlp.plugin.taggers.metric import SpanF1, SpanScores
 from astral_allennlp.text.document import Sentence, Span
 from astral_allennlp.training.small_data.learner import Learner
 
@@ -28,7 +28,7 @@ class Example:
     """A sentence to train on or to be scored on."""
 
     instance: Instance
-    #: The user's own labels. A run that starts from an earlier model adds others to the instance.
+    #: The user's own labels. The instance may also have some from the run's start model.
     gold: Sentence
 
     @classmethod
@@ -42,15 +42,16 @@ class Example:
 
 @dataclass(frozen=True)
 class CrossValidated:
-    #: As a model gives them, over all the held-out sentences together.
-    metrics: dict[str, float]
+    #: Over all the held-out sentences together.
+    scores: SpanScores
+    loss: float
     gold: list[Sentence]
-    #: In each gold sentence, by the model that was not trained on it.
+    #: The entities found in each gold sentence, by the model that was not trained on it.
     found: list[tuple[Span, ...]]
 
 
 def cross_validate(
-    learner: Learner, untrained: ChainTagger, examples: Sequence[Example], folds: int, enough: int
+    learner: Learner, untrained: ChainTagger, examples: Sequence[Example], enough: int
 ) -> CrossValidated | None:
     """Stops after the fold that brings the held-out entities to `enough`, to save time.
 
@@ -59,7 +60,7 @@ def cross_validate(
     metric, losses = SpanF1(nested=untrained.depth > 1), []
     gold: list[Sentence] = []
     found: list[tuple[Span, ...]] = []
-    parts = list(hold_out_in_turn(examples, folds, learner.seed))
+    parts = list(hold_out_in_turn(examples, learner.plan.folds, learner.seed))
     for number, (training, held_out) in enumerate(parts, 1):
         began = time.monotonic()
         model = learner.fit(untrained, [each.instance for each in training], f"fold {number}")
@@ -80,11 +81,7 @@ def cross_validate(
         )
         if entities >= enough:
             break
-    if not parts:
-        return None
-    return CrossValidated(
-        {**widened(metric.get_metric(reset=True), _WIDENING), "loss": fmean(losses)}, gold, found
-    )
+    return CrossValidated(metric.finish(_WIDENING), fmean(losses), gold, found) if parts else None
 
 
 def hold_out_in_turn(

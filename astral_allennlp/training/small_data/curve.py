@@ -14,20 +14,21 @@ from more_itertools import flatten
 from astral_allennlp.analysis.learning_curve import Trial, Trials
 from astral_allennlp.analysis.scoring.counts import Counts, judgeable
 from astral_allennlp.archive.location import find_model
+from astral_allennlp.corpus.datasets import parsing_each_file_once
 from astral_allennlp.encoders.precision import flushing_subnormals
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 from astral_allennlp.messages import progress
 from astral_allennlp.text.document import Span
 from astral_allennlp.training.inputs import Data, TrainingData
-from astral_allennlp.training.launch import allennlp_in_process, choose_recipe
+from astral_allennlp.training.launch import allennlp_in_process, choose_config
+from astral_allennlp.training.plan import DEFAULT_FOLDS, ENOUGH_ENTITIES
 from astral_allennlp.training.run import Run
 from astral_allennlp.training.small_data.cross_validation import (
     Example,
     hold_out_in_turn,
     independent_groups,
 )
-from astral_allennlp.training.small_data.schedule import DEFAULT_FOLDS, ENOUGH_ENTITIES
 
 #: The shares of the training data that a model is trained on.
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
@@ -41,14 +42,15 @@ _Split = tuple[list[Example], list[Example]]
 def run_trials(
     data: Data, config: AnyPath, start: AnyPath | None, settings: Mapping[str, Any]
 ) -> Trials:
-    """Every model has the recipe that `astral train` would use for the whole of the data."""
+    """Every model has the config that `astral train` would use for the whole of the data."""
     with (
         TemporaryDirectory(prefix="astral-") as folder,
         allennlp_in_process(),
         flushing_subnormals(),
+        parsing_each_file_once(),
     ):
         inputs = TrainingData.gather(data, None, None, Path(folder))
-        _, evaluated = choose_recipe(config, inputs, find_model(start) if start else None, settings)
+        _, evaluated = choose_config(config, inputs, find_model(start) if start else None, settings)
         params = Params({**evaluated, "test_data_path": None})
         prepare_environment(params)
         params.pop("include_in_archive", None)  # as `allennlp train` does, before it builds a run

@@ -5,10 +5,8 @@ copies share the frozen encoder and its cached features, so each costs only its 
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -24,34 +22,36 @@ from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 from astral_allennlp.plugin.taggers.base import ChainTagger
 from astral_allennlp.text.document import Span
+from astral_allennlp.training.plan import Plan
 from astral_allennlp.training.random_state import keeping_random_state
-from astral_allennlp.training.small_data.self_training import SelfTraining, WeightAverage
+from astral_allennlp.training.small_data.self_training import WeightAverage
 from astral_allennlp.training.small_data.warm_start import WarmStart
 
 
-@dataclass(frozen=True)
 class Learner:
-    reader: NerReader
-    #: The `data_loader` and `trainer` sections of the run's config.
-    loader_config: Mapping[str, Any]
-    trainer_config: Mapping[str, Any]
-    seed: int
-    warm_start: WarmStart | None = None
-    self_training: SelfTraining | None = None
+    """Trains models as the run's plan and its config's `data_loader` and `trainer` sections say."""
+
+    def __init__(self, reader: NerReader, plan: Plan, config: Params, seed: int) -> None:
+        self.reader, self.plan, self.seed = reader, plan, seed
+        self._loader = {**config.params["data_loader"], "quiet": True}
+        unwanted: dict[str, Any] = {"callbacks": [], "checkpointer": None, "patience": None}
+        self._trainer = {**config.params["trainer"], **unwanted}
+        start = plan.start
+        self._warm_start = WarmStart(start) if start and not start.keeps_types else None
 
     def prepare(self, model: ChainTagger, instances: Sequence[Instance]) -> MovingAverage | None:
-        """All that comes before the training proper on `instances`.
+        """Gives the model its warm start and its guessed text, before it trains on `instances`.
 
         If the result is not None, it is the average of the weights that the trainer should keep.
         """
-        if self.warm_start:
-            self.warm_start.apply(model, instances)
-        if not self.self_training:
+        if self._warm_start:
+            self._warm_start.apply(model, instances)
+        if not (self_training := self.plan.self_training):
             return None
-        teaches_itself = not self.self_training.teacher
+        teaches_itself = not self_training.teacher
         if teaches_itself:
             self._train(model, instances, "first model")
-        model.extra_text = [*model.extra_text, self.self_training.guess(model, self.reader)]
+        model.extra_text = [*model.extra_text, self_training.guess(model, self.reader)]
         return WeightAverage(model) if teaches_itself else None
 
     def fit(self, untrained: ChainTagger, instances: Sequence[Instance], name: str) -> ChainTagger:
@@ -73,22 +73,19 @@ class Learner:
         average: MovingAverage | None = None,
     ) -> None:
         """The run's own schedule, with no validation, checkpoints or callbacks."""
-        loader = {**self.loader_config, "quiet": True}
-        trainer: dict[str, Any] = {
-            **self.trainer_config,
-            "callbacks": [],
-            "checkpointer": None,
-            "patience": None,
-        }
-        with self._seeded(name), TemporaryDirectory(prefix="astral-") as folder:
+        # The draws depend on nothing before them, so that a recovered run repeats them.
+        with keeping_random_state(), TemporaryDirectory(prefix="astral-") as folder:
+            seed = random.Random(f"{self.seed} {name}").getrandbits(32)
+            for set_seed in (random.seed, numpy.random.seed, torch.manual_seed):
+                set_seed(seed)
             batches = DataLoader.from_params(
-                Params(deepcopy(loader)),
+                Params(deepcopy(self._loader)),
                 reader=_GivenInstances(instances, self.reader),
                 data_path="",
             )
             batches.index_with(model.vocab)
             built = Trainer.from_params(
-                Params(deepcopy(trainer)),
+                Params(deepcopy(self._trainer)),
                 model=model,
                 data_loader=batches,
                 serialization_dir=folder,
@@ -96,18 +93,9 @@ class Learner:
             built.keep_average(average)
             built.train()
 
-    @contextmanager
-    def _seeded(self, name: str) -> Iterator[None]:
-        """Draws that depend on nothing before them, so that a recovered run repeats them."""
-        seed = random.Random(f"{self.seed} {name}").getrandbits(32)
-        with keeping_random_state():
-            for set_seed in (random.seed, numpy.random.seed, torch.manual_seed):
-                set_seed(seed)
-            yield
-
 
 def copy_model(model: ChainTagger) -> ChainTagger:
-    """A copy of all that training changes."""
+    """A copy of all that training changes. It shares the frozen encoder and the vocabulary."""
     encoders = [each.encoder for each in model.modules() if isinstance(each, DocumentEmbedder)]
     shared = [model.vocab, *model.extra_text, *encoders]
     return deepcopy(model, {id(each): each for each in shared})

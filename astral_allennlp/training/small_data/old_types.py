@@ -31,7 +31,7 @@ from astral_allennlp.plugin.taggers.margin import MarginTagger
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.text.document import Sentence
-from astral_allennlp.training.recipe import STARTER_FOLDER
+from astral_allennlp.training.run_config import STARTER_FOLDER
 
 #: How probable an entity, or a word's being outside every entity, must be to become a label.
 CONFIDENCE = 0.9

@@ -15,6 +15,7 @@ from allennlp.data import Instance
 from allennlp.training.moving_average import MovingAverage
 from more_itertools import split_into
 
+from astral_allennlp.corpus.counting import count_types, sentences_in
 from astral_allennlp.corpus.overlap import find_overlap
 from astral_allennlp.errors import AstralError
 from astral_allennlp.loading import load
@@ -71,7 +72,7 @@ class SelfTraining(FromParams):
             )
         options = TextOptions(self.text_column, self.encoding, self.format)
         pool = sample_pool(self.unlabelled_data_path, tokeniser, self.max_words, options)
-        sentences = [sentence for document in pool.documents for sentence in document.sentences]
+        sentences = sentences_in(pool.documents)
         lengths = [len(document.sentences) for document in pool.documents]
         overlaps = list(split_into(find_overlap(sentences, labelled), lengths))
         # A document that has any new sentence is kept whole, as that sentence's context.
@@ -93,15 +94,9 @@ class SelfTraining(FromParams):
             )
         words = sum(len(instance["tokens"]) for instance in self._instances)
         sampled = f", sampled from {pool.words_seen:,}; the setting unlabelled_words takes more"
-        log.info(
-            f"unlabelled: {len(self._instances):,} sentences, {words:,} words"
-            + sampled * pool.is_sampled
-            + (
-                ". The teacher tags them."
-                if self.teacher
-                else ". A first model is trained to tag them."
-            )
-        )
+        tagger = "The teacher tags them" if self.teacher else "A first model is trained to tag them"
+        counts = f"{len(self._instances):,} sentences, {words:,} words{sampled * pool.is_sampled}"
+        log.info(f"unlabelled: {counts}. {tagger}.")
         if self.teacher:
             answers = _teachers_answers(self.teacher, documents, labelled)
             self._taught = list(compress(answers, is_new))
@@ -126,18 +121,19 @@ class SelfTraining(FromParams):
 def _teachers_answers(
     model: str, text: Sequence[Document], labelled: Sequence[Document]
 ) -> list[Sentence]:
-    """A teacher that lacked a type would teach that the text has none of it."""
+    """The teacher's entities, of the types that the labelled data has too.
+
+    Each sentence says which those are, or it would teach that the text has none of the others.
+    """
     teacher = load(model)
-    types = {span.label for d in labelled for s in d.sentences for span in s.all_spans}
-    known = frozenset(types.intersection(teacher.labels))
+    known = frozenset(count_types(labelled)).intersection(teacher.labels)
     if not known:
         raise AstralError(
             f"The teacher {model} knows {', '.join(teacher.labels)}, and the data has none of them."
         )
     return [
         Sentence(each.words, tuple(s for s in each.spans if s.label in known), known_types=known)
-        for document in TeacherLabels(teacher, "auto").label(text)
-        for each in document.sentences
+        for each in sentences_in(TeacherLabels(teacher, "auto").label(text))
     ]
 
 

@@ -1,13 +1,11 @@
-"""Starts a network from an earlier model's weights, while it learns only the data's own types.
+"""Gives a network the weights of its start model, when it is to learn only the data's own types.
 
-`start` is for adding to a model, which keeps its types. A warm start only borrows what the earlier
-model knows of names in general, which a hundred sentences cannot teach.
+That borrows what the start model knows of names in general, which a hundred sentences cannot teach.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
@@ -17,8 +15,6 @@ from allennlp.models.archival import extracted_archive, get_weights_path
 from allennlp.nn.util import read_state_dict
 from torch import Tensor
 
-from astral_allennlp.archive.location import find_model, shipped_models
-from astral_allennlp.archive.manifest import Manifest, read_manifest
 from astral_allennlp.core.chain import Chain, Transitions
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.errors import AstralError
@@ -26,8 +22,9 @@ from astral_allennlp.plugin.data.batches import tensor_batches
 from astral_allennlp.plugin.taggers.base import ChainTagger
 from astral_allennlp.plugin.taggers.tags import TagSet
 from astral_allennlp.plugin.workers import from_every_worker
+from astral_allennlp.training.plan import StartModel
 
-#: The weights that score tags. They belong to the earlier model's types, so are not copied whole.
+#: The weights that score tags. They belong to the start model's types, so are not copied whole.
 _TAG_WEIGHTS = ("emissions.weight", "emissions.bias", "start_scores", "pairs_scores", "end_scores")
 
 
@@ -35,25 +32,17 @@ def _scores_tags(name: str) -> bool:
     return name in _TAG_WEIGHTS or name.startswith("inner_emissions.")
 
 
-@dataclass(frozen=True)
 class WarmStart:
-    name: str
-    weights: dict[str, Tensor]
-    #: The earlier model's tags, in the order of its emissions.
-    tags: list[str]
-    manifest: Manifest
-
-    @classmethod
-    def open(cls, model: str) -> "WarmStart":
-        path = shipped_models().get(model) or find_model(model)  # a folder of data may be called en
-        manifest = read_manifest(path)
+    def __init__(self, start: StartModel) -> None:
+        self.name, path = start.name, start.path
         with nullcontext(path) if path.is_dir() else extracted_archive(path) as folder:
-            tags = Path(folder, "vocabulary/labels.txt").read_text(encoding="utf-8").splitlines()
-            return cls(model, read_state_dict(get_weights_path(folder)), tags, manifest)
+            self.weights = read_state_dict(get_weights_path(folder))
+            #: The start model's tags, in the order of its emissions.
+            self.tags = Path(folder, "vocabulary/labels.txt").read_text("utf-8").splitlines()
 
     @torch.no_grad()
     def apply(self, model: ChainTagger, instances: Sequence[Instance]) -> None:
-        """Copies the weights. Each type's tags begin as those of the earlier type most like it."""
+        """Copies the weights. A type's tags begin as those of the start model's nearest type."""
         self._copy_shared_weights(model)
         likeness = self._nearest_types(model, instances)
         for row, tag in enumerate(model.tags.names):
@@ -80,7 +69,7 @@ class WarmStart:
         model.load_state_dict(shared, strict=False)
 
     def _nearest_types(self, model: ChainTagger, instances: Sequence[Instance]) -> dict[str, str]:
-        """For each type, the earlier one that covers most of its entities, if any does."""
+        """For each type, the start model's type that covers most of its entities, if any does."""
         votes: Counter[tuple[str, str]] = Counter()
         for members, batch in tensor_batches(instances, model.eval()):
             lengths = torch.tensor([len(each["tokens"]) for each in members])
@@ -96,7 +85,7 @@ class WarmStart:
         return {label: earlier for label, earlier in winners.items() if earlier}
 
     def _chain(self, encoded: Tensor, lengths: Tensor) -> Chain:
-        """The earlier model's scores for its own tags."""
+        """The start model's scores for its own tags."""
         weight, bias, *moves = (self.weights[name].float() for name in _TAG_WEIGHTS)
         pairs = zip(moves, TagSet(tuple(self.tags)).legal_moves(), strict=True)
         transitions = Transitions(*(scores.masked_fill(~legal, -inf) for scores, legal in pairs))

@@ -5,13 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from more_itertools import flatten
+
 from astral_allennlp.archive.config import CONFIG_NAME, encoder_names, parse_config
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.reading import read_members
+from astral_allennlp.corpus.counting import count_types, count_words, sentences_in
 from astral_allennlp.corpus.datasets import join_datasets, parse_datasets, read_dataset
-from astral_allennlp.corpus.formats import tokens
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.overlap import without_overlap
+from astral_allennlp.corpus.reading import Corpus
 from astral_allennlp.corpus.splits import hold_out_by_content
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
@@ -21,10 +24,10 @@ from astral_allennlp.sources.folders import find_files
 from astral_allennlp.sources.texts import TextOptions
 from astral_allennlp.tagging.unlabelled.pool import Pool, sample_pool
 from astral_allennlp.text.document import Document, Sentence
-from astral_allennlp.training import recipe
+from astral_allennlp.training import run_config
 from astral_allennlp.training.launch import check_output, train_archive
-from astral_allennlp.training.student.report import F1, StudentReport, words_a_second
-from astral_allennlp.training.student.teacher_labels import TeacherLabels, count_words, label
+from astral_allennlp.training.student.report import StudentReport, f1_of, words_a_second
+from astral_allennlp.training.student.teacher_labels import TeacherLabels, label
 
 _CONFIG = "fast"
 #: This share of the text is held out, up to about this many words.
@@ -62,13 +65,11 @@ def distill(
     check_output(output.resolve(), recover, force)
     refuse_to_overwrite(output, [model, *files, *(dataset.path for dataset in datasets)])
     refuse_to_overwrite(output, texts, or_inside=True)
-    config = recipe.evaluate(recipe.compose_recipe(_CONFIG, "", None, settings or {}))
+    config = run_config.evaluate(run_config.compose_config(_CONFIG, "", None, settings or {}))
     _check_config(config)
     tagger = load(model, device=device, precision=precision)
     gold = _read_gold(join_datasets(datasets), tagger) if datasets else {}
-    gold_sentences = (
-        s for split in gold.values() for document in split for s in document.sentences
-    )
+    gold_sentences = sentences_in(flatten(gold.values()))
     if tagger.backend.is_nested or any(sentence.nested for sentence in gold_sentences):
         log.info("A student is flat, so only the outermost entities are learned and scored.")
 
@@ -80,10 +81,10 @@ def distill(
     scored = next((split for split in ("test", "dev") if split in gold), None)
     wanted = {"text": unlabelled} | {s: gold[s] for s in gold if s == scored or s in partial}
     labels, teacher_rate = TeacherLabels(tagger, precision), words_a_second(tagger, pool.documents)
-    log.info(_tagging_time([d for each in wanted.values() for d in each], labels, teacher_rate))
+    log.info(_tagging_time(list(flatten(wanted.values())), labels, teacher_rate))
     log.info(_training_time(unlabelled, gold.get("train", ()), config["trainer"]["num_epochs"]))
     answers = {name: labels.label(documents) for name, documents in wanted.items()}
-    if not _types_in(answers["text"]):
+    if not count_types(answers["text"]):
         raise AstralError(f"{teacher} finds no entity in this text, so it has nothing to teach.")
 
     share = min(_HELD_OUT_SHARE, _HELD_OUT_WORDS / count_words(unlabelled))
@@ -96,15 +97,15 @@ def distill(
         )
     splits = gold | {split: list(map(_completed, gold[split], answers[split])) for split in partial}
     splits["train"] = [*splits.get("train", ()), *taught]
-    if absent := sorted(set(tagger.labels) - _types_in(splits["train"])):
-        log.info(f"The text has no {', '.join(absent)} to learn from, so the student lacks that.")
     splits.setdefault("dev", held_out)
     if "test" in partial:  # a test score is never one against the teacher's labels
         del splits["test"]
-    records = {split: _records(documents) for split, documents in splits.items()}
+    corpora = {split: _students_corpus(documents, tagger) for split, documents in splits.items()}
+    if absent := sorted(set(tagger.labels).difference(count_types(corpora["train"].documents))):
+        log.info(f"The text has no {', '.join(absent)} to learn from, so the student lacks that.")
     own = _settings_for(tagger) | {"gold_documents": len(gold.get("train", ()))}
     archive = train_archive(
-        records, output, _CONFIG, None, own | dict(settings or {}), recover=recover, force=force
+        corpora, output, _CONFIG, None, own | dict(settings or {}), recover=recover, force=force
     )
 
     student = load(archive)
@@ -112,8 +113,8 @@ def distill(
     f1 = {}
     if scored:
         found = {"teacher": answers[scored], "student": label(student, gold[scored])}
-        f1 = {name: F1.of(gold[scored], documents) for name, documents in found.items()}
-    agreement = F1.of(held_out, label(student, held_out))
+        f1 = {name: f1_of(gold[scored], documents) for name, documents in found.items()}
+    agreement = f1_of(held_out, label(student, held_out))
     return StudentReport(rates, agreement, count_words(held_out), f1, scored)
 
 
@@ -125,10 +126,6 @@ def _check_config(config: Mapping[str, Any]) -> None:
         raise AstralError("epochs must be at least 1.")
 
 
-def _types_in(documents: Sequence[Document]) -> set[str]:
-    return {span.label for d in documents for sentence in d.sentences for span in sentence.spans}
-
-
 def _read_gold(location: str, teacher: StoredTagger) -> _Splits:
     """Data that does not say which types it labels is taken to label those that occur in it."""
     options = ReadOptions(language=teacher.tokeniser.language)
@@ -136,8 +133,7 @@ def _read_gold(location: str, teacher: StoredTagger) -> _Splits:
         split: read_dataset(f"{location}::{split}", options).documents
         for split in ("train", "dev", "test")
     }
-    sentences = (s for split in splits.values() for document in split for s in document.sentences)
-    types = frozenset(span.label for sentence in sentences for span in sentence.all_spans)
+    types = frozenset(count_types(flatten(splits.values())))
     if unknown := sorted(types.difference(teacher.labels)):
         raise AstralError(
             f"The data labels {', '.join(unknown)}, and the teacher knows only "
@@ -163,13 +159,13 @@ def _usable_text(pool: Pool, gold: _Splits) -> list[Document]:
     )
     if removed:
         log.info(f"{removed:,} sentences of the text are also in dev or test, and are left out.")
-    if sum(len(document.sentences) for document in documents) < 2:
+    if len(sentences_in(documents)) < 2:
         raise AstralError("That is too little text to learn from, and to hold some out of.")
     return documents
 
 
 def _lacks_types(documents: Sequence[Document], types: Sequence[str]) -> bool:
-    return any(set(types) - (s.known_types or set()) for d in documents for s in d.sentences)
+    return any(set(types) - (s.known_types or set()) for s in sentences_in(documents))
 
 
 def _completed(gold: Document, answer: Document) -> Document:
@@ -223,10 +219,10 @@ def _settings_for(teacher: StoredTagger) -> dict[str, Any]:
     }
 
 
-def _records(documents: Sequence[Document]) -> list[dict[str, Any]]:
-    """Only words and tags. Unlike BIO, BIOES says where an entity ends beside an unknown word."""
-    bare = [
-        Document.from_sentences(replace(s, known_types=None) for s in document.sentences)
+def _students_corpus(documents: Sequence[Document], teacher: StoredTagger) -> Corpus:
+    """The words and their outermost entities, which by now are of all the teacher's types."""
+    flat = (
+        Document.from_sentences(replace(s, known_types=None, nested=()) for s in document.sentences)
         for document in documents
-    ]
-    return list(tokens.write(bare, "BIOES"))
+    )
+    return Corpus(tuple(flat), tokeniser=teacher.tokeniser)

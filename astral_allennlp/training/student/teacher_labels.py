@@ -14,6 +14,7 @@ from astral_allennlp import __version__
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.archive.writing import find_weights
 from astral_allennlp.cache import cache_folder
+from astral_allennlp.corpus.counting import count_words
 from astral_allennlp.corpus.schemes import decode
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import file_hash
@@ -23,23 +24,23 @@ from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document, Sentence
 
 #: Raise this when the table, or the way that its labels are computed, changes.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # The answers are saved after about this many words, which is all that a stopped run loses.
 _BATCH_WORDS = 3000
 
 
-def count_words(documents: Sequence[Document]) -> int:
-    return sum(len(sentence.words) for document in documents for sentence in document.sentences)
-
-
 def label(tagger: Tagger, documents: Sequence[Document]) -> list[Document]:
-    """The documents with the entities that the tagger reports, in place of their own."""
-    tags = (result.tags for result in tagger.pipe(map(_as_record, documents)))
-    return list(map(_with_tags, documents, tags))
+    """The documents with the outermost entities that the tagger finds, in place of their own."""
+    results = tagger.tag([Document.from_words(_words(each)) for each in documents])
+    return [_with_tags(each, result.tags) for each, result in zip(documents, results, strict=True)]
+
+
+def in_batches(documents: Sequence[Document], words: int) -> Iterator[Sequence[Document]]:
+    return constrained_batches(documents, words, get_len=lambda d: count_words([d]), strict=False)
 
 
 class TeacherLabels:
-    """Each teacher has a SQLite file in the cache. It holds no text, but tags by its hash."""
+    """Each teacher has a SQLite file in the cache, which holds tags and only a hash of the text."""
 
     def __init__(self, teacher: StoredTagger, precision: str) -> None:
         self._teacher = teacher
@@ -50,25 +51,20 @@ class TeacherLabels:
         self._path = cache_folder() / "labels" / f"v{FORMAT_VERSION}-{digest.hexdigest()[:20]}"
 
     def missing(self, documents: Sequence[Document]) -> list[Document]:
-        """Those that the teacher has yet to tag."""
+        """The documents that the teacher has yet to tag."""
         with _database(self._path) as database:
             return [each for each in documents if _stored_tags(database, each) is None]
 
     def label(self, documents: Sequence[Document]) -> list[Document]:
         """As the function `label`, with a progress bar."""
         missing = self.missing(documents)
-        batches = constrained_batches(
-            missing, _BATCH_WORDS, get_len=lambda each: count_words([each]), strict=False
-        )
         with (
             _database(self._path) as database,
             progress("tagging", "words", total=count_words(missing)) as bar,
         ):
-            for batch in batches:
-                tags = [
-                    json.dumps(each.tags) for each in self._teacher.pipe(map(_as_record, batch))
-                ]
-                rows = zip(map(_key, batch), tags, strict=True)
+            for batch in in_batches(missing, _BATCH_WORDS):
+                results = self._teacher.tag([Document.from_words(_words(each)) for each in batch])
+                rows = zip(map(_key, batch), (json.dumps(r.tags) for r in results), strict=True)
                 with database:
                     database.executemany("INSERT OR REPLACE INTO tags VALUES (?, ?)", rows)
                 bar.update(count_words(batch))
@@ -95,11 +91,11 @@ def _stored_tags(database: sqlite3.Connection, document: Document) -> list[str] 
 
 
 def _key(document: Document) -> bytes:
-    return sha256(json.dumps(_as_record(document)).encode()).digest()
+    return sha256(json.dumps(_words(document)).encode()).digest()
 
 
-def _as_record(document: Document) -> dict[str, list[list[str]]]:
-    return {"sentences": [list(sentence.words) for sentence in document.sentences]}
+def _words(document: Document) -> list[tuple[str, ...]]:
+    return [sentence.words for sentence in document.sentences]
 
 
 def _with_tags(document: Document, tags: Sequence[str]) -> Document:

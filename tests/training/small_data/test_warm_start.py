@@ -11,9 +11,9 @@ from astral_allennlp.archive.manifest import Card, read_manifest
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.errors import AstralError
+from astral_allennlp.training import plan
 from astral_allennlp.training.inputs import TrainingData
-from astral_allennlp.training.launch import choose_recipe
-from astral_allennlp.training.small_data import schedule as small_data
+from astral_allennlp.training.launch import choose_config
 from astral_allennlp.training.small_data import warm_start
 from tests import ROOT
 
@@ -60,7 +60,8 @@ def test_workers_agree_on_what_a_type_begins_as(tiny_archive, monkeypatch):
     theirs = Counter({("who", "PER"): 2, ("who", "ORG"): 1, ("what", ""): 1})
     monkeypatch.setattr(warm_start, "from_every_worker", lambda own: [own, theirs])
     model = astral_allennlp.load(tiny_archive).backend.model
-    assert warm_start.WarmStart.open(str(tiny_archive))._nearest_types(model, []) == {"who": "PER"}
+    start = plan.StartModel("tiny", tiny_archive, read_manifest(tiny_archive), keeps_types=False)
+    assert warm_start.WarmStart(start)._nearest_types(model, []) == {"who": "PER"}
 
 
 def test_another_network_is_refused(tiny_archive, tiny_encoder, tmp_path):
@@ -71,7 +72,7 @@ def test_another_network_is_refused(tiny_archive, tiny_encoder, tmp_path):
 
 def warm_start_for(data, config="conll", **settings):
     inputs = TrainingData.gather(data, None, None, Path("nowhere"))
-    return choose_recipe(config, inputs, None, settings)[1]["trainer"].get("warm_start")
+    return choose_config(config, inputs, None, settings)[1]["trainer"].get("warm_start")
 
 
 def test_a_small_english_corpus_starts_from_en_and_is_told_so(capsys):
@@ -97,5 +98,5 @@ def test_a_choice_of_the_users_is_kept(given, capsys):
 def test_a_corpus_that_is_not_small_or_not_english_starts_from_nothing(corpus, monkeypatch):
     assert warm_start_for(ROOT / "fixtures/sample_zh") is None
     assert warm_start_for(corpus(train=["Ana/B-PER no va a Lima/B-LOC en tren"] * 9)) is None
-    monkeypatch.setattr(small_data, "MAX_SMALL_WORDS", 1000)
+    monkeypatch.setattr(plan, "MAX_SMALL_WORDS", 1000)
     assert warm_start_for(SAMPLE) is None

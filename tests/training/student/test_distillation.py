@@ -5,9 +5,11 @@ from dataclasses import replace
 from unittest import mock
 
 import pytest
+import torch
 
 import astral_allennlp
 from astral_allennlp.archive.manifest import read_manifest
+from astral_allennlp.corpus import datasets
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.labelling.calibrating import copy_with_manifest
@@ -16,7 +18,7 @@ from astral_allennlp.text.document import Document, Sentence, Span
 from astral_allennlp.training.student import distillation
 from astral_allennlp.training.student import report as distillation_report
 from astral_allennlp.training.student.distillation import distill
-from astral_allennlp.training.student.report import F1
+from astral_allennlp.training.student.report import f1_of
 from astral_allennlp.training.student.teacher_labels import TeacherLabels, label
 from tests import ROOT
 
@@ -62,17 +64,15 @@ def prepared(monkeypatch, tmp_path):
     class StopError(Exception):
         pass
 
-    def stop(records, _output, _config, _start, settings, **_):
-        raise StopError(records, settings)
+    def stop(corpora, _output, _config, _start, settings, **_):
+        raise StopError(corpora, settings)
 
     def prepare(*arguments, data=(), **options):
         monkeypatch.setattr(distillation, "train_archive", stop)
         with pytest.raises(StopError) as stopped:
             distill(*arguments, tmp_path / "run", data, **options)
-        records, settings = stopped.value.args
-        for split, own in records.items():
-            (tmp_path / f"{split}.jsonl").write_text("\n".join(map(json.dumps, own)))
-        return {split: documents(tmp_path / f"{split}.jsonl") for split in records}, settings
+        corpora, settings = stopped.value.args
+        return {split: corpus.documents for split, corpus in corpora.items()}, settings
 
     return prepare
 
@@ -168,7 +168,7 @@ def test_f1_leaves_out_the_types_that_gold_does_not_label():
     words, person = ("Ana", "left", "Lima", "Bo"), Span(0, 1, "PER")
     gold = Sentence(words, (person, Span(3, 4, "PER")), known_types=frozenset({"PER"}))
     found = Sentence(words, (person, Span(2, 3, "LOC")))
-    assert F1.of([Document("", (gold,))], [Document("", (found,))]).value == 2 * 1 / (2 + 1)
+    assert f1_of([Document("", (gold,))], [Document("", (found,))]).value == 2 * 1 / (2 + 1)
 
 
 @pytest.mark.parametrize(
@@ -193,6 +193,21 @@ def test_it_never_replaces_its_teacher_or_adds_to_its_text(distilled, tmp_path):
     (tmp_path / "notes.txt").write_text("Ana left Lima.")
     with pytest.raises(AstralError, match="inside the input folder"):
         distill(LITE, [tmp_path], tmp_path / "run")
+
+
+def test_a_student_trains_on_documents_and_as_it_would_on_their_copy(
+    allennlp, tmp_path, monkeypatch
+):
+    run, again, quick = tmp_path / "run", tmp_path / "again", SMALL | {"min_batches": 1}
+    with monkeypatch.context() as patch:
+        patch.setattr(datasets, "read_corpus", None)
+        distill(LITE, [SAMPLE / "dev.conll"], run, settings=quick)
+        distill(LITE, [SAMPLE / "dev.conll"], run, settings=quick, recover=True)
+        with pytest.raises(AstralError, match="the data and settings that it began with"):
+            distill(LITE, [SAMPLE / "test.conll"], run, settings=quick, recover=True)
+    allennlp("train", run / "train.jsonnet", "-s", again, ASTRAL_ENCODER="")
+    weights = (torch.load(folder / "best.th") for folder in (run, again))
+    torch.testing.assert_close(*weights, rtol=0, atol=0)
 
 
 def test_a_student_splits_text_as_its_teacher_does_and_a_bad_setting_destroys_nothing(

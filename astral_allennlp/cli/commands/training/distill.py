@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,7 +6,6 @@ from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
 from astral_allennlp.cli.options import training as training_options
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.messages import log
 
 _DATA_HELP = "Labelled data, to learn from too and to score both models on. Repeatable."
 
@@ -15,9 +13,7 @@ _DATA_HELP = "Labelled data, to learn from too and to score both models on. Repe
 def distill(
     teacher: Annotated[str, typer.Argument(metavar="TEACHER", help=model_options.MODEL_HELP)],
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help=text_options.TEXT_HELP)],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="RUN", help="The folder for the run.")
-    ],
+    output: training_options.Output,
     data: Annotated[
         list[str] | None, typer.Option("--data", metavar="DATA", help=_DATA_HELP)
     ] = None,
@@ -25,10 +21,8 @@ def distill(
         int, typer.Option(min=1, help="Use a sample of the text, if it is longer than this.")
     ] = 500_000,
     assignments: training_options.Assignments = None,
-    recover: Annotated[
-        bool, typer.Option("--recover", help="Go on with the stopped training in RUN.")
-    ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace an earlier run in RUN.")] = False,
+    recover: training_options.Recover = False,
+    force: training_options.Force = False,
     text_column: text_options.TextColumn = None,
     format: text_options.Format = None,
     encoding: text_options.Encoding = None,
@@ -39,7 +33,7 @@ def distill(
     from astral_allennlp.sources.texts import TextOptions
     from astral_allennlp.training.student import distillation
 
-    try:
+    with training_options.stoppable():
         comparison = distillation.distill(
             teacher,
             texts,
@@ -53,7 +47,4 @@ def distill(
             recover=recover,
             force=force,
         )
-    except KeyboardInterrupt:
-        log.info("Stopped. To go on, give the same command with --recover.")
-        raise
     typer.echo(comparison)

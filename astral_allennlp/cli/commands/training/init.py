@@ -11,7 +11,7 @@ _FOLDERS = ("training_configs", "fixtures")
 
 def init(folder: Annotated[Path, typer.Argument(help="Where to put them.")]) -> None:
     """Write the training configs and the sample corpora into a folder."""
-    from astral_allennlp.training.recipe import STARTER_FOLDER
+    from astral_allennlp.training.run_config import STARTER_FOLDER
 
     copies = {
         folder / path.relative_to(STARTER_FOLDER): path

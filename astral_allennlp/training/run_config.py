@@ -33,7 +33,7 @@ _JSON_TYPES = {
 }
 
 
-def compose_recipe(
+def compose_config(
     config: AnyPath, data: str, start: Path | None, settings: Mapping[str, Any]
 ) -> str:
     """Jsonnet that gives the same run from any folder, with no environment variable set.
@@ -68,7 +68,7 @@ def evaluate(jsonnet: str) -> Any:
 
     try:
         variables = params._environment_variables()
-        return json.loads(params.evaluate_snippet("recipe", jsonnet, ext_vars=variables))
+        return json.loads(params.evaluate_snippet("config", jsonnet, ext_vars=variables))
     except RuntimeError as error:
         raise AstralError(f"The config cannot be evaluated: {str(error).strip()}") from error
 

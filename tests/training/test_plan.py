@@ -5,10 +5,11 @@ import torch
 
 import astral_allennlp
 from astral_allennlp.archive.manifest import read_manifest
+from astral_allennlp.corpus.datasets import DataPaths
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.taggers import crf  # noqa: F401 (registers the tagger)
 from astral_allennlp.text.document import Sentence
-from astral_allennlp.training.small_data import schedule as small_data
+from astral_allennlp.training import plan
 from astral_allennlp.training.small_data.cross_validation import Example, hold_out_in_turn
 from astral_allennlp.training.small_data.learner import Learner
 from tests import ROOT
@@ -65,7 +66,7 @@ def test_no_model_is_scored_on_a_sentence_that_it_was_trained_on(run, corpus, mo
         monkeypatch.setattr(Learner, method.__name__, call)
 
     spy(Learner.fit), spy(Learner.predict)
-    monkeypatch.setattr(small_data, "ENOUGH_ENTITIES", 7)
+    monkeypatch.setattr("astral_allennlp.training.run.ENOUGH_ENTITIES", 7)
     run(corpus(train=SENTENCES), epochs=1, min_batches=0, folds=5)
     # Five folds have four entities each, so two are enough. First comes dev, which is empty.
     assert list(map(len, calls)) == [0, 16, 4, 16, 4]
@@ -80,7 +81,7 @@ def test_cross_validation_leaves_the_model_as_it_would_have_been(run, corpus):
 
 @pytest.mark.parametrize(("enough", "epoch"), [(300, 2), (3, 0)])
 def test_dev_chooses_the_epoch_only_if_it_is_large_enough(run, corpus, monkeypatch, enough, epoch):
-    monkeypatch.setattr(small_data, "ENOUGH_ENTITIES", enough)
+    monkeypatch.setattr(plan, "ENOUGH_ENTITIES", enough)
     # No epoch finds this type, so on dev none is better than the first.
     data = corpus(train=SENTENCES, dev=["it was Lima/B-LOC"] * 3)
     folder = run(data, epochs=3, folds=0)
@@ -91,7 +92,7 @@ def test_dev_chooses_the_epoch_only_if_it_is_large_enough(run, corpus, monkeypat
 
 
 def test_a_long_corpus_with_few_entities_still_holds_out_dev(run, corpus, monkeypatch):
-    monkeypatch.setattr(small_data, "MAX_SMALL_WORDS", 50)
+    monkeypatch.setattr(plan, "MAX_SMALL_WORDS", 50)
     monkeypatch.setattr(Learner, "fit", None)
     manifest = read_manifest(run(corpus(train=SENTENCES)))
     assert manifest.data["train"].sentences + manifest.data["dev"].sentences == len(SENTENCES)
@@ -100,7 +101,8 @@ def test_a_long_corpus_with_few_entities_still_holds_out_dev(run, corpus, monkey
 
 def config_for(data, **sections):
     paths = {"train_data_path": f"{data}::train", "validation_data_path": f"{data}::dev"}
-    return {"dataset_reader": {}, "model": {"type": "astral_crf_tagger"}, **paths, **sections}
+    parts = {"dataset_reader": {"type": "astral_ner"}, "model": {"type": "astral_crf_tagger"}}
+    return {**parts, **paths, **sections}
 
 
 @pytest.mark.parametrize(
@@ -113,16 +115,23 @@ def config_for(data, **sections):
 )
 def test_a_config_that_needs_dev_keeps_it(corpus, sections):
     data = corpus(train=SENTENCES)
-    assert small_data.plan_run(config_for(data), None, False).holds_nothing_out
-    config = config_for(data, **sections)
-    assert small_data.plan_run(config, None, False) == small_data.Plan()
-    assert config == config_for(data, **sections)
+    assert plan.plan_run(config_for(data)).hold_out == "none"
+    kept = plan.plan_run(config_for(data, **sections))
+    assert kept == plan.Plan(DataPaths(f"{data}::train", f"{data}::dev", None))
 
 
 def test_a_run_that_is_told_to_hold_out_nothing_has_no_empty_dev_to_choose_on(corpus):
-    config = config_for(corpus(train=SENTENCES), dataset_reader={"hold_out": "none"})
-    small_data.plan_run(config, None, False)
-    assert config["validation_data_path"] is None
+    reader = {"type": "astral_ner", "hold_out": "none"}
+    config = config_for(corpus(train=SENTENCES), dataset_reader=reader)
+    assert plan.plan_run(config).for_allennlp(config)["validation_data_path"] is None
+
+
+def test_planning_leaves_the_config_as_it_was(corpus):
+    data = corpus(train=SENTENCES)
+    config = config_for(data, trainer={"folds": 3})
+    planned = plan.plan_run(config)
+    assert planned.folds == 3 and planned.for_allennlp(config)["trainer"] == {}
+    assert config == config_for(data, trainer={"folds": 3})
 
 
 @pytest.mark.parametrize("how", ["start", "warm_start"])
