@@ -33,27 +33,23 @@ local environment = import 'lib/environment.libsonnet';
 
   inputs:: {
     student: {
-      indexer: { type: 'astral_student' },
-      embedder: {
-        type: 'astral_student',
-        pieces_from: $.encoder,
-        piece_dim: $.piece_dim,
-        vectors_file: $.vectors,
-        vector_dim: $.vector_dim,
-        most_words: $.most_words,
-        dim: $.hidden_size,
-        stages: $.stages,
-        word_dropout: $.word_dropout,
-        dropout: $.dropout,
-        pretrained_file: if $.start != null then $.start else $.teacher,
-      },
+      type: 'astral_student',
+      pieces_from: $.encoder,
+      piece_dim: $.piece_dim,
+      vectors_file: $.vectors,
+      vector_dim: $.vector_dim,
+      most_words: $.most_words,
       dim: $.hidden_size,
+      stages: $.stages,
+      word_dropout: $.word_dropout,
+      dropout: $.dropout,
+      pretrained_file: if $.start != null then $.start else $.teacher,
     },
   },
   dataset_reader+: std.prune({ tokeniser: $.tokeniser }),
   model+: {
     type: 'astral_crf_tagger',
-    encoder: { type: 'pass_through', input_dim: $.input_dim },
+    encoder: { type: 'pass_through' },
     entity_bias: $.entity_bias,
   },
   // It gains on new text to the end, by less than the noise in a dev set of ordinary size.

@@ -1,14 +1,10 @@
 // Full ASTRAL over word and character embeddings learned from the corpus. Downloads nothing.
 local environment = import 'lib/environment.libsonnet';
-local word_dim = 100;
-local character_dim = 24;
-local filters = 96;
 
 (import 'lib/astral.libsonnet') {
   contextual:: {
-    indexer: { type: 'astral_characters' },
-    embedder: { type: 'astral_characters', character_dim: character_dim, filters: filters },
-    contextualiser: { type: 'astral_gated_cnn', input_dim: filters, channels: 64, window: 5 },
+    embedder: { type: 'astral_characters', character_dim: 24, filters: 96 },
+    contextualiser: { type: 'astral_gated_cnn', channels: 64, window: 5 },
   },
   // A text file of GloVe, fastText or word2vec vectors, or null.
   vectors:: environment.get('ASTRAL_VECTORS'),
@@ -26,20 +22,17 @@ local filters = 96;
   epochs:: 10,
 
   inputs+:: {
-    words: {
-      indexer: { type: 'single_id', lowercase_tokens: true },
-      embedder: { type: 'astral_words', embedding_dim: word_dim, word_dropout: $.word_dropout },
-      dim: word_dim,
-    },
-    [if $.mention_dim > 0 then 'mentions']: {
-      indexer: { type: 'astral_mentions' },
-      embedder: { type: 'astral_mentions', filters: $.mention_dim, word_dropout: $.word_dropout },
-      dim: $.mention_dim,
-    },
-    [if $.vectors != null then 'vectors']: {
-      indexer: { type: 'astral_vectors' },
-      embedder: { type: 'astral_vectors', pretrained_file: $.vectors, embedding_dim: $.vector_dim },
-      dim: $.vector_dim,
+    words: { type: 'astral_words', embedding_dim: 100, word_dropout: $.word_dropout },
+    [if $.mention_dim > 0 then 'mentions']:
+      { type: 'astral_mentions', filters: $.mention_dim, word_dropout: $.word_dropout },
+    [if $.vectors != null then 'vectors']:
+      { type: 'astral_vectors', pretrained_file: $.vectors, embedding_dim: $.vector_dim },
+  },
+  // Words and mentions share one vocabulary, in lower case, which the first of these fills.
+  dataset_reader+: {
+    token_indexers: {
+      words: { type: 'single_id', lowercase_tokens: true },
+      [if $.mention_dim > 0 then 'mentions']: { type: 'astral_mentions' },
     },
   },
   // Words seen once stand in for the words never seen.

@@ -4,6 +4,5 @@
   depth:: 4,
   epochs:: 6,
 
-  dataset_reader+: { depth: $.depth },
   model+: { type: 'astral_nested_tagger', depth: $.depth },
 }

@@ -8,7 +8,7 @@ wnut {
   adversary:: large.adversary,
   // The `encoder` setting takes the place of all three.
   inputs+:: if $.encoder != null then {} else {
-    second: super.pooled { embedder+: { embedder+: { model_name: wnut.default_encoder } } },
-    third: super.pooled { embedder+: { embedder+: { model_name: 'FacebookAI/xlm-roberta-large' } } },
+    second: super.pooled { embedder+: { model_name: wnut.default_encoder } },
+    third: super.pooled { embedder+: { model_name: 'FacebookAI/xlm-roberta-large' } },
   },
 }

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from math import inf
 
 import torch
-from allennlp.data import Batch, DatasetReader, Instance
+from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
-from allennlp.nn.util import move_to_device
 
 from astral_allennlp.core.chain import Chain
 from astral_allennlp.core.chain.layered import in_any_layer
 from astral_allennlp.corpus.schemes import OUTSIDE, encode
 from astral_allennlp.errors import AstralError
 from astral_allennlp.garbage_collection import without_collection
+from astral_allennlp.plugin.data.batches import as_tensors
 from astral_allennlp.plugin.data.reader import NerReader, stored_tokeniser
 from astral_allennlp.plugin.data.sampler import batch_by_length
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
@@ -67,11 +67,8 @@ class AllenNlpBackend:
     def _chain(self, instances: list[Instance]) -> Chain:
         for instance in instances:
             self.reader.apply_token_indexers(instance)
-        batch = Batch(instances)
-        batch.index_instances(self.model.vocab)
-        inputs = batch.as_tensor_dict()
-        tokens = move_to_device(inputs["tokens"], self.model.start_scores.device)
-        return self.model.chain(tokens, inputs["metadata"])
+        inputs = as_tensors(instances, self.model.vocab, self.model.start_scores.device)
+        return self.model.chain(inputs["tokens"], inputs["metadata"])
 
     def _probabilities(self, chain: Chain) -> Iterator[tuple[dict[str, float], ...]]:
         """A word's probability of a type is the sum of the marginals of that type's tags.

@@ -27,19 +27,13 @@ class NerPredictor(Predictor):
         model: Model,
         dataset_reader: DatasetReader,
         frozen: bool = True,
-        threshold: Optional[float] = None,
-        n_best: int = 0,
-        probabilities: bool = False,
         precision: str = "auto",
-        **unknown: Any,
+        **options: Any,
     ) -> None:
-        """`unknown` holds any others of the `TaggingOptions`, such as `types` and `rules`."""
-        options = TaggingOptions.from_keywords(
-            threshold=threshold, n_best=n_best, probabilities=probabilities, **unknown
-        )
+        chosen = TaggingOptions.from_keywords(**options)
         self._backend = AllenNlpBackend(model, dataset_reader, precision)
         super().__init__(model, dataset_reader, frozen)
-        self.tagger = Tagger(self._backend, options, self._backend.model.manifest)
+        self.tagger = Tagger(self._backend, chosen, self._backend.model.manifest)
         self.tokeniser, self.labels = self.tagger.tokeniser, list(self.tagger.labels)
 
     def predict_json(self, inputs: Record) -> Record:

@@ -10,7 +10,7 @@
   epochs:: 20,
   batch_size:: 1,
   // Bigrams are discrete features: they start from nothing.
-  inputs+:: { bigrams+: { embedder+: { pretrained_file: null } } },
+  inputs+:: { bigrams+: { pretrained_file: null } },
 
   model+: { training_precision: 'float32' },
   // The library's `grad_norm` stays. The paper has none, but without it steps of this size diverge.

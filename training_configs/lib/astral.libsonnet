@@ -5,9 +5,8 @@ local environment = import 'environment.libsonnet';
   default_encoder:: 'FacebookAI/roberta-base',
   // A Hugging Face id or a folder, to use in place of the config's own.
   encoder:: environment.get('ASTRAL_ENCODER'),
-  // What is pooled: {indexer, embedder}, and a contextualiser if the embedder sees no context.
+  // What is pooled: {embedder}, and a contextualiser if the embedder sees no context.
   contextual:: {
-    indexer: { type: 'astral_transformer' },
     embedder: {
       type: 'astral_transformer',
       model_name: if $.encoder == null then $.default_encoder else $.encoder,
@@ -36,33 +35,25 @@ local environment = import 'environment.libsonnet';
   adversary:: { type: 'token', embedded_epsilon: 0.01, encoded_epsilon: 0.01 },
 
   inputs:: {
-    pooled: {
-      indexer: { type: 'astral_pooled', indexer: $.contextual.indexer },
-      embedder: $.contextual {
-        type: 'astral_pooled',
-        pooling: $.pooling,
-        forgetting: $.forgetting,
-        projection_dim: $.projection_dim,
-        dropout: $.feature_dropout,
-      },
-      dim: $.projection_dim,
+    pooled: $.contextual {
+      type: 'astral_pooled',
+      pooling: $.pooling,
+      forgetting: $.forgetting,
+      projection_dim: $.projection_dim,
+      dropout: $.feature_dropout,
     },
-    casing: {
-      indexer: { type: 'astral_casing' },
-      embedder: { type: 'astral_casing', embedding_dim: $.casing_dim },
-      dim: $.casing_dim,
-    },
+    casing: { type: 'astral_casing', embedding_dim: $.casing_dim },
   },
 
-  local gated_cnn(input_dim) = if $.channels > 0 then
-    { type: 'astral_gated_cnn', input_dim: input_dim, channels: $.channels, window: $.window }
+  local gated_cnn = if $.channels > 0 then
+    { type: 'astral_gated_cnn', channels: $.channels, window: $.window }
     + std.prune({ initial_gain: $.initial_gain }),
 
   model+: {
     type: 'astral_crf_tagger',
-    pre_encoder: gated_cnn($.input_dim),
-    encoder: { type: 'astral_bilstm', input_dim: $.input_dim + $.channels, hidden_size: $.hidden_size },
-    post_encoder: gated_cnn(2 * $.hidden_size),
+    pre_encoder: gated_cnn,
+    encoder: { type: 'astral_bilstm', hidden_size: $.hidden_size },
+    post_encoder: gated_cnn,
     dropout: $.dropout,
     entity_bias: $.entity_bias,
     adversary: $.adversary,

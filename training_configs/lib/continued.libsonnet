@@ -27,8 +27,7 @@
     else if std.objectHas(part, 'pieces_from') then part { pretrained_file: $.start, vectors_file: null }
     else { [key]: with_encoder_settings(part[key]) for key in std.objectFields(part) },
 
-  dataset_reader+: { token_indexers: earlier.token_indexers }
-                   + std.prune({ depth: inherited('depth', null) }),
+  dataset_reader+: { token_indexers: earlier.token_indexers },
   // A student has a loader of its own.
   data_loader: if std.objectHas(earlier.data_loader, 'name_swaps')
   then earlier.data_loader { min_batches: $.min_batches, gold_documents: 0 }

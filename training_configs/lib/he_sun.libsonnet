@@ -26,15 +26,13 @@ local environment = import 'environment.libsonnet';
 
   // One kind of unit, at each of `offsets` from a character.
   input(unit, offsets, unit_dropout=$.unit_dropout):: {
-    indexer: { type: 'astral_chinese', unit: unit },
-    embedder: self.indexer {
-      embedding_dim: $.embedding_dim,
-      offsets: offsets,
-      unit_dropout: unit_dropout,
-    } + if std.member(['positional', 'characters', 'bigrams'], unit) then
-      { pretrained_file: $.vectors, pretrained_scale: $.pretrained_scale } else {},
-    dim: std.length(offsets) * $.embedding_dim,
-  },
+    type: 'astral_chinese',
+    unit: unit,
+    embedding_dim: $.embedding_dim,
+    offsets: offsets,
+    unit_dropout: unit_dropout,
+  } + if std.member(['positional', 'characters', 'bigrams'], unit) then
+    { pretrained_file: $.vectors, pretrained_scale: $.pretrained_scale } else {},
   window:: [-2, -1, 0, 1, 2],
   characters:: { positional: $.input('positional', $.window) },
   // Not in the paper. {} leaves it out.
@@ -45,18 +43,18 @@ local environment = import 'environment.libsonnet';
   },
   vocabulary+: {
     min_count: {
-      ['chinese_' + input.indexer.unit]: $.min_count
+      ['chinese_' + input.unit]: $.min_count
       for input in std.objectValues($.inputs)
-      if 'unit' in input.indexer
+      if 'unit' in input
     },
   },
 
   model+: $.loss {
     pre_encoder: {
       type: 'feedforward',
-      feedforward: { input_dim: $.input_dim, num_layers: 1, hidden_dims: $.feature_dim, activations: 'tanh' },
+      feedforward: { num_layers: 1, hidden_dims: $.feature_dim, activations: 'tanh' },
     },
-    encoder: { type: 'astral_bilstm', input_dim: $.feature_dim, hidden_size: $.hidden_size },
+    encoder: { type: 'astral_bilstm', hidden_size: $.hidden_size },
     dropout: $.dropout,
     training_precision: 'auto',
   },

@@ -34,9 +34,8 @@ local environment = import 'environment.libsonnet';
   unlabelled_adversary:: { type: 'token', embedded_epsilon: 0.1, encoded_epsilon: 0 },
   unlabelled_format:: null,
   text_column:: null,
-  // By name: {indexer, embedder, dim}.
+  // The token embedders, by name. Their indexers and the encoders' input widths are inferred.
   inputs:: error 'a config must set `inputs`',
-  input_dim:: std.foldl(function(sum, input) sum + input.dim, std.objectValues($.inputs), 0),
 
   assert $.unlabelled_teacher == null || $.unlabelled != null : 'unlabelled_teacher needs unlabelled text to tag',
 
@@ -47,7 +46,6 @@ local environment = import 'environment.libsonnet';
 
   dataset_reader: {
     type: 'astral_ner',
-    token_indexers: { [name]: $.inputs[name].indexer for name in std.objectFields($.inputs) },
     sample: if environment.get('ASTRAL_DATA') == null then environment.fixture($.sample),
     language: $.language,
     labels: $.labels,
@@ -69,9 +67,7 @@ local environment = import 'environment.libsonnet';
   include_in_archive: ['encoders'],
 
   model: {
-    text_field_embedder: {
-      token_embedders: { [name]: $.inputs[name].embedder for name in std.objectFields($.inputs) },
-    },
+    text_field_embedder: { token_embedders: $.inputs },
   } + if $.start == null then {} else { pretrained_file: $.start },
 
   data_loader: {

@@ -1,4 +1,4 @@
-"""The structured hinge loss of He and Sun's F-score driven max-margin tagger."""
+"""The structured hinge loss of He and Sun's F-score driven max-margin tagger (eq. 4)."""
 
 from dataclasses import dataclass, replace
 
@@ -7,8 +7,6 @@ from torch import Tensor
 
 from astral_allennlp.core.chain import Chain
 from astral_allennlp.core.he_sun.costs import Cost, TagRoles, span_f_scores
-
-__all__ = ["Cost", "TagRoles", "Violator", "margin_loss", "worst_violator"]
 
 
 @dataclass(frozen=True, eq=False)

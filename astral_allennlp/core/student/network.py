@@ -1,7 +1,7 @@
 """The student's network: a vector for each distinct word, then convolutions and pooling.
 
 It reads the words of many sections of text as one flat row, so it computes nothing on padding.
-`student_graphs.py` writes the same arithmetic as ONNX graphs.
+`graphs.py` writes the same arithmetic as ONNX graphs.
 """
 
 from collections.abc import Sequence

@@ -1,11 +1,12 @@
 """Turns instances into the tensors that a model takes, outside a data loader."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from allennlp.data import Batch, Instance
+import torch
+from allennlp.data import Batch, Instance, Vocabulary
 from allennlp.models import Model
-from allennlp.nn.util import get_device_of, move_to_device
+from allennlp.nn.util import move_to_device
 
 from astral_allennlp.plugin.data.sampler import batch_by_length
 
@@ -14,8 +15,15 @@ def tensor_batches(
     instances: Sequence[Instance], model: Model, max_size: int = 128
 ) -> Iterator[tuple[list[Instance], dict[str, Any]]]:
     """Batches of similar length: each one's instances, and its tensors on the model's device."""
-    device = get_device_of(next(model.parameters()))
+    device = next(model.parameters()).device
     for numbers in batch_by_length([len(each["tokens"]) for each in instances], max_size):
-        batch = Batch([instances[number] for number in numbers])
-        batch.index_instances(model.vocab)
-        yield batch.instances, move_to_device(batch.as_tensor_dict(), device)
+        members = [instances[number] for number in numbers]
+        yield members, as_tensors(members, model.vocab, device)
+
+
+def as_tensors(
+    instances: Iterable[Instance], vocab: Vocabulary, device: torch.device
+) -> dict[str, Any]:
+    batch = Batch(instances)
+    batch.index_instances(vocab)
+    return move_to_device(batch.as_tensor_dict(), device)

@@ -92,6 +92,8 @@ def with_their_groups(passages: Sequence[Passage]) -> list[Passage]:
     return list(dict.fromkeys([*filter(None, others), *passages]))
 
 
+@TokenIndexer.register("astral_student")
+@TokenIndexer.register("astral_transformer")
 class PassageIndexer(TokenIndexer):
     """Gives each token its passage's handle and its sentence's number. Only padding is zero."""
 

@@ -1,27 +1,17 @@
-from typing import Dict, List
-
 import torch
-from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data import TokenIndexer
 from allennlp.modules import TokenEmbedder
 from torch import Tensor, nn
 
+from astral_allennlp.plugin.data.word_indexer import WordIndexer
 from astral_allennlp.text.casing import FLAGS, casing_bits
 
 
 @TokenIndexer.register("astral_casing")
-class CasingIndexer(TokenIndexer):
+class CasingIndexer(WordIndexer):
     """Registered as `astral_casing`: a word's casing flags, as the bits of one number."""
 
-    def count_vocab_items(self, token: Token, counter: Dict[str, Dict[str, int]]) -> None:
-        pass
-
-    def tokens_to_indices(
-        self, tokens: List[Token], vocabulary: Vocabulary
-    ) -> Dict[str, List[int]]:
-        return {"flags": [casing_bits(token.text) for token in tokens]}
-
-    def get_empty_token_list(self) -> Dict[str, List[int]]:
-        return {"flags": []}
+    features = {"flags": casing_bits}
 
 
 @TokenEmbedder.register("astral_casing")

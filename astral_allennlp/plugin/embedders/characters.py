@@ -1,26 +1,18 @@
 from typing import Dict, List
 
-from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data import TokenIndexer
 from allennlp.modules import TokenEmbedder
 from torch import Tensor
 
 from astral_allennlp.core.character_cnn import CharacterCnn, code_points
+from astral_allennlp.plugin.data.word_indexer import WordIndexer
 
 
 @TokenIndexer.register("astral_characters")
-class CharactersIndexer(TokenIndexer):
+class CharactersIndexer(WordIndexer):
     """Registered as `astral_characters`, for the embedder of that name."""
 
-    def count_vocab_items(self, token: Token, counter: Dict[str, Dict[str, int]]) -> None:
-        pass
-
-    def tokens_to_indices(
-        self, tokens: List[Token], vocabulary: Vocabulary
-    ) -> Dict[str, List[str]]:
-        return {"points": [token.text for token in tokens]}
-
-    def get_empty_token_list(self) -> Dict[str, List[str]]:
-        return {"points": []}
+    features = {"points": str}
 
     def as_padded_tensor_dict(
         self, tokens: Dict[str, List[str]], padding_lengths: Dict[str, int]

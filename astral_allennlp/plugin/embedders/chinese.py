@@ -10,9 +10,8 @@ from astral_allennlp.core.unit_vectors import FrozenVectors, window
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.data.passage import Word
 from astral_allennlp.plugin.embedders.unit_vectors import find_vectors
+from astral_allennlp.plugin.embedders.words import UNKNOWN, as_unknown
 from astral_allennlp.text.chinese import UNITS, units
-
-_UNKNOWN = 1  # AllenNLP's id for a token that is not in the vocabulary
 
 
 @TokenIndexer.register("astral_chinese")
@@ -38,7 +37,7 @@ class ChineseIndexer(TokenIndexer):
     ) -> Dict[str, List[int]]:
         found = units([token.text for token in tokens], self.unit)
         ids = vocabulary.get_token_to_index_vocabulary(self.namespace)
-        return {"ids": [ids.get(u, _UNKNOWN) for u in found], "keys": list(map(word_key, found))}
+        return {"ids": [ids.get(u, UNKNOWN) for u in found], "keys": list(map(word_key, found))}
 
     def get_empty_token_list(self) -> Dict[str, List[int]]:
         return {"ids": [], "keys": []}
@@ -48,10 +47,11 @@ class ChineseIndexer(TokenIndexer):
 class ChineseEmbedder(TokenEmbedder):
     """Registered as `astral_chinese`: the vectors of the `unit`s at `offsets` from a character.
 
-    A unit's vector is its frozen pretrained one, times `pretrained_scale`, plus a learned one.
-    `pretrained_file` is the output of `astral pretrain`, or `FOLDER::unlabelled` to pretrain on
-    that folder's text. In training, a share `unit_dropout` of units have the learned vector of
-    an unknown one, so that the network does not rely on having seen them.
+    A `unit` is `positional`, `characters`, `positions`, `bigrams`, `skip_bigrams` or
+    `word_classes`. Its vector is its frozen pretrained one, times `pretrained_scale`, plus a
+    learned one. `pretrained_file` is the output of `astral pretrain`, or `FOLDER::unlabelled` to
+    pretrain on that folder's text. In training, a share `unit_dropout` of units count as
+    unknown, so that the network does not rely on having seen them.
     """
 
     def __init__(
@@ -80,8 +80,7 @@ class ChineseEmbedder(TokenEmbedder):
 
     def forward(self, ids: Tensor, keys: Tensor) -> Tensor:
         if self.training and self.unit_dropout:
-            dropped = torch.rand(ids.shape, device=ids.device) < self.unit_dropout
-            ids = ids.masked_fill(dropped, _UNKNOWN)
+            ids = as_unknown(ids, self.unit_dropout)
         vectors = self.learned(ids).add(self.pretrained(keys), alpha=self.pretrained_scale)
         return window(vectors, keys != 0, self.offsets)
 

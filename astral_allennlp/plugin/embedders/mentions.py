@@ -1,8 +1,9 @@
 from dataclasses import dataclass
+from typing import Dict
 from weakref import WeakKeyDictionary
 
 import torch
-from allennlp.data import TokenIndexer, Vocabulary
+from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.modules import TokenEmbedder
 from torch import Tensor
 
@@ -18,7 +19,18 @@ _CASING_DIM = 8
 
 @TokenIndexer.register("astral_mentions")
 class MentionsIndexer(PassageIndexer):
-    """Registered as `astral_mentions`, for the embedder of that name."""
+    """Registered as `astral_mentions`, for the embedder of that name.
+
+    With `count_words`, it fills the embedder's vocabulary, for a model that has no word embeddings.
+    """
+
+    def __init__(self, count_words: bool = False) -> None:
+        super().__init__()
+        self.count_words = count_words
+
+    def count_vocab_items(self, token: Token, counter: Dict[str, Dict[str, int]]) -> None:
+        if self.count_words:
+            counter["tokens"][token.text.lower()] += 1
 
 
 @dataclass(frozen=True)
@@ -32,8 +44,7 @@ class MentionsEmbedder(TokenEmbedder):
     """Registered as `astral_mentions`: the words around a name's other mentions in its document.
 
     So a headline's `VALE` learns from a later `Mr Vale said`. Up to `most` other mentions are read,
-    each with `reach` words on either side. They are looked up in lower case, in the vocabulary
-    that a `single_id` indexer beside this one fills.
+    each with `reach` words on either side. They are looked up in lower case.
     """
 
     def __init__(

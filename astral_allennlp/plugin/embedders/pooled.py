@@ -3,17 +3,18 @@ from typing import Any, Dict, List, Optional
 from weakref import WeakKeyDictionary
 
 import torch
-from allennlp.data import Batch, Instance, Token, TokenIndexer, Vocabulary
+from allennlp.data import Instance, Token, TokenIndexer, Vocabulary
 from allennlp.data.fields import TextField
 from allennlp.modules import Seq2SeqEncoder, TokenEmbedder
 from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
-from allennlp.nn.util import move_to_device
 from torch import Tensor, nn
 
 from astral_allennlp.core.astral.memory import POOLINGS, WordMemory, word_key
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.data.batches import as_tensors
 from astral_allennlp.plugin.data.passage import Passage, PassageIndexer, locate
 from astral_allennlp.plugin.data.sampler import batch_by_length
+from astral_allennlp.plugin.wiring.input_dims import InfersInputDims
 from astral_allennlp.plugin.workers import from_every_worker
 
 _INNER = "inner_"
@@ -53,18 +54,20 @@ class PooledIndexer(PassageIndexer):
 
 
 @TokenEmbedder.register("astral_pooled")
-class PooledEmbedder(TokenEmbedder):
+class PooledEmbedder(InfersInputDims, TokenEmbedder):
     """Registered as `astral_pooled`: a word's vector joined to a pool of its other occurrences.
 
     In training the pool covers the epoch so far, and the memory of any model that the run started
     from. Otherwise it covers the saved memory and the word's own document. Nothing is written
     then, so no text affects another's result.
 
-    `indexer` is the inner `embedder`'s, for reading the rest of a document. An embedder that sees
-    no context, and so has nothing to pool, can be given a `contextualiser`. `pooling` may be
-    `none`, which leaves only the projection. With a chance of `forgetting`, a word in training is
-    pooled with nothing but itself, as a word that is new will be.
+    The vector is the inner `embedder`'s, whose `indexer` is inferred. One that sees no context, and
+    so has nothing to pool, can be given a `contextualiser`. `pooling` is `mean`, `min`, `max`, or
+    `none`, which leaves only the projection. The memory holds `capacity` words. With a chance of
+    `forgetting`, a word in training is pooled with nothing but itself, as a new word will be.
     """
+
+    stack = ("embedder", "contextualiser")
 
     def __init__(
         self,
@@ -166,14 +169,13 @@ class PooledEmbedder(TokenEmbedder):
     def _pool_passages(self, memory: WordMemory, passages: List[Passage]) -> None:
         """Embeds every sentence of the passages, and keeps each word's pool for later batches."""
         sentences = [p.tokens(n) for p in passages for n in range(len(p.sentences))]
+        device = self.projection.weight.device
         keys: Dict[int, Tensor] = {}
         vectors: Dict[int, Tensor] = {}
         for numbers in batch_by_length(list(map(len, sentences))):
             fields = (TextField(sentences[n], {"pooled": self.indexer}) for n in numbers)
-            batch = Batch(Instance({"tokens": field}) for field in fields)
-            batch.index_instances(self.vocab)
-            tensors = batch.as_tensor_dict()["tokens"]["pooled"]
-            tensors = move_to_device(tensors, self.projection.weight.device)
+            instances = (Instance({"tokens": field}) for field in fields)
+            tensors = as_tensors(instances, self.vocab, device)["tokens"]["pooled"]
             mask, lengths = tensors["keys"] != 0, [len(sentences[n]) for n in numbers]
             embedded = self._embed(tensors, mask)
             keys.update(zip(numbers, tensors["keys"][mask].split(lengths), strict=True))

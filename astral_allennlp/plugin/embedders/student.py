@@ -6,7 +6,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import torch
 from allennlp.common.file_utils import cached_path
-from allennlp.data import TokenIndexer
 from allennlp.modules import TokenEmbedder
 from more_itertools import constrained_batches, flatten, split_into
 from torch import Tensor
@@ -16,7 +15,7 @@ from astral_allennlp.core.student.network import ContextNetwork, WordNetwork
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
 from astral_allennlp.messages import log
-from astral_allennlp.plugin.data.passage import Passage, PassageIndexer, locate, pad_words
+from astral_allennlp.plugin.data.passage import Passage, locate, pad_words
 from astral_allennlp.plugin.embedders.student_lexicon import build_lexicon, stored_lexicon
 from astral_allennlp.tagging.onnx.lexicon import HASHED_FEATURES, TABLE_SPREAD, WordFeatures
 from astral_allennlp.tagging.onnx.sections import lay_out, split_into_sections
@@ -26,11 +25,6 @@ _WORDS_AT_A_TIME = 4000
 
 #: The words of each of its sentences.
 _Section = Sequence[Sequence[str]]
-
-
-@TokenIndexer.register("astral_student")
-class StudentIndexer(PassageIndexer):
-    """Registered as `astral_student`, for the embedder of that name."""
 
 
 @TokenEmbedder.register("astral_student")

@@ -1,19 +1,13 @@
 from typing import Optional
 
 import torch
-from allennlp.data import TokenIndexer
 from allennlp.modules import TokenEmbedder
 from torch import Tensor, nn
 
 from astral_allennlp.encoders.encoder import DocumentEncoder
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.data.passage import PassageIndexer, locate, pad_words
+from astral_allennlp.plugin.data.passage import locate, pad_words
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder, open_encoder
-
-
-@TokenIndexer.register("astral_transformer")
-class TransformerIndexer(PassageIndexer):
-    """Registered as `astral_transformer`, for that embedder and `astral_tuned_transformer`."""
 
 
 @TokenEmbedder.register("astral_transformer")

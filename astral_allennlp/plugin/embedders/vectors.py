@@ -1,9 +1,9 @@
 from pathlib import Path
-from typing import Dict, List, Optional
+from typing import Optional
 
 import numpy as np
 import torch
-from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data import TokenIndexer
 from allennlp.modules import TokenEmbedder
 from torch import Tensor
 
@@ -12,25 +12,14 @@ from astral_allennlp.core.unit_vectors import FrozenVectors, with_width
 from astral_allennlp.core.word_vectors import read_word_vectors
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import log
+from astral_allennlp.plugin.data.word_indexer import WordIndexer
 
 
 @TokenIndexer.register("astral_vectors")
-class VectorsIndexer(TokenIndexer):
+class VectorsIndexer(WordIndexer):
     """Registered as `astral_vectors`: each word's key as it is written, and in lower case."""
 
-    def count_vocab_items(self, token: Token, counter: Dict[str, Dict[str, int]]) -> None:
-        pass
-
-    def tokens_to_indices(
-        self, tokens: List[Token], vocabulary: Vocabulary
-    ) -> Dict[str, List[int]]:
-        return {
-            "keys": [word_key(token.text) for token in tokens],
-            "lower_keys": [word_key(token.text.lower()) for token in tokens],
-        }
-
-    def get_empty_token_list(self) -> Dict[str, List[int]]:
-        return {"keys": [], "lower_keys": []}
+    features = {"keys": word_key, "lower_keys": lambda word: word_key(word.lower())}
 
 
 @TokenEmbedder.register("astral_vectors")

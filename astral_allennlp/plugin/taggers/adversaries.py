@@ -14,7 +14,7 @@ from astral_allennlp.errors import AstralError
 class Adversary(nn.Module, Registrable):
     """Perturbs the embeddings by `embedded_epsilon` and the encoder's output by `encoded_epsilon`.
 
-    A subclass gives the direction. Both epsilons rise from zero over the first `warm_up` attacks.
+    Both epsilons rise from zero over the first `warm_up` attacks.
     An attack doubles the cost of a batch, so it can be kept to one batch in `every`.
     """
 
@@ -22,7 +22,11 @@ class Adversary(nn.Module, Registrable):
     batches: Tensor
 
     def __init__(
-        self, embedded_epsilon: float, encoded_epsilon: float, warm_up: int = 0, every: int = 1
+        self,
+        embedded_epsilon: float = 0.01,
+        encoded_epsilon: float = 0.01,
+        warm_up: int = 0,
+        every: int = 1,
     ) -> None:
         super().__init__()
         if min(embedded_epsilon, encoded_epsilon, warm_up) < 0:

@@ -1,7 +1,7 @@
-import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from math import inf
 from pathlib import Path
 from statistics import fmean
@@ -14,7 +14,7 @@ from allennlp.models import Model
 from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.modules.seq2seq_encoders import PassThroughEncoder
 from allennlp.nn import InitializerApplicator
-from allennlp.nn.util import get_mask_from_sequence_lengths, move_to_device
+from allennlp.nn.util import get_mask_from_sequence_lengths
 from torch import Tensor, nn
 
 from astral_allennlp.archive.manifest import Manifest, stored_manifest
@@ -24,26 +24,17 @@ from astral_allennlp.encoders.precision import choose_dtype
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import log
 from astral_allennlp.plugin.taggers.adversaries import Adversary
+from astral_allennlp.plugin.taggers.distillation import distillation_losses
+from astral_allennlp.plugin.taggers.extra_text import ExtraText
 from astral_allennlp.plugin.taggers.metric import SpanF1
 from astral_allennlp.plugin.taggers.stored import FormatStamp, start_from
 from astral_allennlp.plugin.taggers.tags import TagSet
+from astral_allennlp.plugin.wiring.input_dims import InfersInputDims
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.text.document import Sentence, Span, split_nested
 
-#: A key of a training sentence's metadata: the emissions (length, tags) that the model should stay
-#: near, which are those of the model that the run started from. NaN leaves a score free.
-TARGET_EMISSIONS = "target_emissions"
 
-
-@dataclass(frozen=True, eq=False)
-class ExtraText:
-    """Batches of text beside the training data. Each training step adds the loss of one of them."""
-
-    batches: Sequence[Dict[str, Any]]
-    adversary: Optional[Adversary] = None
-
-
-class ChainTagger(Model):
+class ChainTagger(InfersInputDims, Model):
     """The network that all our taggers share. A subclass adds the loss.
 
     In ASTRAL's notation, E is the output of `text_field_embedder`, E′ = `pre_encoder`(E),
@@ -52,13 +43,14 @@ class ChainTagger(Model):
     Args:
         dropout: Variational dropout, on E and H.
         adversary: Adds a second loss, with E′ and H′ perturbed.
-        training_precision: That of matrix products in training. Tagging is always in float32.
+        training_precision: `auto`, `bfloat16` or `float32`. Tagging is always in float32.
         pretrained_file: An archive whose weights the model starts from.
         entity_bias: Added to a tagging's score for each of its entities, but not in the loss.
             A positive one trades precision for recall.
     """
 
     default_predictor = "astral_ner"
+    stack = ("text_field_embedder", "pre_encoder", "encoder", "post_encoder")
     #: In a distributed run, a worker may go through its batches without waiting for the others.
     validates_alone = True
     #: That of the archive that the model was loaded from, if it had one.
@@ -88,8 +80,7 @@ class ChainTagger(Model):
         self.pre_encoder = pre_encoder or PassThroughEncoder(text_field_embedder.get_output_dim())
         self.encoder = encoder
         self.post_encoder = post_encoder or PassThroughEncoder(encoder.get_output_dim())
-        slots = ("text_field_embedder", "pre_encoder", "encoder", "post_encoder")
-        for below, above in zip(slots, slots[1:], strict=False):
+        for below, above in pairwise(self.stack):
             dims = getattr(self, below).get_output_dim(), getattr(self, above).get_input_dim()
             check_dimensions_match(*dims, f"{below}'s output", f"{above}'s input")
         self.dropout = InputVariationalDropout(dropout)
@@ -160,11 +151,18 @@ class ChainTagger(Model):
         sentences = [fields["sentence"] for fields in metadata]
         output: Dict[str, Any] = {"words": [list(sentence.words) for sentence in sentences]}
         if tags is None:
-            chain = self.chain(tokens, metadata)
+            found = self.entities(self.chain(tokens, metadata), scored=False)
         else:
-            chain, output["loss"] = self._chain_and_loss(tokens, metadata, tags, sentences)
-        found = self.entities(chain, scored=False)
-        if tags is not None:
+            encoded, loss = self.encode_with_loss(tokens, metadata, tags, self.adversary)
+            for text in self.extra_text if self.training else ():
+                loss = loss + text.loss(self.encode_with_loss, tags.device)
+            if not loss.isfinite():
+                raise AstralError(
+                    f"The loss is {loss.item()} on the batch that begins "
+                    f"{' '.join(sentences[0].words)[:80]!r}. Try a lower learning rate or epsilon."
+                )
+            chain = self._biased(self._chain(encoded.detach(), self._mask(metadata)))
+            found, output["loss"] = self.entities(chain, scored=False), loss
             self._score(found, sentences, metadata)
         if not self.training:
             outermost = (split_nested(spans)[0] for spans in found)
@@ -180,39 +178,21 @@ class ChainTagger(Model):
             metrics["adversarial-gap"], self._adversarial_gaps = fmean(gaps or [0.0]), []
         return metrics
 
-    def _add_emission_layers(self) -> None:
-        self.emissions = nn.Linear(self.post_encoder.get_output_dim(), len(self.tags.names))
-
-    def _chain_and_loss(
-        self,
-        tokens: TextFieldTensors,
-        metadata: List[Dict[str, Any]],
-        tags: Tensor,
-        sentences: Sequence[Sentence],
-    ) -> tuple[Chain, Tensor]:
-        encoded, loss = self._encode_with_loss(tokens, metadata, tags, self.adversary)
-        for text in self.extra_text if self.training else ():
-            batch = move_to_device(random.choice(text.batches), tags.device)
-            loss = loss + self._encode_with_loss(**batch, adversary=text.adversary)[1]
-        if not loss.isfinite():
-            raise AstralError(
-                f"The loss is {loss.item()} on the batch that begins "
-                f"{' '.join(sentences[0].words)[:80]!r}. Try a lower learning rate or epsilon."
-            )
-        return self._biased(self._chain(encoded.detach(), self._mask(metadata))), loss
-
-    def _encode_with_loss(
+    def encode_with_loss(
         self,
         tokens: TextFieldTensors,
         metadata: List[Dict[str, Any]],
         tags: Tensor,
         adversary: Optional[Adversary],
     ) -> tuple[Tensor, Tensor]:
-        mask = self._mask(metadata)
+        """H′ and the batch's mean loss: eq. 9, or eq. 15 if the adversary attacks."""
+        mask, sentences = self._mask(metadata), [fields["sentence"] for fields in metadata]
         embedded = self._embed(tokens, mask)
 
         def mean_loss(encoded: Tensor) -> Tensor:
-            return self._mean_loss(self._chain(encoded, mask), tags, metadata)
+            chain = self._chain(encoded, mask)
+            loss = self.loss(chain, tags, sentences).mean()
+            return sum(distillation_losses(chain.emissions, metadata), loss)
 
         is_learning = self.training and torch.is_grad_enabled()
         if not (is_learning and adversary and adversary.attacks_now()):
@@ -222,18 +202,10 @@ class ChainTagger(Model):
         rounds = adversary.next_attack().run(embedded, mask, encode, mean_loss, self.parameters())
         if adversary is self.adversary:
             self._adversarial_gaps.append((rounds.adversarial - rounds.primal).item())
-        return rounds.encoded, rounds.primal + rounds.adversarial  # eq. 15
+        return rounds.encoded, rounds.primal + rounds.adversarial
 
-    def _mean_loss(self, chain: Chain, tags: Tensor, metadata: List[Dict[str, Any]]) -> Tensor:
-        loss = self.loss(chain, tags, [fields["sentence"] for fields in metadata]).mean()
-        for row, fields in enumerate(metadata):
-            if (target := fields.get(TARGET_EMISSIONS)) is not None:
-                # Distillation: each word adds the mean squared change of its emissions.
-                held = ~target.isnan()
-                change = (chain.emissions[row, : len(target)] - target.nan_to_num()) * held
-                per_word = change.square().sum(1) / held.sum(1).clamp(min=1)
-                loss = loss + per_word.sum() / len(metadata)
-        return loss
+    def _add_emission_layers(self) -> None:
+        self.emissions = nn.Linear(self.post_encoder.get_output_dim(), len(self.tags.names))
 
     def _mask(self, metadata: List[Dict[str, Any]]) -> Tensor:
         lengths = [len(fields["words"]) for fields in metadata]

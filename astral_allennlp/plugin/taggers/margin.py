@@ -1,15 +1,16 @@
 from collections.abc import Sequence
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional
 
 from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from torch import Tensor
 
 from astral_allennlp.core.chain import Chain, Transitions
-from astral_allennlp.core.he_sun.margin import TagRoles, margin_loss
+from astral_allennlp.core.he_sun.costs import TagRoles
+from astral_allennlp.core.he_sun.margin import margin_loss
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.taggers.base import ChainTagger
-from astral_allennlp.plugin.taggers.costs import MarginCost
+from astral_allennlp.plugin.taggers.costs import IntegratedCost, MarginCost
 from astral_allennlp.text.document import Sentence
 
 
@@ -17,14 +18,15 @@ from astral_allennlp.text.document import Sentence
 class MarginTagger(ChainTagger):
     """Registered as `astral_margin_tagger`: gold must beat every path by that path's `cost`.
 
-    A cost with an F-score in it reranks the `k` best paths. A margin trains no probabilities, so in
-    prediction path scores are divided by `temperature`, which changes confidences and no tag.
+    The default `cost` is `integrated`. A cost with an F-score in it reranks the `k` best paths.
+    A margin trains no probabilities, so in prediction path scores are divided by `temperature`,
+    which changes confidences and no tag.
     """
 
     def __init__(
         self,
         vocab: Vocabulary,
-        cost: MarginCost,
+        cost: Optional[MarginCost] = None,
         k: int = 8,
         temperature: float = 1.0,
         **kwargs: Any,
@@ -36,7 +38,7 @@ class MarginTagger(ChainTagger):
                 f"astral_margin_tagger: temperature must be above 0, not {temperature}"
             )
         super().__init__(vocab, **kwargs)
-        self.cost, self.k, self.temperature = cost.weights, k, temperature
+        self.cost, self.k, self.temperature = (cost or IntegratedCost()).weights, k, temperature
         self.roles = TagRoles.from_tags(self.tags.names)
 
     def chain(self, tokens: TextFieldTensors, metadata: List[Dict[str, Any]]) -> Chain:

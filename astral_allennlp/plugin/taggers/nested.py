@@ -12,6 +12,7 @@ from astral_allennlp.core.chain import Chain
 from astral_allennlp.core.chain.layered import likely_spans
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.taggers.crf import CrfTagger
+from astral_allennlp.plugin.wiring.reader_defaults import DEFAULT_DEPTH
 from astral_allennlp.text.document import Sentence, Span
 from astral_allennlp.text.nesting import layers
 
@@ -29,7 +30,7 @@ class NestedTagger(CrfTagger):
     as one chain, which holds the batch once for each layer, the outermost first.
     """
 
-    def __init__(self, vocab: Vocabulary, depth: int = 4, **kwargs: Any) -> None:
+    def __init__(self, vocab: Vocabulary, depth: int = DEFAULT_DEPTH, **kwargs: Any) -> None:
         if not 2 <= depth <= MAX_DEPTH:
             raise AstralError(
                 f"astral_nested_tagger: depth must be from 2 to {MAX_DEPTH}, not {depth}"

@@ -7,9 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from astral_allennlp.archive.config import is_ours
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.compat.patching import around, patches
 from astral_allennlp.errors import AstralError, did_you_mean
+from astral_allennlp.plugin.wiring.reader_defaults import complete_readers
 
 _PATHS = {"ASTRAL_DATA", "ASTRAL_ENCODER", "ASTRAL_START", "ASTRAL_UNLABELLED", "ASTRAL_VECTORS"}
 #: Their subclasses pass `**kwargs` only to a base class, so every valid option is in a signature.
@@ -47,6 +49,29 @@ def explain_broken_configs(params: Any) -> None:
             raise AstralError(f"{params_file}: {str(error).strip()}") from error
 
     params.Params.from_file = staticmethod(params.Params.from_file)
+
+
+@patches("allennlp.common.params")
+def infer_what_the_reader_needs(params: Any) -> None:
+    """A reader is built before its model, and is never shown the model's part of the config."""
+
+    @around(params.Params, "__init__")
+    def build(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        if not self.history and isinstance(self.params, dict):
+            complete_readers(self.params)
+
+
+@patches("allennlp.commands.train")
+def name_every_missing_key(train: Any) -> None:
+    @around(train, "train_model")
+    def train_model(original: Callable[..., Any], params: Any, *args: Any, **kwargs: Any) -> Any:
+        from astral_allennlp.plugin.wiring.missing_keys import missing_keys
+
+        config = params.params
+        if is_ours(config) and (keys := list(missing_keys(train.TrainModel, config))):
+            raise AstralError("\n  ".join(["The config lacks these required keys:", *keys]))
+        return original(params, *args, **kwargs)
 
 
 @patches("allennlp.common.from_params")

@@ -26,7 +26,9 @@ from astral_allennlp.messages import log
 from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.plugin.data.batches import tensor_batches
 from astral_allennlp.plugin.data.reader import NerReader
-from astral_allennlp.plugin.taggers.base import TARGET_EMISSIONS, ChainTagger, ExtraText
+from astral_allennlp.plugin.taggers.base import ChainTagger
+from astral_allennlp.plugin.taggers.distillation import TARGET_EMISSIONS
+from astral_allennlp.plugin.taggers.extra_text import ExtraText
 from astral_allennlp.plugin.taggers.margin import MarginTagger
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.tagging.backend import Prediction
@@ -227,10 +229,8 @@ def _parent_types(sentences: Sequence[Sentence], predictions: Sequence[Predictio
             totals[span.label] += 1
             if parent := found.get((span.start, span.end)):
                 pairs[span.label, parent] += 1
-    totals, pairs = (
-        sum(from_every_worker(totals), Counter()),
-        sum(from_every_worker(pairs), Counter()),
-    )
+    totals = sum(from_every_worker(totals), Counter())
+    pairs = sum(from_every_worker(pairs), Counter())
     return {parent for (label, parent), count in pairs.items() if count > totals[label] / 2}
 
 

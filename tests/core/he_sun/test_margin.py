@@ -13,7 +13,8 @@ from torch.nn.functional import one_hot
 from torch.testing import assert_close
 
 from astral_allennlp.core.chain import Chain, Transitions
-from astral_allennlp.core.he_sun.margin import Cost, TagRoles, margin_loss, worst_violator
+from astral_allennlp.core.he_sun.costs import Cost, TagRoles
+from astral_allennlp.core.he_sun.margin import margin_loss, worst_violator
 
 TAGS = ["O", "B-PER", "I-PER", "E-PER", "S-PER", "B-art-work", "E-art-work", "S-art-work"]
 ROLES = TagRoles.from_tags(TAGS)

@@ -5,10 +5,9 @@ import pytest
 from allennlp.data import Vocabulary
 
 from astral_allennlp.errors import AstralError
-from astral_allennlp.plugin.data.passage import locate
+from astral_allennlp.plugin.data.passage import PassageIndexer, locate
 from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.data.section_loader import SectionLoader
-from astral_allennlp.plugin.embedders.student import StudentIndexer
 
 NAMES = ["Ana", "Bo", "Cy", "Di", "Ed", "Flo"]
 
@@ -23,7 +22,7 @@ def loader(tmp_path):
 
     def build(**settings):
         random.seed(0)
-        reader = NerReader({"student": StudentIndexer()})
+        reader = NerReader({"student": PassageIndexer()})
         built = SectionLoader(reader=reader, data_path=str(tmp_path / "all.conll"), **settings)
         built.index_with(Vocabulary.from_instances(built.iter_instances()))
         return built

@@ -11,13 +11,14 @@ from allennlp.data.fields import TextField
 
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.errors import AstralError
+from astral_allennlp.plugin.data.passage import PassageIndexer
 from astral_allennlp.plugin.data.reader import NerReader
-from astral_allennlp.plugin.embedders.transformer import TransformerEmbedder, TransformerIndexer
+from astral_allennlp.plugin.embedders.transformer import TransformerEmbedder
 from astral_allennlp.text.document import Document
 from astral_allennlp.text.tokeniser import Tokeniser
 from tests import ROOT
 
-READER = NerReader({"tokens": TransformerIndexer()})
+READER = NerReader({"tokens": PassageIndexer()})
 SENTENCES = [["Ana", "left", "Lima", "."], ["She", "wept"]]
 
 

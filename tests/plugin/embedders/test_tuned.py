@@ -7,8 +7,8 @@ from allennlp.training.optimizers import Optimizer
 
 import astral_allennlp
 from astral_allennlp.deploy.export import export_model
+from astral_allennlp.plugin.data.passage import PassageIndexer
 from astral_allennlp.plugin.data.reader import NerReader
-from astral_allennlp.plugin.embedders.transformer import TransformerIndexer
 from astral_allennlp.plugin.embedders.tuned import TunedEmbedder
 from astral_allennlp.text.document import Document
 
@@ -23,7 +23,7 @@ def tuned_run(train):
 
 def test_a_sentence_gets_its_own_pieces_of_the_document(tiny_encoder, as_batch):
     sentences = [["Copenhagenesque", "rain"], ["Ana", "left", "Montevideo"]]
-    reader = NerReader({"tokens": TransformerIndexer()})
+    reader = NerReader({"tokens": PassageIndexer()})
     embedder = TunedEmbedder(str(tiny_encoder), precision="float32").eval()
     instances = list(reader.documents_to_instances([Document.from_words(sentences)]))
     ours = embedder(**as_batch(reader, Vocabulary(), instances[::-1])["tokens"]["tokens"])
