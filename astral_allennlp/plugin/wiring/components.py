@@ -12,9 +12,8 @@ def resolve(base: type, config: dict[str, Any]) -> tuple[type | None, dict[str, 
     if base not in Registrable._registry:
         return base, infer_params(base)
     registry: Any = base
-    if (name := config.get("type", registry.default_implementation)) not in (
-        registry.list_available()
-    ):
+    name = config.get("type", registry.default_implementation)
+    if name not in registry.list_available():
         return None, {}
     cls, constructor = registry.resolve_class_name(name)
     return cls, infer_params(cls, getattr(cls, constructor or "__init__"))

@@ -1,6 +1,7 @@
 """Finds every key that a config lacks. AllenNLP stops at the first, once it has read the data."""
 
 from collections.abc import Iterator
+from inspect import Parameter
 from typing import Any, get_args, get_origin
 
 from allennlp.common import FromParams, Lazy
@@ -46,10 +47,15 @@ def _missing_arguments(
             is_stacked = name in getattr(cls, "stack", ())[1:]
             inferred = supplied.union(INPUT_DIM_NAMES if is_stacked else ())
             yield from missing_keys(argument.annotation, config[name], f"{path}{name}.", inferred)
-        elif argument.default is argument.empty and argument.kind is not argument.VAR_KEYWORD:
-            # The run's own `model` is still to be built, and the trainer's is handed to it.
-            if name not in supplied or get_origin(argument.annotation) is Lazy:
-                yield path + name
+        elif _is_required(argument, supplied):
+            yield path + name
+
+
+def _is_required(argument: Parameter, supplied: frozenset[str]) -> bool:
+    has_default = argument.default is not argument.empty or argument.kind is argument.VAR_KEYWORD
+    # The run's own `model` is still to be built, where the trainer's is handed to it.
+    is_supplied = argument.name in supplied and get_origin(argument.annotation) is not Lazy
+    return not (has_default or is_supplied)
 
 
 def _reads_its_own_config(cls: Any) -> bool:

@@ -102,7 +102,7 @@ def test_every_embedder_can_be_pooled_under_the_margin_loss(build, embedder):
 
 def test_inferred_widths_give_the_weights_that_typed_ones_do(build):
     gate = {"type": "astral_gated_cnn", "channels": 5}
-    inferred, _ = build("astral_casing", pre_encoder=gate, post_encoder=gate)
+    inferred, _ = build("astral_casing", pre_encoder=gate, post_encoder=dict(gate))
     torch.manual_seed(0)
     TokenEmbedder.by_name("astral_casing")()
     # The order of a tagger's arguments, in which a seed's numbers are drawn.
