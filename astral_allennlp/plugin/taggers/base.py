@@ -35,7 +35,7 @@ from astral_allennlp.text.document import Sentence, Span, split_nested
 
 
 class ChainTagger(InfersInputDims, Model):
-    """The network that all our taggers share. A subclass adds the loss.
+    """All our taggers share one network, and differ in their loss.
 
     In ASTRAL's notation, E is the output of `text_field_embedder`, E′ = `pre_encoder`(E),
     H = `encoder`(E′) and H′ = `post_encoder`(H). A linear layer turns H′ into a chain's emissions.

@@ -69,7 +69,9 @@ def check_the_run_folder(util: Any) -> None:
         if not (recover or force) and folder.is_dir() and not run_folder.outputs(folder):
             return
         if recover and not force and (stored := folder / CONFIG_NAME).is_file():
-            then = util.Params.from_file(stored).as_flat_dict()
+            began_with = util.Params.from_file(stored)
+            _restore_input_dims(params.params, began_with.params)
+            then = began_with.as_flat_dict()
             for slot, key in _NEWER_MODEL_KEYS:
                 if f"model.{slot}.{key}" not in then:
                     (params.params.get("model", {}).get(slot) or {}).pop(key, None)
@@ -79,6 +81,15 @@ def check_the_run_folder(util: Any) -> None:
                     f"has no {added[0]}."
                 )
         original(params, serialization_dir, recover, force)
+
+
+def _restore_input_dims(now: Any, then: Any) -> None:
+    """A stored config may have typed the widths that the shipped ones leave to be inferred."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        if "input_dim" in then:
+            now.setdefault("input_dim", then["input_dim"])
+        for key, part in then.items():
+            _restore_input_dims(now.get(key), part)
 
 
 @patches("allennlp.common.params")

@@ -154,7 +154,8 @@ def test_a_recovered_run_holds_out_what_it_began_with(allennlp, tmp_path, first_
     command = "train", TINY, "-s", run, "-o", json.dumps(overrides)
     earlier = tmp_path / "earlier.jsonnet"  # as that release's `conll.jsonnet` was
     adversary = "{type: 'token', embedded_epsilon: 0.01, encoded_epsilon: 0.01}"
-    earlier.write_text(f"(import '{TINY}') {{initial_gain: null, adversary: {adversary}}}")
+    typed = "model+: {encoder+: {input_dim: 72}}"
+    earlier.write_text(f"(import '{TINY}') {{initial_gain: null, adversary: {adversary}, {typed}}}")
     allennlp("train", earlier if first_release else TINY, *command[2:], ASTRAL_DATA=data)
     began = read_manifest(run)
     if first_release:
