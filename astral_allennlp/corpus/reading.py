@@ -12,9 +12,8 @@ from astral_allennlp.corpus import refusals
 from astral_allennlp.corpus.format_table import READABLE, TABLE, Format
 from astral_allennlp.corpus.formats import brat, ontonotes
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import CONVENTIONS
-from astral_allennlp.corpus.parsing.source import Notice, Source
+from astral_allennlp.corpus.parsing.source import Contents, Notice, Source
 from astral_allennlp.corpus.records import from_json, from_parquet, from_table
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.splits import is_data
@@ -22,7 +21,7 @@ from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.files import walk
 from astral_allennlp.garbage_collection import without_collection
 from astral_allennlp.messages import progress
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import Tokeniser
 
 __all__ = ["FORMATS", "Corpus", "ReadOptions", "read_corpus"]
@@ -79,8 +78,9 @@ def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -
     for file in progress("reading", "files", files, hidden=len(files) < 2):
         source = Source(file, options)
         parts.append(_read(source))
-        _warn_of_nested_entities(source, parts[-1].documents)
-        _warn_of_twin_types(source, parts[-1].documents)
+        sentences = [each for document in parts[-1].documents for each in document.sentences]
+        _warn_of_nested_entities(source, sentences)
+        _warn_of_twin_types(source, sentences)
         warnings += source.warnings
         notes += source.notes
     documents = tuple(document for part in parts for document in part.documents)
@@ -163,20 +163,17 @@ def _named(format: Format, contents: Contents) -> Contents:
     return replace(contents, format=contents.format or format.name)
 
 
-def _warn_of_nested_entities(source: Source, documents: Sequence[Document]) -> None:
-    for sentence in (sentence for document in documents for sentence in document.sentences):
+def _warn_of_nested_entities(source: Source, sentences: Sequence[Sentence]) -> None:
+    for sentence in sentences:
         for span in sentence.nested:
             words = " ".join(sentence.words[span.start : min(span.end, span.start + 20)])
-            source.warn(
-                sentence.line or 1,
-                _NESTING_WARNING,
-                f"{quote(words)} as {quote(span.label)}",
-            )
+            example = f"{quote(words)} as {quote(span.label)}"
+            source.warn(sentence.line or 1, _NESTING_WARNING, example)
 
 
-def _warn_of_twin_types(source: Source, documents: Sequence[Document]) -> None:
+def _warn_of_twin_types(source: Source, sentences: Sequence[Sentence]) -> None:
     spellings: dict[str, str] = {}
-    for sentence in (sentence for document in documents for sentence in document.sentences):
+    for sentence in sentences:
         for span in sentence.spans + sentence.nested:
             plain = unicodedata.normalize("NFKC", span.label).casefold().rstrip(".")
             if (first := spellings.setdefault(plain, span.label)) != span.label:

@@ -9,10 +9,10 @@ from astral_allennlp.corpus.format_table import TABLE, WRITABLE, Format
 from astral_allennlp.corpus.formats.label_studio.tasks import DATA_PREFIX
 from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
-from astral_allennlp.corpus.records import from_json
 from astral_allennlp.corpus.schemes import possible_tags, scheme_named
 from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.files import atomic_write, has_gzip_suffix
+from astral_allennlp.sources.json_lines import as_array, dump_line
 from astral_allennlp.sources.records import moved_aside
 from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.text.document import Document, Span
@@ -45,8 +45,6 @@ def write_corpus(
     Documents that are `predicted` are written as suggestions, in the formats that have those.
     """
     chosen = TABLE[output_format(path, format)]
-    if path.is_dir():
-        raise AstralError(f"{path} is a folder; name a file in it")
     documents = [_without_clashes(document, chosen) for document in documents]
     try:
         content = _content(documents, chosen, scheme_named(scheme), plain_suffix(path) == ".json")
@@ -74,11 +72,11 @@ def _without_clashes(document: Document, format: Format) -> Document:
     return replace(document, fields=moved_aside(document.fields, clashes)) if clashes else document
 
 
-def _content(documents: Sequence[Document], format: Format, scheme: str, as_array: bool) -> bytes:
+def _content(documents: Sequence[Document], format: Format, scheme: str, in_array: bool) -> bytes:
     assert format.write
     written = format.write(documents, scheme)
     if format.of_records:
-        written = from_json.write_records(written, as_array)
+        written = as_array(map(dump_line, written)) if in_array else map(dump_line, written)
     return written if isinstance(written, bytes) else "".join(written).encode()
 
 

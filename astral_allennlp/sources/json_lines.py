@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from astral_allennlp.errors import AstralError, quote
@@ -61,3 +61,11 @@ def dump_line(record: object) -> str:
         line = _STRING_OR_NOT_FINITE.sub(lambda found: _IN_JSON.get(found[0], found[0]), line)
     # UTF-8 cannot hold a lone surrogate, and Python's escape for one is also JSON's.
     return f"{line.encode(errors='backslashreplace').decode()}\n"
+
+
+def as_array(lines: Iterable[str]) -> Iterator[str]:
+    """JSON Lines as the pieces of one JSON array, still with a record on each line."""
+    yield "["
+    for number, line in enumerate(lines):
+        yield (",\n" if number else "\n") + line.rstrip("\n")
+    yield "\n]\n"

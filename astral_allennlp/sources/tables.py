@@ -57,11 +57,15 @@ def read_table(
         names = max(first_rows, key=len, default=[])
         check_columns(path, required, names)
         raise MissingColumn(path, None, f"its first row does not name {quote(required[0])}.")
-    rows = (row for row in split_rows(lines, header.separator) if row.line > header.line)
-    names = distinct_names(header.names)
-    for row in _one_column(rows) if len(names) == 1 else rows:
-        if row.cells or row.error:
-            yield name_cells(row, names)
+    # A header that is typed as `id, text` shows that such spaces are no part of the cells.
+    is_spaced = len(header.names) > 1 and all(name[:1] == " " for name in header.names[1:])
+    names = distinct_names([name.lstrip(" ") if is_spaced else name for name in header.names])
+    every_row = split_rows(lines, header.separator, skip_spaces=is_spaced)
+    rows = (row for row in every_row if row.line > header.line)
+    if len(names) == 1:
+        yield from (name_cells(row, names) for row in _one_column(rows))
+    else:
+        yield from (name_cells(row, names) for row in rows if row.text.strip(" ") or row.error)
 
 
 def name_cells(row: Row, names: Sequence[str]) -> TableRow:

@@ -19,7 +19,7 @@ MAX_LINE_LENGTH = 50_000_000
 GZIP_ERRORS = (EOFError, zlib.error, gzip.BadGzipFile)
 #: For a kind of file that has no option for its encoding.
 SAVE_AS_UTF8 = "save it as UTF-8"
-_NAME_THE_ENCODING = (
+NAME_THE_ENCODING = (
     "name its encoding with the `encoding` option, such as --encoding cp1252, gb18030 or utf-16"
 )
 
@@ -70,7 +70,7 @@ def decode(
     encoding: str | None = None,
     *,
     piece_length: int = MAX_LINE_LENGTH,
-    advice: str = _NAME_THE_ENCODING,
+    advice: str = NAME_THE_ENCODING,
     allow_zeros: bool = False,
 ) -> Iterator[tuple[int, str]]:
     """Each line, with its number and its own line end. A long line comes in several pieces.
@@ -99,7 +99,7 @@ def decode(
 
 
 def read_lines(
-    path: AnyPath, encoding: str | None = None, advice: str = _NAME_THE_ENCODING
+    path: AnyPath, encoding: str | None = None, advice: str = NAME_THE_ENCODING
 ) -> Iterator[tuple[int, str]]:
     """A file of records. A line past the limit is cut short there, for `check_length` to refuse."""
     length, previous = MAX_LINE_LENGTH + len("\r\n"), 0

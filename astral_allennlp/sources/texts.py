@@ -10,7 +10,7 @@ from typing import Any
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources import text_files
 from astral_allennlp.sources.json_lines import dump_line, parse_line, parse_values, read_json_lines
-from astral_allennlp.sources.parquet import read_parquet
+from astral_allennlp.sources.parquet import PARQUET_MAGIC, read_parquet
 from astral_allennlp.sources.records import Tokenise, read_record
 from astral_allennlp.sources.tables import MissingColumn, TableRow, find_column, read_table
 from astral_allennlp.sources.text_files import FileError, decode, open_bytes, read_lines
@@ -79,6 +79,8 @@ def kind_of(path: Path, options: TextOptions) -> str:
     start = text_files.standard_input().peek(1).removeprefix(BOM_UTF8).lstrip()
     if start.startswith(b"{"):
         return "jsonl"
+    if options.text_column and start.startswith(PARQUET_MAGIC):
+        return "parquet"  # for the error, which says that it cannot come down a pipe
     return "table" if options.text_column else "text"
 
 

@@ -76,6 +76,7 @@ def test_random_tables_read_back_as_they_were_written(read, write, separator):
         ("a.csv", '"Customer\nname",text\nAna,Hi', ["Hi"]),
         ("a.csv", 'id,text\n1,"a\tb\nc\td"', ["a\tb\nc\td"]),
         ("a.csv", 'id,text\n1,"Hi" he said\n2,"Bo, Cy" \n', ['"Hi" he said', "Bo, Cy "]),
+        ("a.csv", 'id, text\n1, "Ana, Bo"\n  \n2, Cy', ["Ana, Bo", "Cy"]),
         ("a.csv", "sep=;\nid;text\n1;Ana, Bo", ["Ana, Bo"]),
         ("a.csv", "Report,,\nMade by,Ana,\n,,\nid,text,\n1,Hi,", ["Hi"]),
         ("a.csv", "Made by,Ana,,\nid,text,day,place\n1,Hi,,", ["Hi"]),

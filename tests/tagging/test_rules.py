@@ -106,6 +106,11 @@ def test_a_bad_rule_is_named_by_file_and_line(with_rules, content, cause):
         with_rules(content)
 
 
+def test_entity_ruler_patterns_may_be_one_json_array(with_rules, found):
+    content = json.dumps([{"label": "A", "pattern": "Acme"}], indent=2)
+    assert found(with_rules(content, "rules.json")("Acme")) == [("Acme", "A")]
+
+
 def test_a_phrase_with_two_types_keeps_the_first_and_warns(with_rules, found, caplog):
     tagger = with_rules("label,pattern\nA,Acme\nB,Acme\nA,Acme")
     assert "rules.csv:3: an earlier rule" in caplog.text

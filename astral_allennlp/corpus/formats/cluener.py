@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from astral_allennlp.corpus.parsing.annotated import read_annotated
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import INCLUSIVE
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import read_text, text_key
 from astral_allennlp.errors import quote

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.corpus.schemes import OUTSIDE, write_tags
 from astral_allennlp.errors import AstralError, quote

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from astral_allennlp.corpus.parsing.character_spans import assemble
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.schemes import UNKNOWN, decode
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Document, Span

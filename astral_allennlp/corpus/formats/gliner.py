@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from astral_allennlp.corpus.parsing.character_spans import align
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import TOKENS, TOKENS_INCLUSIVE, AnnotatedText, resolve
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import (
     are_spans,

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from astral_allennlp.corpus.formats.columns.layout import given_column
 from astral_allennlp.corpus.formats.columns.rows import find_separator, read_rows
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, normalise_tag, read_tagged
 from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.errors import quote

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, normalise_tag, read_tagged
 from astral_allennlp.corpus.schemes import write_tags
 from astral_allennlp.errors import AstralError, quote

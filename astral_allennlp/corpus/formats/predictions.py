@@ -7,9 +7,8 @@ from typing import Any
 
 from astral_allennlp.corpus import schemes
 from astral_allennlp.corpus.parsing.character_spans import align, assemble
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import CHARACTERS, AnnotatedText, resolve
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import read_spans, score_of
 from astral_allennlp.errors import quote

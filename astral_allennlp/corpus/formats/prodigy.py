@@ -6,9 +6,8 @@ from typing import Any
 
 from astral_allennlp.corpus.parsing.annotated import read_annotated
 from astral_allennlp.corpus.parsing.character_spans import character_spans
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import AnnotatedText
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import find_span_keys, read_text, text_key
 from astral_allennlp.errors import quote

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from astral_allennlp.corpus.parsing.annotated import read_annotated
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import AnnotatedText
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Span
 

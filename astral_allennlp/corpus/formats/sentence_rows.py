@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from astral_allennlp.corpus.formats import tokens
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.cells import find_words, split_tags, split_words
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import are_spans

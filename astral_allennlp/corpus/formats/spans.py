@@ -8,8 +8,7 @@ from typing import Any
 
 from astral_allennlp.corpus.parsing.annotated import have_scores, read_annotated
 from astral_allennlp.corpus.parsing.character_spans import character_spans
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import (
     are_spans,

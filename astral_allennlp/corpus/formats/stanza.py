@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, read_tagged
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import quote

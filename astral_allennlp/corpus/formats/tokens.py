@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
 from astral_allennlp.corpus.records.cells import split_tags
 from astral_allennlp.corpus.records.record import FileRecord

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from astral_allennlp.corpus.parsing.character_spans import align
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import UTF16, AnnotatedText
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Span
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from astral_allennlp.corpus.parsing.character_spans import align
-from astral_allennlp.corpus.parsing.contents import Contents
 from astral_allennlp.corpus.parsing.offsets import CHARACTERS, AnnotatedText, Convention, resolve
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.messages import progress
 from astral_allennlp.text.document import Sentence
 from astral_allennlp.text.tokeniser import Tokeniser

@@ -1,4 +1,4 @@
-"""One file being read: its text, and the errors, warnings and notes about it."""
+"""One file being read: its text, the errors, warnings and notes about it, and what it held."""
 
 import gzip
 import io
@@ -11,7 +11,9 @@ from pathlib import Path
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import GZIP_MAGIC, MAX_EXPANSION, max_unpacked_size
-from astral_allennlp.sources.text_files import FileError, decode
+from astral_allennlp.sources.text_files import GZIP_ERRORS, NAME_THE_ENCODING, FileError, decode
+from astral_allennlp.text.document import Document
+from astral_allennlp.text.tokeniser import Tokeniser
 
 #: A file is held in memory whole.
 MAX_BYTES = 1 << 30
@@ -41,6 +43,21 @@ class Notice:
         count = "1 case" if self.count == 1 else f"{self.count:,} cases"
         place = f"{self.path}{', record ' if self.by_record else ':'}{self.lines[0]}"
         return f"{place}: {self.message} ({count}{example})"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a format's reader returns for one file."""
+
+    documents: list[Document]
+    #: The tag scheme, for a format that holds a tag for each word.
+    scheme: str | None = None
+    word_column: int | str | None = None
+    tag_column: int | str | None = None
+    #: The tokeniser that split the text, for a format that holds raw text.
+    tokeniser: Tokeniser | None = None
+    #: The format that was found, if one module reads several.
+    format: str | None = None
 
 
 class Source:
@@ -74,7 +91,8 @@ class Source:
     @cached_property
     def exact_text(self) -> str:
         """The file's text with its own line ends, which character offsets count."""
-        lines = decode(io.BytesIO(self.content), self.path, self.options.encoding)
+        advice = f"{NAME_THE_ENCODING} (for `allennlp train`, ASTRAL_ENCODING)"
+        lines = decode(io.BytesIO(self.content), self.path, self.options.encoding, advice=advice)
         return "".join(line for _, line in lines)
 
     @cached_property
@@ -106,7 +124,7 @@ class Source:
             if packed.startswith(GZIP_MAGIC):
                 return gzip.GzipFile(fileobj=io.BytesIO(packed)).read(size)
             return zlib.decompressobj().decompress(packed, size)
-        except (OSError, EOFError, zlib.error) as error:
+        except GZIP_ERRORS as error:
             raise self.error(None, f"the compressed data is damaged ({error})") from error
 
     def error(self, line: int | None, cause: str) -> AstralError:

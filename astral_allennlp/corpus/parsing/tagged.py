@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from astral_allennlp.corpus import schemes
-from astral_allennlp.corpus.parsing.contents import Contents
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import are_characters

@@ -1,13 +1,12 @@
 """The records of a JSON or JSON Lines file, each with its line or its number in an array."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import quote
-from astral_allennlp.sources.json_lines import dump_line, parse_values
+from astral_allennlp.sources.json_lines import parse_values
 
 # A comment or a code fence on top still counts as JSON, so that the error is about the JSON.
 _OPENING = re.compile(
@@ -47,14 +46,6 @@ def _as_object(source: Source, line: int, value: Any) -> dict[str, Any]:
 def _is_training_pair(value: Any) -> bool:
     """spaCy 2's `[text, {"entities": …}]`, which several small annotation tools still write."""
     return isinstance(value, list) and [type(part) for part in value] == [str, dict]
-
-
-def write_records(records: Iterable[Mapping[str, Any]], as_array: bool) -> Iterator[str]:
-    lines = map(dump_line, records)
-    if as_array:
-        yield "[\n" + ",\n".join(line.rstrip("\n") for line in lines) + "\n]\n"
-    else:
-        yield from lines
 
 
 def _wrapped(value: Any) -> list[Any]:

@@ -15,7 +15,7 @@ from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write, has_gzip_suffix
 from astral_allennlp.messages import log
-from astral_allennlp.sources.json_lines import dump_line
+from astral_allennlp.sources.json_lines import as_array, dump_line
 from astral_allennlp.sources.spreadsheet import escape_formula
 from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.tagging.highlighting import for_terminal, printable
@@ -84,7 +84,7 @@ def export(journal: Path, output: Path, format: str, style: Style, parquet: Sequ
         if format == "jsonl":
             file.writelines(lines())
         elif format == "json":
-            _write_json_array(lines(), file)
+            file.writelines(piece.encode() for piece in as_array(map(bytes.decode, lines())))
         elif format == "text":
             file.writelines(style.show(record).encode() for record in records())
         elif format == "parquet":
@@ -113,13 +113,6 @@ def _packing(path: Path, file: IO[bytes]) -> Any:
     """Gzip has no name or time in its header here, so the same records give the same bytes."""
     is_gzip = has_gzip_suffix(path)
     return GzipFile("", "wb", fileobj=file, mtime=0) if is_gzip else nullcontext(file)
-
-
-def _write_json_array(lines: Iterable[bytes], file: IO[bytes]) -> None:
-    file.write(b"[")
-    for number, line in enumerate(lines):
-        file.write((b",\n" if number else b"\n") + line.rstrip(b"\n"))
-    file.write(b"\n]\n")
 
 
 def _write_csv(records: Records, file: IO[bytes], separator: str) -> None:

@@ -13,6 +13,7 @@ from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.messages import progress
 from astral_allennlp.sources.folders import can_be_read_twice
 from astral_allennlp.sources.json_lines import parse_line
+from astral_allennlp.sources.parquet import PARQUET_MAGIC
 from astral_allennlp.sources.records import TEXT_KEYS
 from astral_allennlp.sources.tables import MissingColumn
 from astral_allennlp.sources.text_files import FileError, NotText, decode, open_bytes, plain_suffix
@@ -100,6 +101,12 @@ def _read_file(path: Path, options: TextOptions) -> Iterable[TextRecord]:
     except MissingColumn:
         if kind == "table" and not options.text_column and _is_columns(path, options):
             return _read_corpus(path, options)
+        raise
+    except NotText as error:
+        if kind == "table" and path.is_file():
+            with open_bytes(path) as file:
+                if file.read(len(PARQUET_MAGIC)) == PARQUET_MAGIC:
+                    raise AstralError("this is Parquet; add --format parquet") from error
         raise
     if kind == "json" and first and not _has_text(first[0]):  # it may be a tool's export
         with suppress(AstralError):

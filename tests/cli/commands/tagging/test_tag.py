@@ -105,6 +105,24 @@ def test_a_row_that_holds_the_name_of_the_column_is_not_taken_for_the_header(tag
         tag("a.csv", a_csv="id,body,kind\n1,Ana left,email\n2,Bo left,text\n3,Cy left,email")
 
 
+def test_a_number_names_the_column_of_a_table_with_no_header(tag):
+    records = tag("a.tsv", "--text-column", "2", a_tsv="ok\tAna left Lima.\nok\tOmar stayed.")
+    assert [(each["1"], each["2"]) for each in records] == [
+        ("ok", "Ana left Lima."),
+        ("ok", "Omar stayed."),
+    ]
+
+
+def test_parquet_under_another_name_is_refused_with_advice_that_works(tag):
+    parquet.write_table(pyarrow.table([["Ana"], [1], [2]], ["text", "n", "n"]), "a.csv")
+    with pytest.raises(AstralError, match="this is Parquet; add --format parquet"):
+        tag("a.csv")
+    tag("a.csv", "--format", "parquet", "-o", "out.parquet")
+    assert parquet.read_table("out.parquet").select(["n", "n.1"]).to_pylist() == [
+        {"n": 1, "n.1": 2}
+    ]
+
+
 def test_a_file_of_an_unknown_kind_is_refused_with_advice_that_works(tag):
     with pytest.raises(AstralError, match="Add --format text"):
         tag("a.log", a_log="Ana left Lima at noon.\nBo stayed.")
