@@ -23,7 +23,7 @@ _VARIABLES = ("encoder", "vectors", "unlabelled", "seed", "language", "labels", 
 _PATH_SETTINGS = ("encoder", "vectors", "teacher", "unlabelled", "unlabelled_teacher", "warm_start")
 _NULLABLE = (*_PATH_SETTINGS, "language", "labels", "encoding", "initial_gain")
 #: Hidden fields that wire a config together, or that have an argument of their own.
-_NOT_SETTINGS = {"data", "start", "start_config", "sample", "inputs", "input", "input_dim"}
+_NOT_SETTINGS = {"data", "start", "start_config", "sample", "inputs", "input"}
 _HEADER = "// To repeat this run: allennlp train THIS_FILE --include-package astral_allennlp\n"
 _JSON_TYPES = {
     "boolean": ("true or false", (bool,)),

@@ -31,7 +31,7 @@ local units(unit, offsets) = { type: 'astral_chinese', unit: unit, offsets: offs
   },
   data_loader: { batch_sampler: { type: 'astral_by_length', batch_size: 8 } },
   trainer: {
-    num_epochs: 20,
+    num_epochs: 10,
     optimizer: { type: 'astral_adamw', lr: 0.003 },
     grad_norm: 5,
     validation_metric: '+f1-measure-overall',

@@ -24,7 +24,8 @@ from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.plugin.data.batches import tensor_batches
 from astral_allennlp.plugin.data.reader import NerReader
 from astral_allennlp.plugin.taggers.adversaries import Adversary
-from astral_allennlp.plugin.taggers.base import ChainTagger, ExtraText
+from astral_allennlp.plugin.taggers.base import ChainTagger
+from astral_allennlp.plugin.taggers.extra_text import ExtraText
 from astral_allennlp.sources.texts import TextOptions
 from astral_allennlp.tagging.unlabelled.pool import sample_pool
 from astral_allennlp.text.document import Document, Sentence
