@@ -14,7 +14,7 @@ from typing import Any
 import spacy
 import typer
 
-from astral_allennlp.tagging.rules import Rules
+from astral_allennlp.tagging.rules.matching import Rules
 from astral_allennlp.text.tokeniser import Tokeniser
 
 

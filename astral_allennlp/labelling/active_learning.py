@@ -17,7 +17,7 @@ _WORDS_TO_BEGIN = 5
 _LEAST_RANDOM_FACTOR = 0.5
 #: A doubtful name keeps this share of its worth each time that a sentence with it is chosen.
 _REPEAT_DISCOUNT = 0.5
-#: The doubt that is put down to a sentence's other words, where the model may have missed a name.
+#: A fixed doubt for the words outside a sentence's predicted names, where one may have been missed.
 _OTHER_DOUBT = 0.1
 #: Two sentences are near-duplicates if this share of all their pairs of adjacent words is in both.
 _NEAR_DUPLICATE = 0.5

@@ -17,8 +17,8 @@ from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.labelling.thresholds import JudgedEntities, choose_threshold
-from astral_allennlp.messages import log, progress
-from astral_allennlp.tagging.batching import characters_in, read_ahead
+from astral_allennlp.messages import log
+from astral_allennlp.tagging.batching import predict_all
 from astral_allennlp.tagging.calibration import MIN_ENTITIES, fit_calibrator
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document, Sentence, Span
@@ -40,13 +40,8 @@ class TaggedGold:
 
     @classmethod
     def by(cls, tagger: Tagger, documents: Sequence[Document]) -> "TaggedGold":
-        found: list[Sequence[Span]] = []
-        total = len(_sentences(documents))
-        with progress("tagging", "sentences", total=total) as bar:
-            for batch in read_ahead(documents, characters_in):
-                found += [each.spans for document in tagger.predict(batch) for each in document]
-                bar.update(len(found) - bar.n)
-        return cls(documents, found)
+        predicted = predict_all(tagger.predict, documents)
+        return cls(documents, [each.spans for document in predicted for each in document])
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -126,7 +121,7 @@ def warn_of_a_suspicious_score(gold: TaggedGold, manifest: Manifest) -> None:
 
 
 def copy_with_manifest(model: Path, target: Path, manifest: Manifest) -> None:
-    """Copies every member of an archive, but of an unfinished run no checkpoints or logs."""
+    """Copies an archive whole, or an unfinished run without its checkpoints and logs."""
     with unpacked(model) if model.is_file() else nullcontext(model) as folder:
         is_run = not Path(folder, WEIGHTS_NAMES[0]).exists()
         members = [ENCODERS_FOLDER if is_run else "*"]
@@ -142,7 +137,7 @@ def _flattened(documents: Sequence[Document], name: str) -> Sequence[Document]:
 
 
 def _held_out_part(dataset: Dataset) -> Dataset:
-    """Of a folder of splits, the dev set."""
+    """The dev set, if the dataset is a folder of splits. Otherwise the whole dataset."""
     if not dataset.has_splits:
         return dataset
     if dataset.splits.dev is None:
@@ -163,7 +158,7 @@ def _refuse_training_data(name: str, sentences: Sequence[Sentence], manifest: Ma
 
 
 def _labelled_types(sentences: Sequence[Sentence], manifest: Manifest) -> list[str]:
-    """Those of the model's types that were looked for in any of the sentences."""
+    """The model's types that the gold data was labelled for, in any of its sentences."""
     declared = {sentence.known_types for sentence in sentences}
     return [t for t in manifest.labels if any(known is None or t in known for known in declared)]
 

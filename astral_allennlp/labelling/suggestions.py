@@ -6,8 +6,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from more_itertools import constrained_batches
-
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import ALLENNLP_BACKEND, read_manifest
 from astral_allennlp.corpus.datasets import parse_datasets
@@ -16,42 +14,36 @@ from astral_allennlp.corpus.overlap import find_overlap
 from astral_allennlp.corpus.reading import ReadOptions, read_corpus
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.splits import LABELLING_CONFIG_SUFFIX, split_candidates
+from astral_allennlp.corpus.summary import counted
 from astral_allennlp.corpus.writing import output_format, write_corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, atomic_write, is_stream, refuse_to_overwrite
 from astral_allennlp.labelling.active_learning import rank_for_labelling
 from astral_allennlp.loading import load
-from astral_allennlp.messages import log, progress
+from astral_allennlp.messages import log
 from astral_allennlp.sources.folders import find_files
 from astral_allennlp.sources.records import moved_aside
 from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.sources.texts import TextOptions
 from astral_allennlp.tagging.backend import Prediction
-from astral_allennlp.tagging.batching import SECTION_WORDS
+from astral_allennlp.tagging.batching import predict_all
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.tagging.unlabelled.pool import Excerpt, Pool, sample_pool
 from astral_allennlp.text.document import Document, Sentence, Span
 
-#: The default budgets, which take a few minutes at most on one core. They are not found by timing
-#: the model, since each round would then read another sample, and miss the feature cache.
+#: How many words are ranked by default: a few minutes' work at most on one core. Timing the model
+#: would give each round of labelling a different sample, which would miss the feature cache.
 _TRANSFORMER_WORDS, _FAST_WORDS = 50_000, 1_000_000
 _WORDS_FOR_EACH_SUGGESTION = 100
 #: About as much as a transformer reads at once. Short passages spread the sample more widely.
 _PASSAGE_CHARACTERS = 3_000
 #: The suffix of the files that each tool imports.
 _TOOLS = {"label-studio": ".json", "prodigy": ".jsonl", "doccano": ".jsonl"}
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What a run read and wrote."""
-
-    #: How many sentences of the sample were ranked, and how many were labelled already.
-    ranked: int
-    excluded: int
-    suggestions: int
-    format: str
-    labelling_config: Path | None
+_NEXT_STEPS = {
+    "label-studio": "In Label Studio, paste {config} into Labeling Setup, and import {output}.",
+    "prodigy": "In Prodigy, give {output} to ner.manual.",
+    "doccano": "In doccano, import {output} as JSONL. Later, export only the approved documents.",
+}
 
 
 @dataclass(frozen=True)
@@ -73,7 +65,7 @@ def suggest_sentences(
     seed: int,
     reading: TextOptions,
     **options: Any,
-) -> Summary:
+) -> None:
     """Writes the `count` sentences most worth labelling. `options` are those of `load`."""
     format = _choose_format(output, to)
     config = output.with_suffix(LABELLING_CONFIG_SUFFIX) if format == "label-studio" else None
@@ -108,7 +100,11 @@ def suggest_sentences(
     if config:
         with atomic_write(config) as temporary:
             temporary.write_text(label_studio.labelling_config(tagger.labels), encoding="utf-8")
-    return Summary(len(candidates), sum(is_labelled), len(suggestions), format, config)
+    excluded = f", and left out {sum(is_labelled):,} with --exclude" if labelled_paths else ""
+    log.info(f"Ranked {counted(len(candidates), 'sentence', 'sentences')}{excluded}.")
+    log.info(f"Wrote {len(suggestions):,} to {output}, as {format}.")
+    if format in _NEXT_STEPS:
+        log.info(_NEXT_STEPS[format].format(output=output, config=config))
 
 
 def _choose_format(output: Path, asked: str | None) -> str:
@@ -123,7 +119,7 @@ def _choose_format(output: Path, asked: str | None) -> str:
 
 
 def _labelled_paths(locations: Iterable[str]) -> Iterator[Path]:
-    """What training would read of each: every split of a folder, or else the whole of it."""
+    """The files that training would read at each location: a folder's splits, or else all of it."""
     for dataset in (each for location in locations for each in parse_datasets(location)):
         path = dataset.resolved().path
         splits = split_candidates(path).values() if path.is_dir() else ()
@@ -137,17 +133,10 @@ def _default_budget(model: Path) -> int:
 
 
 def _tag(passages: Sequence[Excerpt], tagger: Tagger) -> Iterator[_RankedSentence]:
-    def length(passage: Excerpt) -> int:
-        return sum(len(sentence.words) for sentence in passage.document.sentences)
-
-    total = sum(map(length, passages))
-    with progress("tagging", "words", total=total) as bar:
-        for batch in constrained_batches(passages, SECTION_WORDS, get_len=length, strict=False):
-            documents = [replace(passage.document, cache_features=True) for passage in batch]
-            for passage, predictions in zip(batch, tagger.predict(documents), strict=True):
-                for sentence, own in zip(passage.document.sentences, predictions, strict=True):
-                    yield _RankedSentence(passage, sentence, own)
-            bar.update(sum(map(length, batch)))
+    documents = [replace(passage.document, cache_features=True) for passage in passages]
+    for passage, predictions in zip(passages, predict_all(tagger.predict, documents), strict=True):
+        for sentence, own in zip(passage.document.sentences, predictions, strict=True):
+            yield _RankedSentence(passage, sentence, own)
 
 
 def _suggestion(candidate: _RankedSentence, tagger: Tagger) -> Document:

@@ -1,7 +1,7 @@
 """Builds a `TaggedText` from a document and what was found in it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import exp
 
@@ -69,13 +69,18 @@ def assemble(
 
 
 def outermost(entities: Sequence[Entity]) -> Sequence[Entity]:
-    """Those that tags can encode. `entities` are in reading order."""
+    """The entities that are inside no other, which tags can encode. Give them in reading order."""
     if all(first.end <= second.start for first, second in pairwise(entities)):
         return entities
-    by_words: dict[Span, Entity] = {}
+    return without_overlaps(entities, lambda e: Span(e.token_start, e.token_end, e.label))
+
+
+def without_overlaps(entities: Iterable[Entity], extent: Callable[[Entity], Span]) -> list[Entity]:
+    """Of two entities whose extents overlap, keeps the longer, or else the one given first."""
+    by_extent: dict[Span, Entity] = {}
     for entity in entities:
-        by_words.setdefault(Span(entity.token_start, entity.token_end, entity.label), entity)
-    return [by_words[span] for span in split_nested(by_words)[0]]
+        by_extent.setdefault(extent(entity), entity)
+    return [by_extent[span] for span in split_nested(by_extent)[0]]
 
 
 def _bio_tags(entities: Sequence[Entity], length: int) -> tuple[str, ...]:

@@ -8,16 +8,18 @@ from typing import TypeVar
 from more_itertools import constrained_batches
 
 from astral_allennlp.errors import AstralError
+from astral_allennlp.messages import progress
 from astral_allennlp.text.document import Document, Sentence
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 #: How many records are read ahead, unless the caller says otherwise.
 BATCH_SIZE = 1000
 #: A batch is also full at this many characters, counting every field. That is about 10,000 words.
 BATCH_CHARACTERS = 60_000
-#: How many words are in the network at once. A longer document goes through in sections.
-SECTION_WORDS = 10_000
+#: How many words are in the network at once. A longer document goes through in chunks.
+CHUNK_WORDS = 10_000
 
 
 def read_ahead(
@@ -49,21 +51,43 @@ def characters_in(document: Document) -> int:
     return len(document.text) + sum(len(str(value)) for value in document.fields.values())
 
 
+def predict_all(
+    predict: Callable[[Sequence[Document]], list[Result]], documents: Sequence[Document]
+) -> Iterator[Result]:
+    """Calls `predict` on a batch at a time, and shows progress."""
+    with progress("tagging", "words", total=sum(map(_document_length, documents))) as bar:
+        for batch in read_ahead(documents, characters_in):
+            yield from predict(batch)
+            bar.update(sum(map(_document_length, batch)))
+
+
+def isolating_failures(
+    work: Callable[[Sequence[Item]], Sequence[Result]], batch: Sequence[Item]
+) -> Sequence[Result | Exception]:
+    """`work(batch)`. If that raises, as when memory runs out, each item is tried again alone."""
+    try:
+        return work(batch)
+    except Exception as error:
+        if len(batch) == 1:
+            return [error]
+    return [isolating_failures(work, [item])[0] for item in batch]
+
+
 def network_batches(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:
-    """The same sentences in the same order, at most `SECTION_WORDS` words at a time.
+    """The same sentences in the same order, at most `CHUNK_WORDS` words at a time.
 
     A long document is cut at the same sentences whatever it is batched with, so that no text
     affects another's result.
     """
-    sections = chain.from_iterable(map(_sections, documents))
-    return constrained_batches(sections, SECTION_WORDS, get_len=_document_length, strict=False)
+    chunks = chain.from_iterable(map(_chunks, documents))
+    return constrained_batches(chunks, CHUNK_WORDS, get_len=_document_length, strict=False)
 
 
-def _sections(document: Document) -> Iterable[Document]:
-    if 0 < _document_length(document) <= SECTION_WORDS:
+def _chunks(document: Document) -> Iterable[Document]:
+    if 0 < _document_length(document) <= CHUNK_WORDS:
         return [document]
     parts = constrained_batches(
-        document.sentences, SECTION_WORDS, get_len=_sentence_length, strict=False
+        document.sentences, CHUNK_WORDS, get_len=_sentence_length, strict=False
     )
     return (replace(document, sentences=sentences) for sentences in parts)
 

@@ -34,13 +34,9 @@ def fit_calibrator(gold: Iterable[Sentence], found: Iterable[Iterable[Span]]) ->
     The network must not have been trained on them. Spans that partial labels cannot judge are
     left out, and the result is None if too few remain.
     """
-    spans: list[Span] = []
-    correct: list[bool] = []
-    for sentence, predicted in zip(gold, found, strict=True):
-        judged = judgeable(predicted, sentence)
-        spans += judged
-        correct += [span in sentence.all_spans for span in judged]
-    return _fit(spans, correct) if len(spans) >= MIN_ENTITIES else None
+    pairs = zip(gold, found, strict=True)
+    judged = [(span, span in s.all_spans) for s, own in pairs for span in judgeable(own, s)]
+    return _fit(*zip(*judged, strict=True)) if len(judged) >= MIN_ENTITIES else None
 
 
 def calibrated_score(calibrator: Calibrator, span: Span) -> float:
@@ -51,7 +47,7 @@ def calibrated_score(calibrator: Calibrator, span: Span) -> float:
 
 
 def _confidence(span: Span) -> float:
-    """The network's log-odds, with the large ones drawn in."""
+    """The network's log-odds, compressed so that large ones grow only as their logarithm."""
     probability = min(max(span.score or 0.0, _EPSILON), 1 - _EPSILON)
     return _LINEAR_LOG_ODDS * asinh(log(probability / (1 - probability)) / _LINEAR_LOG_ODDS)
 

@@ -15,8 +15,7 @@ Pipe = Callable[[Iterable[dict[str, Any]]], Iterator[TaggedText]]
 
 
 def with_entities(frame: "DataFrame", column: str, pipe: Pipe, redacted: bool) -> "DataFrame":
-    """Each row's entities are a list of plain dicts, which Arrow stores as a list of structs."""
-
+    """A copy with an `entities` column. Its cells are lists of dicts, which Arrow can store."""
     if list(frame.columns).count(column) != 1:
         names = list(map(str, frame.columns))
         advice = did_you_mean(column, {*names} - {column})

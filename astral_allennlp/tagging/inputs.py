@@ -35,7 +35,7 @@ def warn_of_many_texts(text: object) -> None:
 
 
 def check_text_with_context(text: object) -> None:
-    """spaCy's `pipe` takes `(text, context)` pairs. Here a pair would be two words."""
+    """Catches the `(text, context)` pairs that spaCy's `pipe` takes. Ours would read two words."""
     if not _is_list(text):
         return
     advice = "To keep an id with a text, give pipe a record: {'text': text, 'id': id}."
@@ -59,7 +59,7 @@ def warn_of_a_table(texts: object) -> None:
 
 
 def _holds_texts(words: Sequence[Any]) -> bool:
-    """A corpus may hold the odd word with a space in it, such as `New York`, but not many."""
+    """Whether half of them or more look like texts. The odd word, as `New York`, has a space."""
     texts = [word for word in words if isinstance(word, str) and _reads_as_a_text(word)]
     return bool(texts) and 2 * len(texts) >= len(words)
 

@@ -1,4 +1,4 @@
-"""Shows a network each sentence's plain words, so that `&nbsp;` or a quoted line cuts no name."""
+"""Hides markup, such as `&nbsp;` or a quoted line's `>`, from the network, so it cuts no name."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from astral_allennlp.text.document import Document, Sentence
 def predict_plain(
     backend: Backend, documents: Sequence[Document], **extras: Any
 ) -> list[Prediction]:
-    """`backend.predict` on the plain words, with results that count all of the words."""
+    """`backend.predict` without the markup. Positions in the results count the markup too."""
     sentences = [sentence for document in documents for sentence in document.sentences]
     if not any(sentence.plain_words for sentence in sentences):
         return backend.predict(documents, **extras)
@@ -33,7 +33,7 @@ def _plain(sentence: Sentence) -> Sentence:
 
 
 def _put_back(sentence: Sentence, prediction: Prediction) -> Prediction:
-    """A hidden word is in an entity only if the words on both sides of it are."""
+    """Restores the hidden words. One is in an entity only if the words on both sides of it are."""
     if not sentence.plain_words:
         return prediction
     shown = _shown(sentence)

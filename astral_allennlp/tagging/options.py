@@ -15,22 +15,15 @@ OTHER_TYPES = "*"
 
 @dataclass(frozen=True, kw_only=True)
 class TaggingOptions:
-    #: Entities that score under this are left out. A mapping gives each type its own.
-    #: A type that is given none has the one that is stored with the model, if there is one.
+    """The docstring of `astral_allennlp.load` says what each option does."""
+
     threshold: float | Mapping[str, float] | None = None
-    #: Only these types are reported. The default is all of them.
     types: Sequence[str] | None = None
-    #: Files of rules, or the names of bundled ones.
     rules: Sequence[AnyPath] = ()
-    #: Replace each entity by its type in brackets.
     redact: bool = False
-    #: When redacting, give each person a number: `[PER_1]`, `[PER_2]`.
     number_people: bool = False
-    #: Whether a line break ends a sentence: `auto`, `split` or `join`. The default is the model's.
     line_breaks: str | None = None
-    #: How many whole taggings to add to each result.
     n_best: int = 0
-    #: Add each word's probability of each type.
     probabilities: bool = False
 
     @classmethod

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from astral_allennlp.tagging.highlighting import as_html
+from astral_allennlp.text.document import Span
 
 
 @dataclass(frozen=True)
@@ -82,4 +83,5 @@ class TaggedText:
         return record
 
     def _repr_html_(self) -> str:
-        return as_html(self.text, self.entities, self._labels)
+        spans = [Span(each.start, each.end, each.label, each.score) for each in self.entities]
+        return as_html(self.text, spans, self._labels)

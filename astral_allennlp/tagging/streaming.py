@@ -1,12 +1,13 @@
 """Tags a stream of records from files, in which a bad one gets an error record in its place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources.json_lines import dump_line
 from astral_allennlp.sources.texts import TextRecord
+from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 
@@ -42,13 +43,25 @@ class TaggedBatch:
         return Failures(len(causes), causes[0] if causes else "")
 
 
+def read_and_tag(
+    tagger: Tagger, read: Callable[[Any], Document], items: Sequence[Any]
+) -> list[TaggedText | AstralError]:
+    """Each item's result, or the error that kept it from being read or tagged."""
+    documents: list[Document | AstralError] = []
+    for item in items:
+        try:
+            documents.append(read(item))
+        except AstralError as error:
+            documents.append(error)
+    results = iter(tagger.try_to_tag([each for each in documents if isinstance(each, Document)]))
+    return [next(results) if isinstance(each, Document) else each for each in documents]
+
+
 def tag_batch(tagger: Tagger, records: Sequence[TextRecord], with_paths: bool) -> TaggedBatch:
     """With `with_paths`, an error record names its file as well as its line."""
-    documents = [_try_to_read(tagger, record) for record in records]
-    results = iter(tagger.try_to_tag([each for each in documents if isinstance(each, Document)]))
+    outcomes = read_and_tag(tagger, lambda record: record.read(tagger.tokeniser), records)
     batch = TaggedBatch([], {})
-    for position, (record, document) in enumerate(zip(records, documents, strict=True)):
-        outcome = next(results) if isinstance(document, Document) else document
+    for position, (record, outcome) in enumerate(zip(records, outcomes, strict=True)):
         if isinstance(outcome, AstralError):
             batch.errors[position] = f"{record.place}: {outcome}"
             # A cause may quote the record, so in redacted output it goes to the terminal alone.
@@ -65,10 +78,3 @@ def describe_error(record: Mapping[str, Any]) -> str:
     """An error record as `file:line: cause`."""
     place = ":".join(str(record[key]) for key in ("path", "line") if key in record)
     return f"{place}: {record['error']}"
-
-
-def _try_to_read(tagger: Tagger, record: TextRecord) -> Document | AstralError:
-    try:
-        return record.read(tagger.tokeniser)
-    except AstralError as error:
-        return error

@@ -23,9 +23,9 @@ from astral_allennlp.tagging.locks import fork_safe_lock
 from astral_allennlp.tagging.markup import predict_plain
 from astral_allennlp.tagging.n_best import best_combinations
 from astral_allennlp.tagging.options import TaggingOptions
-from astral_allennlp.tagging.redaction import Redactor
+from astral_allennlp.tagging.redaction.redactor import Redactor
 from astral_allennlp.tagging.results import TaggedText
-from astral_allennlp.tagging.rules import Rules
+from astral_allennlp.tagging.rules.matching import Rules
 from astral_allennlp.text.document import Document, Span
 
 if TYPE_CHECKING:
@@ -163,12 +163,10 @@ class Tagger:
         )
 
     def _confident(self, spans: Iterable[Span]) -> Iterator[Span]:
-        """Those that meet their type's threshold, with their calibrated scores."""
+        """The spans that meet their type's threshold, with their calibrated scores."""
         for span in spans:
             if self._calibrator:
-                span = Span(
-                    span.start, span.end, span.label, calibrated_score(self._calibrator, span)
-                )
+                span = replace(span, score=calibrated_score(self._calibrator, span))
             if (span.score or 0) + _THRESHOLD_TOLERANCE >= self.thresholds[span.label]:
                 yield span
 

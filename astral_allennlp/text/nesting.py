@@ -21,7 +21,7 @@ def layers(sentence: Sentence) -> list[tuple[Span, ...]]:
 
 class Bracket(NamedTuple):
     position: int
-    #: That of its span, among those given.
+    #: The index, in `spans`, of the span that this bracket opens or closes.
     number: int
     opens: bool
 

@@ -1,6 +1,7 @@
 """The report's line charts, as SVG.
 
-They hold no names of models. The page writes the legends, where its template escapes them.
+A model's name is the user's text, so no chart holds one. The page's template, which escapes what it
+is given, writes the legends.
 """
 
 import io
@@ -78,16 +79,11 @@ def training_charts(runs: Sequence[tuple[str, RunHistory]]) -> list[Chart]:
 
 
 def calibration_chart(calibrations: Iterable[tuple[str, Calibration]]) -> Chart | None:
-    lines = [
-        _Line(
-            colour,
-            [(100 * each.mean_score, 100 * each.precision) for each in calibration.bins],
-            sizes=[
-                6 + 130 * (each.entities / calibration.entities) ** 0.5 for each in calibration.bins
-            ],
-        )
-        for colour, calibration in calibrations
-    ]
+    lines = []
+    for colour, own in calibrations:
+        points = _scaled(((each.mean_score, each.precision) for each in own.bins), 100, 100)
+        sizes = [6 + 130 * (each.entities / own.entities) ** 0.5 for each in own.bins]
+        lines.append(_Line(colour, points, sizes=sizes))
     if not lines:
         return None
     ideal = _Line("#98a2b3", [(0, 0), (100, 100)], dashed=True)

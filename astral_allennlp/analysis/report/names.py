@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
-    """The first of these that differs for all: the stem, the folder, the name, the whole path."""
+    """The paths' stems if those all differ, or else their folders, file names or whole paths."""
     for names in (
         [path.stem for path in paths],
         [path.absolute().parent.name for path in paths],

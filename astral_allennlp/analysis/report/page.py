@@ -1,4 +1,4 @@
-"""Fills in the report's template."""
+"""Fills in the templates of the pages that `astral report` and `astral curve` write."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,24 +6,21 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations, cycle, islice
 from pathlib import Path
+from typing import Any
 
-from astral_allennlp.analysis.report.charts import (
-    calibration_chart,
-    density_chart,
-    precision_recall_chart,
-    training_charts,
-)
+from astral_allennlp.analysis.learning_curve import LearningCurve, Trials
+from astral_allennlp.analysis.report import charts
 from astral_allennlp.analysis.report.density import WINDOW_WORDS, density_curve
 from astral_allennlp.analysis.report.names import short_names
 from astral_allennlp.analysis.report.passages import cell_key, script_data
 from astral_allennlp.analysis.report.precision_recall import CurvePoint, precision_recall_curve
 from astral_allennlp.analysis.report.runs import RunHistory
-from astral_allennlp.analysis.report.templating import render
-from astral_allennlp.analysis.scoring.comparison import Comparison, compare_predictions
+from astral_allennlp.analysis.scoring.comparison import compare_predictions
 from astral_allennlp.analysis.scoring.evaluation import Evaluation
 from astral_allennlp.analysis.scoring.mistakes import Cell, Kind, Unpaired, confusion
-from astral_allennlp.analysis.scoring.terminal import describe_bootstrap
+from astral_allennlp.analysis.scoring.terminal import describe_bootstrap, percent, percent_range
 from astral_allennlp.analysis.scoring.transcript import Transcript
+from astral_allennlp.errors import import_extra
 
 _COLOURS = "#3b5bdb", "#e8740c", "#0c9488", "#b03cb5", "#74940f", "#d6336c", "#1a9fd9", "#8a5a2b"
 _GOLD_COLOUR = "#1d2433"
@@ -44,25 +41,6 @@ class _Model:
     @cached_property
     def largest_error_count(self) -> int:
         return max(count for (gold, found), count in self.confusion.items() if gold != found)
-
-
-@dataclass(frozen=True)
-class _Pair:
-    """Two models, the one with the higher F1 first."""
-
-    ahead: _Model
-    behind: _Model
-    comparison: Comparison
-
-
-def _compare_every_pair(gold: Transcript, models: Sequence[_Model]) -> list[_Pair]:
-    ranked = sorted(models, key=lambda model: -model.evaluation.overall.f1)
-    pairs = []
-    for ahead, behind in combinations(ranked, 2):
-        a, b = ahead.evaluation, behind.evaluation
-        comparison = compare_predictions(gold, a.prediction, b.prediction, a.bootstrap)
-        pairs.append(_Pair(ahead, behind, comparison))
-    return pairs
 
 
 def render_page(
@@ -95,32 +73,39 @@ def render_page(
     densities.append((_GOLD_COLOUR, "Gold", gold, gold.entities))
     if train:
         densities.append((_TRAIN_COLOUR, "Training file", train, train.entities))
+    ranked = sorted(models, key=lambda model: -model.evaluation.overall.f1)
+    bootstrap = evaluations[0].bootstrap
+    compare = partial(compare_predictions, gold, bootstrap=bootstrap)
+    pairs = [
+        (ahead, behind, compare(ahead.evaluation.prediction, behind.evaluation.prediction))
+        for ahead, behind in combinations(ranked, 2)
+    ]
     labels = sorted({label for evaluation in evaluations for label in evaluation.types})
 
-    return render(
+    return _render(
         "page.html",
         gold=gold,
         gold_name=Path(gold.source).name,
         models=models,
         model_legend=model_legend,
-        pairs=_compare_every_pair(gold, models),
+        pairs=pairs,
         several=len(models) > 1,
         labels=labels,
         kinds=list(Kind),
         Unpaired=Unpaired,
         cell_key=partial(cell_key, labels=labels),
         warnings=warnings,
-        bootstrap_note=describe_bootstrap(evaluations[0].bootstrap),
-        calibration_chart=calibration_chart(
+        bootstrap_note=describe_bootstrap(bootstrap),
+        calibration_chart=charts.calibration_chart(
             (m.colour, m.evaluation.calibration) for m in models if m.evaluation.calibration
         ),
-        precision_recall_chart=precision_recall_chart((m.colour, m.curve) for m in models),
+        precision_recall_chart=charts.precision_recall_chart((m.colour, m.curve) for m in models),
         window_words=WINDOW_WORDS,
-        density_chart=density_chart(
+        density_chart=charts.density_chart(
             (colour, density_curve(text, entities)) for colour, _, text, entities in densities
         ),
         density_legend=[(colour, name) for colour, name, _, _ in densities],
-        training_charts=training_charts(
+        training_charts=charts.training_charts(
             [(colour, run) for (colour, _), run in zip(run_legend, runs, strict=True)]
         ),
         run_legend=run_legend,
@@ -130,3 +115,30 @@ def render_page(
             "kinds": {kind.value: kind.caption for kind in Kind},
         },
     )
+
+
+def render_curve_page(
+    name: str, trials: Trials, overall: LearningCurve, by_type: Sequence[LearningCurve]
+) -> str:
+    chart = charts.learning_chart("All types", overall, width=5.4)
+    drawn = [(curve, charts.learning_chart(curve.label or "", curve)) for curve in by_type]
+    return _render(
+        "curve.html", name=name, trials=trials, overall=overall, overall_chart=chart, by_type=drawn
+    )
+
+
+def _render(template: str, **values: Any) -> str:
+    """Every value is escaped."""
+    jinja2 = import_extra("jinja2", "report")
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters.update(
+        percent=percent, percent_range=percent_range, commas="{:,}".format, lookup=dict.get
+    )
+    return environment.get_template(template).render(**values)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from astral_allennlp.analysis.scoring.transcript import Transcript
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.text.document import Span
 
 # A tool that corrects spelling may change a few words in a row. If this many in a row differ, the
@@ -17,7 +17,7 @@ _MAX_CHANGED_IN_A_ROW = 10
 @dataclass(frozen=True)
 class AlignedPrediction:
     source: str
-    #: Their offsets index the gold transcript's text. They are in reading order.
+    #: In reading order, with offsets into the gold transcript's text.
     entities: Sequence[Span]
     warnings: Sequence[str] = ()
 
@@ -87,7 +87,7 @@ def _by_position(gold: Transcript, predicted: Transcript) -> AlignedPrediction:
         warnings.append(
             f"{predicted.source} changes {len(changed):,} of {len(pairs):,} words, which were "
             f"matched by position. The first: {predicted.place(first)} has "
-            f"{_quote(predicted.words[first])} for {_quote(gold.words[first])}."
+            f"{quote(predicted.words[first])} for {quote(gold.words[first])}."
         )
     return AlignedPrediction(predicted.source, entities, warnings)
 
@@ -145,11 +145,7 @@ def _word_of(transcript: Transcript, offsets: list[int], letter: int) -> int:
 def _describe(transcript: Transcript, word: int) -> str:
     if word == len(transcript.words):
         return f"{transcript.place(word - 1)} is the end"
-    return f"{transcript.place(word)} has {_quote(' '.join(transcript.words[word : word + 4]))}"
-
-
-def _quote(text: str) -> str:
-    return repr(text if len(text) <= 60 else text[:60] + "…")
+    return f"{transcript.place(word)} has {quote(' '.join(transcript.words[word : word + 4]))}"
 
 
 def _without_unknown_words(gold: Transcript, prediction: AlignedPrediction) -> AlignedPrediction:

@@ -48,21 +48,13 @@ def calibration_error(gold: Sequence[Span], predicted: Sequence[Span]) -> Calibr
         binned.setdefault(min(int(score * BINS), BINS - 1), []).append((score, entity in truth))
     if not binned:
         return None
-    bins = [
-        Bin(
-            low=index / BINS,
-            high=(index + 1) / BINS,
-            entities=len(members),
-            mean_score=fmean(score for score, _ in members),
-            precision=fmean(right for _, right in members),
-        )
-        for index, members in sorted(binned.items())
-    ]
-    total = len(predicted)
-    return Calibration(
-        sum(each.entities * abs(each.mean_score - each.precision) for each in bins) / total,
-        entities=total,
-        mean_score=sum(each.entities * each.mean_score for each in bins) / total,
-        precision=sum(entity in truth for entity in predicted) / total,
-        bins=bins,
-    )
+    bins = [Bin(n / BINS, (n + 1) / BINS, *_summary(own)) for n, own in sorted(binned.items())]
+    gaps = sum(each.entities * abs(each.mean_score - each.precision) for each in bins)
+    everything = [pair for own in binned.values() for pair in own]
+    return Calibration(gaps / len(everything), *_summary(everything), bins)
+
+
+def _summary(entities: Sequence[tuple[float, bool]]) -> tuple[int, float, float]:
+    """The count, mean score and precision of entities that are given as (score, is correct)."""
+    scores, correct = zip(*entities, strict=True)
+    return len(entities), fmean(scores), fmean(correct)

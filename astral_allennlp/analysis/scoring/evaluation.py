@@ -1,17 +1,37 @@
 """All the measurements of one prediction file."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from astral_allennlp.analysis.scoring.alignment import AlignedPrediction
 from astral_allennlp.analysis.scoring.bootstrap import Bootstrap
 from astral_allennlp.analysis.scoring.calibration import Calibration, calibration_error
-from astral_allennlp.analysis.scoring.counts import INNER, OUTER, inner_spans
+from astral_allennlp.analysis.scoring.counts import INNER, OUTER, Counts, inner_spans
+from astral_allennlp.analysis.scoring.intervals import Intervals, score_intervals
 from astral_allennlp.analysis.scoring.mistakes import Kind, Mistake, find_mistakes
-from astral_allennlp.analysis.scoring.scores import Score, score_entities, tagged_words
 from astral_allennlp.analysis.scoring.transcript import Transcript
 from astral_allennlp.corpus.schemes import GROUPS
+from astral_allennlp.text.document import Span, outermost_like
+
+
+@dataclass(frozen=True)
+class Score:
+    precision: float
+    recall: float
+    f1: float
+    correct: int
+    predicted: int
+    gold: int
+    intervals: Intervals
+
+    @classmethod
+    def of(cls, gold: Sequence[Span], predicted: Sequence[Span], bootstrap: Bootstrap) -> "Score":
+        """An entity is correct if its start, its end and its type all are."""
+        units, total = bootstrap.count(gold, predicted), Counts.of(gold, predicted)
+        intervals = score_intervals(units, bootstrap.resamples, bootstrap.seed)
+        counts = total.correct, total.found, total.gold
+        return cls(total.precision, total.recall, total.f1, *counts, intervals)
 
 
 @dataclass(frozen=True)
@@ -29,7 +49,7 @@ class Evaluation:
     calibration: Calibration | None
     warnings: Sequence[str]
     #: If nested entities were scored, the scores of the `outer` and the `inner` ones.
-    nesting: Mapping[str, Score] = field(default_factory=dict)
+    nesting: Mapping[str, Score]
 
     @property
     def macro_f1(self) -> float:
@@ -71,22 +91,32 @@ def evaluate(
     bootstrap: Bootstrap,
     train: Transcript | None = None,
 ) -> Evaluation:
-    def score_types(*labels: str) -> Score:
-        return score_entities(
-            [entity for entity in gold.entities if entity.label in labels],
-            [entity for entity in prediction.entities if entity.label in labels],
-            bootstrap,
-        )
+    expected, found = gold.entities, prediction.entities
 
-    labels = sorted({entity.label for entity in [*gold.entities, *prediction.entities]})
+    def score_where(wanted: Callable[[Span], bool]) -> Score:
+        return Score.of(list(filter(wanted, expected)), list(filter(wanted, found)), bootstrap)
+
+    def score_types(*labels: str) -> Score:
+        return score_where(lambda entity: entity.label in labels)
+
+    labels = sorted({entity.label for entity in [*expected, *found]})
     groups = {
-        name: members
+        name: score_types(*members)
         for suffix, name in GROUPS.items()
         if (members := [label for label in labels if label.endswith(suffix)])
     }
-    calibration = calibration_error(gold.entities, prediction.entities)
-    warnings = []
-    if calibration is None and any(entity.score is not None for entity in prediction.entities):
+    nesting, novelty, warnings = {}, {}, []
+    if gold.keeps_nested:
+        inner = inner_spans(expected, found)
+        nesting[OUTER] = score_where(lambda entity: entity not in inner)
+        nesting[INNER] = score_where(lambda entity: entity in inner)
+    if train:
+        known = {train.spelling(entity) for entity in train.entities}
+        for name, seen in ("seen", True), ("unseen", False):
+            entities = [entity for entity in expected if (gold.spelling(entity) in known) == seen]
+            novelty[name] = Score.of(entities, found, bootstrap)
+    calibration = calibration_error(expected, found)
+    if calibration is None and any(entity.score is not None for entity in found):
         warnings.append(
             f"{prediction.source}: not every entity has a score from 0 to 1, "
             "so calibration was not measured."
@@ -94,36 +124,22 @@ def evaluate(
     return Evaluation(
         prediction=prediction,
         bootstrap=bootstrap,
-        overall=score_entities(gold.entities, prediction.entities, bootstrap),
+        overall=Score.of(expected, found, bootstrap),
         types={label: score_types(label) for label in labels},
-        groups={name: score_types(*members) for name, members in groups.items()},
-        per_word=score_entities(
-            tagged_words(gold, gold.entities), tagged_words(gold, prediction.entities), bootstrap
-        ),
-        novelty=dict(_by_novelty(gold, prediction, train, bootstrap)) if train else {},
-        mistakes=find_mistakes(gold.entities, prediction.entities),
+        groups=groups,
+        per_word=Score.of(_tagged_words(gold, expected), _tagged_words(gold, found), bootstrap),
+        novelty=novelty,
+        mistakes=find_mistakes(expected, found),
         calibration=calibration,
         warnings=warnings,
-        nesting=dict(_by_nesting(gold, prediction, bootstrap)) if gold.keeps_nested else {},
+        nesting=nesting,
     )
 
 
-def _by_nesting(
-    gold: Transcript, prediction: AlignedPrediction, bootstrap: Bootstrap
-) -> Iterable[tuple[str, Score]]:
-    inner = inner_spans(gold.entities, prediction.entities)
-    for name in OUTER, INNER:
-        expected, found = (
-            [entity for entity in each.entities if (entity in inner) == (name == INNER)]
-            for each in (gold, prediction)
-        )
-        yield name, score_entities(expected, found, bootstrap)
-
-
-def _by_novelty(
-    gold: Transcript, prediction: AlignedPrediction, train: Transcript, bootstrap: Bootstrap
-) -> Iterable[tuple[str, Score]]:
-    known = {train.spelling(entity) for entity in train.entities}
-    for name, seen in ("seen", True), ("unseen", False):
-        entities = [entity for entity in gold.entities if (gold.spelling(entity) in known) == seen]
-        yield name, score_entities(entities, prediction.entities, bootstrap)
+def _tagged_words(gold: Transcript, entities: Sequence[Span]) -> list[Span]:
+    """Each word of each outermost entity, with its BIO tag: what the ASTRAL paper scores."""
+    return [
+        Span(gold.starts[word], gold.ends[word], ("I-" if index else "B-") + entity.label)
+        for entity in outermost_like(gold.entities, entities)
+        for index, word in enumerate(gold.words_of(entity))
+    ]

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from astral_allennlp.analysis.scoring.alignment import AlignedPrediction, align
+from astral_allennlp.analysis.scoring.bootstrap import RESAMPLES, Bootstrap
+from astral_allennlp.analysis.scoring.evaluation import Evaluation, evaluate
 from astral_allennlp.analysis.scoring.transcript import Transcript
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits, split_candidates
 from astral_allennlp.corpus.summary import counted
 from astral_allennlp.errors import AstralError
+from astral_allennlp.messages import progress
 from astral_allennlp.text.spacy_import import without_torch
 
 _WORD_PER_LINE = {"columns", "conllu", "csv", "hipe", "ontonotes"}
@@ -22,20 +25,29 @@ class ScoredFiles:
     gold: Transcript
     predictions: Sequence[AlignedPrediction]
     train: Transcript | None
+    bootstrap: Bootstrap
     warnings: Sequence[str]
+
+    def evaluate(self) -> tuple[list[Evaluation], list[str]]:
+        """The evaluation of each prediction, and all the warnings of reading and scoring."""
+        files = progress("scoring", "files", self.predictions)
+        results = [evaluate(self.gold, each, self.bootstrap, self.train) for each in files]
+        return results, [*self.warnings, *(line for each in results for line in each.warnings)]
 
 
 @without_torch()
 def read_inputs(
     gold: Path,
     predictions: Sequence[Path],
-    gold_options: ReadOptions,
+    options: ReadOptions,
     prediction_options: ReadOptions,
     train: Path | None = None,
     nested: bool = False,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
 ) -> ScoredFiles:
-    """The training file is read as the gold file is. Only `nested` keeps the inner entities."""
-    truth, warnings = _read(gold, gold_options, nested)
+    """`options` read the gold and training files. Inner entities are kept only if `nested`."""
+    truth, warnings = _read(gold, options, nested)
     warnings += _nesting_warnings(truth)
     aligned = []
     for path in predictions:
@@ -51,8 +63,9 @@ def read_inputs(
         warnings += _type_warnings(truth, predicted)
     if train and train.is_dir() and any(split_candidates(train).values()):
         train = find_splits(train).train  # otherwise dev and test would count as seen
-    training, its_warnings = _read(train, gold_options, nested) if train else (None, [])
-    return ScoredFiles(truth, aligned, training, list(dict.fromkeys(warnings + its_warnings)))
+    training, its_warnings = _read(train, options, nested) if train else (None, [])
+    warnings = list(dict.fromkeys(warnings + its_warnings))
+    return ScoredFiles(truth, aligned, training, Bootstrap.over(truth, resamples, seed), warnings)
 
 
 def _read(path: Path, options: ReadOptions, nested: bool) -> tuple[Transcript, list[str]]:

@@ -1,7 +1,7 @@
 """Sorts the differences between gold and predicted entities into kinds."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 from itertools import zip_longest
@@ -96,14 +96,12 @@ def confusion(gold: Sequence[Span], mistakes: Sequence[Mistake]) -> Counter[Cell
     return cells
 
 
-def _overlapping_groups(entities: Sequence[Span]) -> Iterator[list[Span]]:
-    group: list[Span] = []
+def _overlapping_groups(entities: Sequence[Span]) -> list[list[Span]]:
+    groups: list[list[Span]] = []
     end = 0
     for entity in entities:
-        if group and entity.start >= end:
-            yield group
-            group = []
-        group.append(entity)
+        if entity.start >= end:
+            groups.append([])
+        groups[-1].append(entity)
         end = max(end, entity.end)
-    if group:
-        yield group
+    return groups

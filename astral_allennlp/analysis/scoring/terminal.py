@@ -13,8 +13,7 @@ from rich.text import Text
 from astral_allennlp.analysis.scoring.bootstrap import Bootstrap
 from astral_allennlp.analysis.scoring.comparison import Comparison
 from astral_allennlp.analysis.scoring.counts import Interval
-from astral_allennlp.analysis.scoring.evaluation import Evaluation
-from astral_allennlp.analysis.scoring.scores import Score
+from astral_allennlp.analysis.scoring.evaluation import Evaluation, Score
 
 _JSON_FORMAT_VERSION = 1
 

@@ -1,8 +1,8 @@
 """A labelled file as one run of text, so that files which are cut differently can be compared."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from astral_allennlp.text.document import Document, Span
 
@@ -14,22 +14,22 @@ _EMPTY = "\u200b"
 class Transcript:
     #: What messages call the file.
     source: str
-    text: str
-    words: Sequence[str]
+    text: str = ""
+    words: list[str] = field(default_factory=list)
     #: Where each word starts and ends in `text`, and its line in the file.
-    starts: Sequence[int]
-    ends: Sequence[int]
-    lines: Sequence[int | None]
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    lines: list[int | None] = field(default_factory=list)
     #: Where each sentence and each document starts in `text`. Those without words are left out.
-    sentence_starts: Sequence[int]
-    document_starts: Sequence[int]
+    sentence_starts: list[int] = field(default_factory=list)
+    document_starts: list[int] = field(default_factory=list)
     #: In reading order, and each before those inside it. Their offsets count characters of `text`.
-    entities: Sequence[Span]
+    entities: list[Span] = field(default_factory=list)
     #: Positions of the words tagged `?`, and of the words of any entity that may run on into one.
-    unknown: frozenset[int]
+    unknown: set[int] = field(default_factory=set)
     #: Whether `entities` holds every entity, and not only the outermost.
     keeps_nested: bool = False
-    #: How many nested entities it leaves out.
+    #: How many nested entities are left out of `entities`.
     left_out: int = 0
 
     @classmethod
@@ -40,16 +40,9 @@ class Transcript:
         word_per_line: bool = True,
         nested: bool = False,
     ) -> "Transcript":
+        built, left_out = cls(source, keeps_nested=nested), 0
+        words, starts, ends = built.words, built.starts, built.ends
         pieces: list[str] = []
-        words: list[str] = []
-        starts: list[int] = []
-        ends: list[int] = []
-        lines: list[int | None] = []
-        sentence_starts: list[int] = []
-        document_starts: list[int] = []
-        entities: list[Span] = []
-        unknown: set[int] = set()
-        left_out = 0
         for document in documents:
             previous_end = None
             for sentence in document.sentences:
@@ -61,39 +54,20 @@ class Transcript:
                     starts.append((ends[-1] if ends else 0) + len(gap))
                     ends.append(starts[-1] + len(pieces[-1]))
                     words.append(word)
-                    lines.append(sentence.line and sentence.line + index * word_per_line)
+                    built.lines.append(sentence.line and sentence.line + index * word_per_line)
                     if previous_end is None:
-                        document_starts.append(starts[-1])
+                        built.document_starts.append(starts[-1])
                     if index == 0:
-                        sentence_starts.append(starts[-1])
+                        built.sentence_starts.append(starts[-1])
                     previous_end = end
                 doubtful = sentence.doubtful
-                unknown.update(first + index for index in doubtful)
-                entities += [
-                    Span(
-                        starts[first + span.start],
-                        ends[first + span.end - 1],
-                        span.label,
-                        span.score,
-                    )
-                    for span in (sentence.all_spans if nested else sentence.spans)
-                    if doubtful.isdisjoint(range(span.start, span.end))
-                ]
+                built.unknown.update(first + index for index in doubtful)
+                for span in sentence.all_spans if nested else sentence.spans:
+                    if doubtful.isdisjoint(range(span.start, span.end)):
+                        start, end = starts[first + span.start], ends[first + span.end - 1]
+                        built.entities.append(Span(start, end, span.label, span.score))
                 left_out += 0 if nested else len(sentence.nested)
-        return cls(
-            source=source,
-            text="".join(pieces),
-            words=words,
-            starts=starts,
-            ends=ends,
-            lines=lines,
-            sentence_starts=sentence_starts,
-            document_starts=document_starts,
-            entities=entities,
-            unknown=frozenset(unknown),
-            keeps_nested=nested,
-            left_out=left_out,
-        )
+        return replace(built, text="".join(pieces), left_out=left_out)
 
     def word_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1

@@ -6,6 +6,7 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from itertools import count
 from pathlib import Path
@@ -39,17 +40,22 @@ def show_mistakes_without_a_traceback(commands: Any) -> None:
             sys.exit(130 if isinstance(stop, KeyboardInterrupt) else 143)
 
 
+def _make_optional(subcommand: Any, flag: str, text: str) -> None:
+    """Makes a flag optional, with None as its default and `text` as its help."""
+
+    @around(subcommand, "add_subparser")
+    def add_subparser(original: Callable[..., ArgumentParser], *args: Any) -> ArgumentParser:
+        parser = original(*args)
+        option = parser._option_string_actions[flag]
+        option.required, option.default, option.help = False, None, text
+        return parser
+
+
 @patches("allennlp.commands.train")
 def make_the_run_folder_optional(train: Any) -> None:
     """Stock `train` insists on `-s`."""
 
-    @around(train.Train, "add_subparser")
-    def add_subparser(original: Callable[..., ArgumentParser], *args: Any) -> ArgumentParser:
-        parser = original(*args)
-        option = parser._option_string_actions["-s"]
-        option.required = False
-        option.help = f"{option.help} (default = a new folder under runs/)"
-        return parser
+    _make_optional(train.Train, "-s", "the run's folder (default = a new folder under runs/)")
 
     @around(train, "train_model_from_args")
     def run(original: Callable[[Namespace], None], args: Namespace) -> None:
@@ -68,14 +74,13 @@ def make_the_run_folder_optional(train: Any) -> None:
 
 def _new_run_folder(name: str) -> Path:
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    attempts = count(2)
     folder = Path("runs", stem)
-    while True:
-        try:
+    for attempt in count(2):
+        with suppress(FileExistsError):
             folder.mkdir(parents=True)
-            return folder
-        except FileExistsError:
-            folder = Path("runs", f"{stem}-{next(attempts)}")
+            break
+        folder = Path("runs", f"{stem}-{attempt}")
+    return folder
 
 
 @patches("allennlp.commands.predict")
@@ -85,13 +90,8 @@ def let_a_predictor_read_its_own_file(predict: Any) -> None:
     A predictor with a `predict_file` method is given the whole job instead.
     """
 
-    @around(predict.Predict, "add_subparser")
-    def add_subparser(original: Callable[..., ArgumentParser], *args: Any) -> ArgumentParser:
-        parser = original(*args)
-        option = parser._option_string_actions["--batch-size"]
-        option.default = None
-        option.help = "how many records to tag at once (default = the predictor's choice)"
-        return parser
+    text = "how many records to tag at once (default = the predictor's choice)"
+    _make_optional(predict.Predict, "--batch-size", text)
 
     class PredictManager(predict._PredictManager):
         def __init__(
@@ -119,7 +119,7 @@ def let_a_predictor_read_its_own_file(predict: Any) -> None:
 
 @patches("allennlp.commands.predict")
 def explain_broken_predictor_arguments(predict: Any) -> None:
-    """They are JSON, though `--overrides` beside them is Jsonnet."""
+    """`--predictor-args` is JSON, which is easy to get wrong, since `--overrides` is Jsonnet."""
 
     @around(predict, "_get_predictor")
     def get_predictor(original: Callable[[Namespace], Any], args: Namespace) -> Any:
@@ -133,7 +133,7 @@ def explain_broken_predictor_arguments(predict: Any) -> None:
 
 @patches("allennlp.commands.evaluate")
 def show_the_scores_of_evaluate(evaluate: Any) -> None:
-    """Stock `evaluate` shows them only if it is also told to write them to a file."""
+    """Stock `evaluate` shows its scores only if it is also told to write them to a file."""
 
     @around(evaluate, "evaluate_from_args")
     def run(original: Callable[[Namespace], Any], args: Namespace) -> Any:

@@ -29,7 +29,7 @@ def guard_the_inputs_of_predict(predict: Any) -> None:
 
 @patches("allennlp.commands.evaluate")
 def guard_the_inputs_of_evaluate(evaluate: Any) -> None:
-    """So does an `--output-file` or a `--predictions-output-file` of `evaluate`."""
+    """Either of its output options erases the input or the model, if it names one of them."""
 
     @around(evaluate, "evaluate_from_args")
     def run(original: Callable[[Namespace], Any], args: Namespace) -> Any:

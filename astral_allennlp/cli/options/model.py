@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from astral_allennlp.cli.options.corpus import flags
+from astral_allennlp.cli.options.groups import flag_group
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.options import OTHER_TYPES
 
 MODEL_HELP = "A model.tar.gz, a run's folder, or a shipped model such as en."
 
 ModelArgument = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
+Model = Annotated[str, typer.Option("--model", metavar="MODEL", help=MODEL_HELP)]
 Device = Annotated[str, typer.Option(help="A torch device, such as cuda.")]
 Precision = Annotated[str, typer.Option(help="int8 is faster on a CPU.")]
 Types = Annotated[str | None, typer.Option(metavar="A,B", help="Report only these types.")]
@@ -55,26 +56,15 @@ def tagger_options(
     probabilities: Probabilities = False,
     precision: Precision = "auto",
 ) -> dict[str, Any]:
-    """The keywords of `load`."""
-    return {
-        "device": device,
-        "types": types,
-        "threshold": _parse_thresholds(threshold),
-        "rules": rules or (),
-        "redact": redact,
-        "number_people": number_people,
-        "line_breaks": line_breaks,
-        "n_best": n_best,
-        "probabilities": probabilities,
-        "precision": precision,
-    }
+    """The keywords of `load`, which have the names of these parameters."""
+    return {**locals(), "threshold": _parse_thresholds(threshold), "rules": rules or ()}
 
 
-with_tagger_options = flags("options", tagger_options)
+with_tagger_options = flag_group("options", tagger_options)
 
 
 def _parse_thresholds(given: Sequence[str] | None) -> dict[str, float]:
-    """From any number of `0.5` and `PER=0.9`, repeated or joined by commas."""
+    """Reads any number of `0.5` and `PER=0.9`, repeated or joined by commas."""
     thresholds = {}
     for setting in (part for option in given or () for part in option.split(",")):
         label, _, value = setting.rpartition("=")

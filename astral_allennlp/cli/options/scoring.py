@@ -1,13 +1,19 @@
 """The arguments that `score`, `compare` and `report` share."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from astral_allennlp.cli.options import corpus as corpus_options
+from astral_allennlp.cli.options.corpus import with_read_options
+from astral_allennlp.cli.options.groups import flag_group
 from astral_allennlp.corpus.options import ReadOptions
+
+if TYPE_CHECKING:
+    from astral_allennlp.analysis.scoring.inputs import ScoredFiles
 
 Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="The right answers, in any format.")]
 Train = Annotated[
@@ -20,39 +26,34 @@ Nested = Annotated[
 Resamples = Annotated[int, typer.Option(min=100, max=1_000_000, help="Bootstrap resamples.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the bootstrap.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores from 0 to 1.")]
-
-RESAMPLES = 10_000
-
-
-@dataclass(frozen=True)
-class Reading:
-    gold: ReadOptions
-    predictions: ReadOptions
+#: `read_inputs`, with all but the paths filled in from the flags.
+Reader = Callable[..., "ScoredFiles"]
 
 
-def _for_predictions(text: str) -> Any:
-    return typer.Option(help=text, rich_help_panel="Reading the predictions")
-
-
-@corpus_options.with_read_options
-def _reading(
+@flag_group(
+    "prediction_flags",
+    dict,
+    panel="Reading the predictions",
+    pred_encoding="If it is not --encoding.",
+    pred_format="Like --format, which is for gold.",
+    pred_word_column="Like --word-column.",
+    pred_tag_column="Like --tag-column.",
+)
+@with_read_options
+def _reader(
     *,
+    resamples: Resamples = 10_000,
+    seed: Seed = 0,
+    nested: Nested = False,
     options: ReadOptions,
-    pred_encoding: Annotated[str | None, _for_predictions("If it is not --encoding.")] = None,
-    pred_format: Annotated[
-        str | None, _for_predictions("Like --format, which is for gold.")
-    ] = None,
-    pred_word_column: Annotated[str | None, _for_predictions("Like --word-column.")] = None,
-    pred_tag_column: Annotated[str | None, _for_predictions("Like --tag-column.")] = None,
-) -> Reading:
-    predictions = replace(
-        options,
-        encoding=pred_encoding or options.encoding,
-        format=pred_format,
-        word_column=pred_word_column,
-        tag_column=pred_tag_column,
-    )
-    return Reading(options, predictions)
+    prediction_flags: dict[str, Any],
+) -> Reader:
+    from astral_allennlp.analysis.scoring.inputs import read_inputs
+
+    given = {flag.removeprefix("pred_"): value for flag, value in prediction_flags.items()}
+    given["encoding"] = given["encoding"] or options.encoding
+    reading: dict[str, Any] = {"options": options, "prediction_options": replace(options, **given)}
+    return partial(read_inputs, **reading, nested=nested, resamples=resamples, seed=seed)
 
 
-with_reading_options = corpus_options.flags("reading", _reading)
+with_reader = flag_group("read", _reader)

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from astral_allennlp.tagging.backend import Prediction
+from astral_allennlp.tagging.batching import isolating_failures
 from astral_allennlp.text.document import Document
 
 #: Enough to keep the network efficient, and few enough that a long list delays others little.
@@ -83,8 +84,9 @@ class Batcher:
 
     async def _outcomes(self, documents: list[Document]) -> Sequence[_Predictions | Exception]:
         if self.is_quick and sum(len(each.text) for each in documents) <= _MAX_QUICK_CHARACTERS:
-            return self._try_to_predict(documents)
-        return await asyncio.wrap_future(self._thread.submit(self._try_to_predict, documents))
+            return isolating_failures(self._predict, documents)
+        job = self._thread.submit(isolating_failures, self._predict, documents)
+        return await asyncio.wrap_future(job)
 
     async def _wait_for(self, requests: int) -> None:
         while len(self._requests) < requests:
@@ -103,12 +105,3 @@ class Batcher:
                 if jobs:
                     self._requests.append(jobs)
         return batch
-
-    def _try_to_predict(self, documents: list[Document]) -> Sequence[_Predictions | Exception]:
-        """If the batch fails, as when memory runs out, each document is tried again alone."""
-        try:
-            return self._predict(documents)
-        except Exception as error:
-            if len(documents) == 1:
-                return [error]
-        return [self._try_to_predict([document])[0] for document in documents]

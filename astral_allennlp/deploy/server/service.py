@@ -53,7 +53,7 @@ class Limits:
 class Service:
     """Runs a `Tagger`'s three steps apart: read, predict, finish.
 
-    Only the network's step is shared between requests. A long text goes through it a section at a
+    Only the network's step is shared between requests. A long text goes through it a chunk at a
     time, so that short requests get their turn and an abandoned text can be dropped part-way.
     """
 
@@ -83,7 +83,7 @@ class Service:
         return bytes(body)
 
     def is_quick(self, body: bytes) -> bool:
-        """Whether answering takes less time than watching for its client to hang up would save."""
+        """Whether this body is answered so fast that it is not worth watching for a hang-up."""
         return self.batcher.is_quick and len(body) <= _TINY_BODY
 
     async def answer(self, body: bytes) -> bytes:
@@ -99,8 +99,8 @@ class Service:
             elif len(body) <= _TINY_BODY and not self.tagger.options.rules:  # a regex may be slow
                 threads = None
             request = _Request(self.tagger, body)
-            sections = await request.run(threads, request.read)
-            predictions = await self.batcher.predict(sections)
+            chunks = await request.run(threads, request.read)
+            predictions = await self.batcher.predict(chunks)
             return await request.run(threads, lambda: request.finish(predictions))
         finally:
             self.queued -= 1
@@ -140,7 +140,7 @@ class _Request:
             raise
 
     def read(self) -> list[Document]:
-        """Tokenises the records, and returns them cut into the sections that the network takes."""
+        """Tokenises the records, and returns them cut into the chunks that the network takes."""
         given = _parse(self._body)
         self._is_list = isinstance(given, list)
         self._documents = self._map(
@@ -149,9 +149,9 @@ class _Request:
         )
         return list(chain.from_iterable(network_batches(self._documents)))
 
-    def finish(self, sections: Sequence[Sequence[Prediction]]) -> bytes:
-        """The body of the answer, given the predictions for each section."""
-        predictions = chain.from_iterable(sections)
+    def finish(self, chunks: Sequence[Sequence[Prediction]]) -> bytes:
+        """The body of the answer, given the predictions for each chunk."""
+        predictions = chain.from_iterable(chunks)
 
         def finish_one(document: Document) -> dict[str, Any]:
             its_predictions = list(islice(predictions, len(document.sentences)))

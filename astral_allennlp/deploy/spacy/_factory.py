@@ -45,8 +45,8 @@ def make_component(
 ) -> Callable[[Doc], Doc]:
     from astral_allennlp.deploy.spacy.component import AstralComponent
 
-    component = AstralComponent(
-        name, model, device, threshold, overwrite_ents, precision, types, rules, line_breaks, scorer
-    )
+    options: dict[str, Any] = {"device": device, "threshold": threshold, "precision": precision}
+    options |= {"types": types, "line_breaks": line_breaks}
+    component = AstralComponent(name, model, rules, overwrite_ents, scorer, options)
     component.set_error_handler(nlp.default_error_handler)
     return component

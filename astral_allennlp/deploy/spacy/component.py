@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from astral_allennlp.deploy.spacy.spans import annotate
+from astral_allennlp.deploy.spacy.annotation import annotate
 from astral_allennlp.deploy.spacy.storage import ComponentFiles, unpacked_bytes
+from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 from astral_allennlp.loading import load
-from astral_allennlp.tagging.batching import BATCH_SIZE, read_ahead
+from astral_allennlp.tagging.batching import BATCH_SIZE, isolating_failures, read_ahead
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.tagger import Tagger
 
@@ -29,29 +30,16 @@ class AstralComponent:
         self,
         name: str,
         model: str,
-        device: str,
-        threshold: float | Mapping[str, float] | None,
+        rules: Sequence[str] | None,
         overwrite_ents: bool,
-        precision: str = "auto",
-        types: Sequence[str] | None = None,
-        rules: Sequence[str] | None = None,
-        line_breaks: str | None = None,
-        scorer: Callable[..., dict[str, Any]] | None = None,
+        scorer: Callable[..., dict[str, Any]] | None,
+        options: Mapping[str, Any],
     ) -> None:
+        """`options` are the other keywords of `load`."""
         self.name, self.scorer = name, scorer
-        self._overwrite_ents = overwrite_ents
-        self._rules = [rules] if isinstance(rules, str) else rules
-        self._stored: ComponentFiles | bytes = ComponentFiles.from_settings(
-            model, self._rules or ()
-        )
-        self._load = partial(
-            load,
-            device=device,
-            threshold=threshold,
-            precision=precision,
-            types=types,
-            line_breaks=line_breaks,
-        )
+        self._overwrite_ents, self._options = overwrite_ents, options
+        self._rules = rules = [rules] if isinstance(rules, str) else rules
+        self._stored: ComponentFiles | bytes = ComponentFiles.from_settings(model, rules or ())
         self._error_handler: ErrorHandler = _raise_error
 
     @cached_property
@@ -76,8 +64,12 @@ class AstralComponent:
     def pipe(self, docs: Iterable["Doc"], *, batch_size: int = BATCH_SIZE) -> Iterator["Doc"]:
         """A document that fails goes to the error handler, and is left out if that returns."""
         tagger = self.tagger
+
+        def tag(batch: Sequence["Doc"]) -> list[TaggedText | AstralError]:
+            return tagger.try_to_tag([tagger.read(doc.text) for doc in batch])
+
         for batch in read_ahead(docs, lambda doc: len(doc.text), batch_size):
-            for doc, outcome in zip(batch, _try_to_tag(tagger, batch), strict=True):
+            for doc, outcome in zip(batch, isolating_failures(tag, batch), strict=True):
                 if isinstance(outcome, Exception):
                     self._error_handler(self.name, self, [doc], outcome)
                 else:
@@ -117,22 +109,12 @@ class AstralComponent:
 
     def _load_tagger(self) -> Tagger:
         with self._files() as files:
-            return self._load(files.model, rules=list(files.rules.values()))
+            return load(files.model, rules=list(files.rules.values()), **self._options)
 
     def _files(self) -> AbstractContextManager[ComponentFiles]:
         if isinstance(self._stored, bytes):
             return unpacked_bytes(self._stored, self._rules)
         return nullcontext(self._stored)
-
-
-def _try_to_tag(tagger: Tagger, docs: Sequence["Doc"]) -> Sequence[TaggedText | Exception]:
-    """If the batch as a whole fails, each document is tried alone, to find those at fault."""
-    try:
-        return tagger.try_to_tag([tagger.read(doc.text) for doc in docs])
-    except Exception as error:
-        if len(docs) == 1:
-            return [error]
-    return [_try_to_tag(tagger, [doc])[0] for doc in docs]
 
 
 def _raise_error(name: str, component: object, docs: list["Doc"], error: Exception) -> None:

@@ -1,12 +1,12 @@
 """What an executor does with one Arrow batch of texts."""
 
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from astral_allennlp.deploy.bulk.parquet import result_types
 from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.results import TaggedText
+from astral_allennlp.tagging.streaming import read_and_tag
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 
@@ -25,9 +25,18 @@ def tag_texts(tagger: Tagger, texts: "Array", keep_errors: bool) -> "Array":
     """One result for each of `texts`, which are UTF-8 bytes. A null is an empty text."""
     import pyarrow
 
+    def read(content: bytes) -> Document:
+        try:
+            return tagger.read(content.decode())
+        except UnicodeDecodeError as error:
+            raise AstralError(f"it is not valid UTF-8, at byte {error.start:,}") from error
+
     contents = [content or b"" for content in texts.to_pylist()]
+    # Spark's batch may hold thousands of long texts, too many to keep as words all at once.
+    batches = read_ahead(contents, len)
+    outcomes = (each for batch in batches for each in read_and_tag(tagger, read, batch))
     rows: list[dict[str, Any]] = []
-    for content, outcome in zip(contents, _outcomes(tagger, contents), strict=True):
+    for content, outcome in zip(contents, outcomes, strict=True):
         if isinstance(outcome, TaggedText):
             rows.append({"entities": list(map(vars, outcome.entities))})
         elif keep_errors:
@@ -38,20 +47,3 @@ def tag_texts(tagger: Tagger, texts: "Array", keep_errors: bool) -> "Array":
                 f"{outcome}. To go on past such rows, give add_entities an error_column."
             )
     return pyarrow.array(rows, result_type())
-
-
-def _outcomes(tagger: Tagger, contents: Iterable[bytes]) -> Iterator[TaggedText | AstralError]:
-    # Spark's batch may hold thousands of long texts, too many to keep as words all at once.
-    for batch in read_ahead(contents, len):
-        read = [_try_to_read(tagger, content) for content in batch]
-        results = iter(tagger.try_to_tag([each for each in read if isinstance(each, Document)]))
-        yield from (next(results) if isinstance(each, Document) else each for each in read)
-
-
-def _try_to_read(tagger: Tagger, content: bytes) -> Document | AstralError:
-    try:
-        return tagger.read(content.decode())
-    except UnicodeDecodeError as error:
-        return AstralError(f"it is not valid UTF-8, at byte {error.start:,}")
-    except AstralError as error:
-        return error

@@ -16,7 +16,7 @@ _GENERIC_PARTS = frozenset(
     {"mr", "mrs", "ms", "miss", "dr", "prof", "sir", "st", "jr", "sr", "the", "of", "and"}
     | {"de", "la", "le", "da", "di", "del", "van", "von", "der", "al", "el", "bin"}
 )
-#: Anything longer is a stretch of doubtful words and no name. Its parts are still sought.
+#: In characters. A longer span is a run of doubtful words, so only its parts are sought.
 _MAX_NAME_LENGTH = 200
 #: What marks a run of characters as an address, a handle or a file's name, and not as prose.
 _ADDRESS_SIGN = regex.compile(r"[@#_/\\\d]|\w\.\w\w|\p{Ll}\p{Lu}|\w-\w+-\w")
@@ -60,7 +60,7 @@ class Mentions:
             mention = text[start:end]
             # Will Smith is no reason to take out the verb `will`, nor Ed Li the code `LI-2041`.
             may_be_another_word = mention.isalpha() and (mention.islower() or len(mention) < 3)
-            # But in `smith, will` each vouches for the other.
+            # But two parts side by side, as in `smith, will`, are a name in any letter case.
             has_neighbour = {end + 1, end + 2} & starts or {start - 1, start - 2} & ends
             if not may_be_another_word or has_neighbour or mention in self._spellings:
                 yield Span(start, end, label, score=0.0)

@@ -14,9 +14,9 @@ from astral_allennlp.text.document import Document, Sentence, Span
 
 #: Unless a threshold is set, a word is hidden if it has this probability of being in a name.
 DEFAULT_THRESHOLD = 0.02
-#: A word is hidden on a slight doubt, but is sought elsewhere in the record only from this score.
-_SPREAD_FROM = 0.2
-#: These fields repeat the text a word at a time, where a longer name would not be found. They go.
+#: A word must score this much for its other mentions in the record to be sought and hidden too.
+_MIN_SCORE_TO_SEEK = 0.2
+#: These fields are dropped: they repeat the text word by word, where no search finds a full name.
 _WORD_BY_WORD = ("sentences", "tokens", "words")
 
 
@@ -38,7 +38,7 @@ class Redactor:
             Span(e.start, e.end, e.label, e.score) for e in entities if e.label in self._labels
         ]
         likely = list(self._likely_words(document, probabilities))
-        probable = (span for span in likely if (span.score or 0) >= _SPREAD_FROM)
+        probable = (span for span in likely if (span.score or 0) >= _MIN_SCORE_TO_SEEK)
         sure = [*found, *_merge([*found, *probable], text, whole=found)]
         mentions = Mentions((text[span.start : span.end], span.label) for span in sure)
         hidden = _merge([*found, *likely, *mentions.find(text)], text, whole=found)
@@ -67,7 +67,7 @@ class Redactor:
     def _likely_words(
         self, document: Document, probabilities: Sequence[Mapping[str, float]]
     ) -> Iterator[Span]:
-        """The best tagging leaves out a word that is a name with probability 0.4. This does not."""
+        """The words whose chance of being in a name meets the threshold, tagged as one or not."""
         for (start, end), word in zip(document.offsets, probabilities, strict=True):
             wanted = {label: p for label, p in word.items() if label in self._thresholds}
             wanted.pop(OUTSIDE, None)
@@ -78,7 +78,7 @@ class Redactor:
 
 
 def _merge(spans: Iterable[Span], text: str, whole: Iterable[Span] = ()) -> list[Span]:
-    """Joins spans that overlap under the type of the longest, and neighbours of one type.
+    """Joins spans that overlap, and neighbours of one type. Each group takes its longest's type.
 
     Two neighbours stay apart where one of the `whole` names ends and another begins.
     """

@@ -6,12 +6,12 @@ from typing import Any
 
 from astral_allennlp.files import AnyPath
 from astral_allennlp.messages import log
-from astral_allennlp.tagging.assembly import character_entities
+from astral_allennlp.tagging.assembly import character_entities, without_overlaps
 from astral_allennlp.tagging.results import Entity
 from astral_allennlp.tagging.rules.rule_files import Rule, read_rules
 from astral_allennlp.tagging.rules.timed_regex import TimedRegex
 from astral_allennlp.tagging.rules.token_patterns import TokenPatterns
-from astral_allennlp.text.document import Document, Span, split_nested
+from astral_allennlp.text.document import Document, Span
 from astral_allennlp.text.phrases import PhraseMatcher, in_any_case
 
 #: spaCy finds two tokens in `10mg`, where a phrase has one word.
@@ -47,7 +47,7 @@ class Rules:
     def settle(
         matches: Sequence[Entity], from_model: list[Entity], nested: bool = False
     ) -> list[Entity]:
-        """Of two entities that overlap, the longer wins. Over the same characters, a rule does.
+        """Resolves overlaps: the longer entity wins, and between equal extents, a rule's match.
 
         With a `nested` model, a rule's match and one of its entities may lie inside each other.
         """
@@ -58,11 +58,7 @@ class Rules:
             ruled = {(entity.start, entity.end) for entity in matches}
             kept = (entity for entity in from_model if (entity.start, entity.end) not in ruled)
             return sorted([*matches, *kept], key=lambda entity: (entity.start, -entity.end))
-        candidates: dict[Span, Entity] = {}
-        for entity in (*matches, *from_model):
-            candidates.setdefault(Span(entity.start, entity.end, entity.label), entity)
-        winners, _ = split_nested(candidates)
-        return [candidates[span] for span in winners]
+        return without_overlaps([*matches, *from_model], lambda e: Span(e.start, e.end, e.label))
 
     def _add(self, rule: Rule) -> bool:
         """Returns False if an earlier rule has the same phrase, with another type."""

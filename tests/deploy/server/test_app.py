@@ -213,7 +213,7 @@ def test_large_bodies_whose_clients_hang_up_are_counted_while_read_and_then_drop
 def test_a_long_text_takes_turns_by_section_and_is_dropped_when_its_client_leaves(
     serve, held, go, until, monkeypatch
 ):
-    monkeypatch.setattr(batching, "SECTION_WORDS", 2000)
+    monkeypatch.setattr(batching, "CHUNK_WORDS", 2000)
     client, text = serve(held), "Ana met Bo. " * 1500
     with send(client, b'{"text": "%b"}' % text.encode()):
         until(lambda: held.backend.seen)

@@ -3,7 +3,7 @@ import spacy
 from spacy.tokens import Doc, DocBin, Span
 
 from astral_allennlp import Entity
-from astral_allennlp.deploy.spacy.spans import annotate
+from astral_allennlp.deploy.spacy.annotation import annotate
 
 
 def tagged(words, *entities, ents=(), blocked=(), overwrite=False):

@@ -1,11 +1,10 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
-from astral_allennlp.messages import log
+from astral_allennlp.cli.outputs import Output
 
 _TO_HELP = (
     "label-studio, prodigy, doccano, or a corpus format. "
@@ -16,21 +15,12 @@ _MAX_WORDS_HELP = (
     "Rank a sample of this many words. The default is 50,000 for a model with a transformer, "
     "and a million for any other."
 )
-_NEXT_STEPS = {
-    "label-studio": "In Label Studio, paste {config} into Labeling Setup, and import {output}.",
-    "prodigy": "In Prodigy, give {output} to ner.manual.",
-    "doccano": "In doccano, import {output} as JSONL. Later, export only the approved documents.",
-}
 
 
 def suggest(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT", help=text_options.TEXT_HELP)],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
-    ],
-    model: Annotated[
-        str, typer.Option("--model", metavar="MODEL", help=model_options.MODEL_HELP)
-    ] = "en",
+    output: Output,
+    model: model_options.Model = "en",
     count: Annotated[
         int, typer.Option("--count", "-n", min=1, metavar="N", help="How many sentences.")
     ] = 100,
@@ -50,7 +40,7 @@ def suggest(
     from astral_allennlp.labelling.suggestions import suggest_sentences
     from astral_allennlp.sources.texts import TextOptions
 
-    summary = suggest_sentences(
+    suggest_sentences(
         texts,
         output.expanduser(),
         count,
@@ -65,12 +55,3 @@ def suggest(
         line_breaks=line_breaks,
         device=device,
     )
-    excluded = f", and left out {summary.excluded:,} with --exclude" if exclude else ""
-    lines = [
-        f"Ranked {summary.ranked:,} sentence{'s' * (summary.ranked != 1)}{excluded}.",
-        f"Wrote {summary.suggestions:,} to {output}, as {summary.format}.",
-    ]
-    if summary.format in _NEXT_STEPS:
-        step = _NEXT_STEPS[summary.format]
-        lines.append(step.format(output=output, config=summary.labelling_config))
-    log.info("\n".join(lines))

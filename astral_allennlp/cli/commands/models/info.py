@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from astral_allennlp.archive.location import find_model
-from astral_allennlp.archive.manifest import Card, Manifest, SplitScores, read_manifest
+from astral_allennlp.archive.manifest import Manifest, SplitScores, read_manifest
 from astral_allennlp.cli.options.model import ModelArgument
 from astral_allennlp.tagging.highlighting import printable
 
@@ -34,10 +34,8 @@ def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
     if manifest.depth > 1:
         yield "Nesting", f"learned to a depth of {manifest.depth}"
     for encoder in manifest.encoders:
-        yield (
-            "Encoder",
-            encoder.name + (f", revision {encoder.revision}" if encoder.revision else ""),
-        )
+        revision = f", revision {encoder.revision}" if encoder.revision else ""
+        yield "Encoder", encoder.name + revision
     if not manifest.encoders:
         yield "Encoder", "none"
     settings = (f"{name}={value}" for name, value in manifest.tokeniser.settings.items())
@@ -54,10 +52,15 @@ def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
         yield f"F1, {split}", _describe_scores(scores) + caveat
     yield from describe_calibration(manifest)
     if manifest.card:
-        yield from _describe_card(manifest.card)
+        yield "About", manifest.card.description
     elif manifest.inherited_card:
         yield "Began as", "a shipped model, which has this licence and these sources"
-        yield from _describe_terms(manifest.inherited_card)
+    if card := manifest.card or manifest.inherited_card:
+        yield "Licence", card.licence
+        for source in card.sources:
+            yield "Source", f"{source.name}, by {source.credit} ({source.terms})"
+    for limit in manifest.card.limits if manifest.card else ():
+        yield "Limit", limit
 
 
 def describe_calibration(manifest: Manifest) -> Iterator[tuple[str, str]]:
@@ -80,16 +83,3 @@ def _describe_scores(scores: SplitScores) -> str:
         low, high = scores.f1_interval
         text += f" (95% interval {100 * low:.1f} to {100 * high:.1f})"
     return f"{text}; precision {100 * scores.precision:.1f}, recall {100 * scores.recall:.1f}"
-
-
-def _describe_card(card: Card) -> Iterator[tuple[str, str]]:
-    yield "About", card.description
-    yield from _describe_terms(card)
-    for limit in card.limits:
-        yield "Limit", limit
-
-
-def _describe_terms(card: Card) -> Iterator[tuple[str, str]]:
-    yield "Licence", card.licence
-    for source in card.sources:
-        yield "Source", f"{source.name}, by {source.credit} ({source.terms})"

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -6,9 +5,9 @@ import typer
 from astral_allennlp.cli.commands.models.info import describe_calibration, print_rows
 from astral_allennlp.cli.options import corpus as corpus_options
 from astral_allennlp.cli.options import model as model_options
+from astral_allennlp.cli.outputs import ARCHIVE, Output, check_output
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import refuse_to_overwrite
 
 _GOLD_HELP = (
     "Labelled text that the model was not trained on. PATH=A,B says that it labels only those "
@@ -20,9 +19,7 @@ _GOLD_HELP = (
 def calibrate(
     model: model_options.ModelArgument,
     gold: Annotated[str, typer.Argument(metavar="GOLD", help=_GOLD_HELP)],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="The .tar.gz to write.")
-    ],
+    output: Output,
     min_precision: Annotated[
         float | None, typer.Option(metavar="P", help="Hold this precision, such as 0.95.")
     ] = None,
@@ -43,8 +40,7 @@ def calibrate(
 
     measure, minimum = _target(min_precision, min_recall)
     source, datasets = find_model(model), parse_datasets(gold)
-    _check_output(output)
-    refuse_to_overwrite(output, [source, *(dataset.path for dataset in datasets)])
+    check_output(output, ARCHIVE, [source, *(dataset.path for dataset in datasets)])
     before = read_manifest(source)
     documents = calibrating.read_gold(datasets, before, options)
     tagged = calibrating.TaggedGold.by(load(source, device=device, precision=precision), documents)
@@ -68,11 +64,3 @@ def _target(min_precision: float | None, min_recall: float | None) -> tuple[str 
                 )
             return measure, minimum
     return None, 0.0
-
-
-def _check_output(output: Path) -> None:
-    """An earlier archive is replaced, but no other kind of file."""
-    if output.is_dir():
-        raise AstralError(f"{output} is a folder. Name a file, such as {output / 'ner.tar.gz'}.")
-    if output.is_file() and output.stat().st_size and not output.name.endswith((".tar.gz", ".tgz")):
-        raise AstralError(f"{output} exists and is not a .tar.gz; choose another with -o.")

@@ -7,27 +7,21 @@ from astral_allennlp.cli.options import scoring as scoring_options
 from astral_allennlp.cli.options.corpus import warn
 
 
-@scoring_options.with_reading_options
+@scoring_options.with_reader
 def compare(
-    reading: scoring_options.Reading,
+    read: scoring_options.Reader,
     gold: scoring_options.Gold,
     a: Annotated[Path, typer.Argument(metavar="A", help="One model's predictions.")],
     b: Annotated[Path, typer.Argument(metavar="B", help="The other's. The difference is A - B.")],
     as_json: scoring_options.AsJson = False,
-    resamples: scoring_options.Resamples = scoring_options.RESAMPLES,
-    seed: scoring_options.Seed = 0,
-    nested: scoring_options.Nested = False,
 ) -> None:
     """Say whether the F1 of two predictions differs by more than noise (a paired bootstrap)."""
     from astral_allennlp.analysis.scoring import terminal
-    from astral_allennlp.analysis.scoring.bootstrap import Bootstrap
     from astral_allennlp.analysis.scoring.comparison import compare_predictions
-    from astral_allennlp.analysis.scoring.inputs import read_inputs
 
-    inputs = read_inputs(gold, [a, b], reading.gold, reading.predictions, nested=nested)
+    inputs = read(gold, [a, b])
     first, second = inputs.predictions
-    bootstrap = Bootstrap.over(inputs.gold, resamples, seed)
-    comparison = compare_predictions(inputs.gold, first, second, bootstrap)
+    comparison = compare_predictions(inputs.gold, first, second, inputs.bootstrap)
     if as_json:
         terminal.print_json(comparison.to_json(), inputs.warnings)
     else:

@@ -1,11 +1,10 @@
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from astral_allennlp.cli.options import corpus as corpus_options
 from astral_allennlp.cli.options import training as training_options
-from astral_allennlp.cli.page_output import check_page_output, write_page
+from astral_allennlp.cli.outputs import HTML, Page, check_output, write_page
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import import_extra
 
@@ -13,9 +12,7 @@ from astral_allennlp.errors import import_extra
 @corpus_options.with_read_options
 def curve(
     data: training_options.Data,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")
-    ] = Path("curve.html"),
+    output: Page = Path("curve.html"),
     config: training_options.Config = "conll",
     start: training_options.Start = None,
     assignments: training_options.Assignments = None,
@@ -24,12 +21,12 @@ def curve(
 ) -> None:
     """Say whether more labelling is worth it, by training on growing shares of the data."""
     from astral_allennlp.analysis.learning_curve import learning_curves
-    from astral_allennlp.analysis.report.curve_page import render_curve_page
+    from astral_allennlp.analysis.report.page import render_curve_page
     from astral_allennlp.corpus.datasets import parse_datasets
     from astral_allennlp.tagging.highlighting import printable
     from astral_allennlp.training.small_data.curve import run_trials
 
-    check_page_output(output, [each.path for given in data for each in parse_datasets(given)])
+    check_output(output, HTML, [each.path for given in data for each in parse_datasets(given)])
     for library in ("jinja2", "matplotlib"):  # before the minutes of training
         import_extra(library, "report")
     trials = run_trials(data, config, start, training_options.settings_from(options, assignments))

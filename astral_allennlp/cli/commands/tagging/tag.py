@@ -18,9 +18,7 @@ def tag(
         list[str] | None, typer.Argument(metavar="[TEXT]...", help=text_options.TEXT_HELP)
     ] = None,
     text: Annotated[str | None, typer.Option(metavar="STRING", help="Tag this string.")] = None,
-    model: Annotated[
-        str, typer.Option("--model", metavar="MODEL", help=model_options.MODEL_HELP)
-    ] = "en",
+    model: model_options.Model = "en",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
     ] = None,

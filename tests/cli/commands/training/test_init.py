@@ -1,6 +1,5 @@
 import pytest
 
-from astral_allennlp.cli.commands.models.cache import cache
 from astral_allennlp.cli.commands.training.init import init
 from astral_allennlp.errors import AstralError
 
@@ -22,14 +21,3 @@ def test_init_never_overwrites_an_edited_file(tmp_path):
     with pytest.raises(AstralError, match="wnut.jsonnet exists and differs"):
         init(tmp_path)
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [edited]
-
-
-def test_clearing_the_cache_spares_the_users_own_files(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("ASTRAL_CACHE", str(tmp_path))
-    (tmp_path / "features/v1-0123456789abcdef0123").mkdir(parents=True)
-    (tmp_path / "features/v1-0123456789abcdef0123/entry").write_bytes(bytes(2000))
-    (tmp_path / "features/mine.csv").write_text("mine")
-    cache()
-    assert capsys.readouterr().out == f"{tmp_path}: 2.0 kB\n"
-    cache(clear=True)
-    assert [path.name for path in tmp_path.glob("*/*")] == ["mine.csv"]
