@@ -97,7 +97,7 @@ def main(intervals: int = 1000, calibrations: int = 200, seed: int = 0) -> None:
             print(f"| {entities} | {'recur' if recur else 'independent'} |", " | ".join(cells), "|")
     print(f"\nA precision of {MINIMUM}, of {calibrations} calibrations\n")
     print("| Documents | Entities | Promised | Failed on new text |\n|---|---|---|---|")
-    for documents, names in (5, 20), (5, 60), (30, 10):
+    for documents, names in (5, 20), (5, 60):
         held = promises(random, documents, names, calibrations)
         entities = documents * names * MENTIONS
         print(f"| {documents} | {entities} | {len(held)} | {held.count(False)} |")

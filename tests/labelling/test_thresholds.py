@@ -75,7 +75,7 @@ def test_the_interval_of_independent_entities_is_wilsons_with_twice_the_variance
     judged = JudgedEntities(np.ones(200), np.arange(200) < 150, np.zeros(200, int), np.arange(200))
     estimate = choose_threshold(judged, "precision", 0.5)[1].precision
     level = 2 * stats.norm.cdf(2**0.5 * stats.t.ppf(0.95, 199)) - 1
-    expected = stats.binomtest(150, 200).proportion_ci(level, "wilson")
+    expected = stats.binomtest(150, 200).proportion_ci(level, "wilsoncc")
     assert (estimate.low, estimate.high) == pytest.approx(tuple(expected), abs=1e-3)
 
 

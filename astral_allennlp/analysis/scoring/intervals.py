@@ -65,11 +65,18 @@ class Proportion:
         return quantile**2 * self.design_effect / max(self.trials, 1)
 
     def interval(self, confidence: float = CONFIDENCE) -> Interval:
-        """Wilson's interval. With no trials, the share may be anything."""
-        value, weight = self.value, self.shrinkage(confidence)
-        radius = sqrt(weight * value * (1 - value) + weight**2 / 4)
-        low, high = ((value + weight / 2 + side * radius) / (1 + weight) for side in (-1, 1))
-        return (low if value > 0 else 0.0, high if value < 1 and self.trials else 1.0)
+        """Wilson's interval with the continuity correction, which moves each end by half a trial.
+
+        Without the correction, it holds the truth only 90% of the time on some small test sets.
+        """
+        weight = self.shrinkage(confidence)
+
+        def low_end(share: float) -> float:
+            share = max(share - 0.5 / self.trials, 0)
+            radius = sqrt(weight * share * (1 - share) + weight**2 / 4)
+            return max((share + weight / 2 - radius) / (1 + weight), 0.0)
+
+        return (low_end(self.value), 1 - low_end(1 - self.value)) if self.trials else (0.0, 1.0)
 
 
 def score_intervals(
@@ -82,7 +89,7 @@ def score_intervals(
 
     >>> low, high = score_intervals([Counts(gold=1, found=1, correct=1)] * 10).recall
     >>> round(low, 2), high
-    (0.66, 1.0)
+    (0.6, 1.0)
     """
 
     def interval(pairs: Sequence[tuple[int, int]]) -> Interval:

@@ -10,7 +10,7 @@ from astral_allennlp.analysis.scoring.intervals import Intervals, Proportion, sc
 @pytest.mark.parametrize(("successes", "trials"), [(0, 2), (3, 3), (7, 20), (950, 1000)])
 def test_independent_trials_get_scipys_wilson_interval_with_students_quantile(successes, trials):
     level = 2 * stats.norm.cdf(stats.t.ppf(0.975, max(trials - 1, 2))) - 1
-    expected = stats.binomtest(successes, trials).proportion_ci(level, "wilson")
+    expected = stats.binomtest(successes, trials).proportion_ci(level, "wilsoncc")
     ours = Proportion(successes / trials, trials, units=max(trials, 3), design_effect=1).interval()
     assert ours == pytest.approx(tuple(expected), abs=1e-9)
 
