@@ -85,7 +85,7 @@ def promises(
     return held
 
 
-def main(intervals: int = 1000, calibrations: int = 200, seed: int = 0) -> None:
+def main(intervals: int = 600, calibrations: int = 200, seed: int = 0) -> None:
     random = np.random.default_rng(seed)
     print("Coverage in percent, and the interval's mean width in points\n")
     print("| Entities | Names |", " | ".join(f"F1 {100 * f1:.0f}" for f1 in TRUE_F1), "|")

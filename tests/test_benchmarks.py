@@ -169,3 +169,9 @@ def test_the_simulated_annotator_stops_nearest_to_its_budget_of_words(monkeypatc
 
     sentences = [Sentence(("w",) * length) for length in (4, 4, 6, 1)]
     assert [len(up_to(words, sentences[:1], sentences[1:])) for words in (5, 10, 11)] == [1, 2, 3]
+
+
+def test_the_simulation_of_intervals_prints_both_tables(capsys):
+    runpy.run_path(str(ROOT / "benchmarks/intervals.py"))["main"](intervals=1, calibrations=1)
+    printed = capsys.readouterr().out
+    assert "| 100 | recur |" in printed and "| 5 | 900 |" in printed
