@@ -13,7 +13,6 @@ from spacy.training import Example
 
 from astral_allennlp import AstralError
 from astral_allennlp.archive import location
-from astral_allennlp.corpus import records
 from astral_allennlp.tagging.tagger import Tagger
 from tests import ROOT
 
@@ -152,7 +151,7 @@ def test_evaluate_gives_the_figures_of_spacys_ner(nlp, texts):
 
 
 def test_the_error_handler_gets_only_the_document_that_failed(monkeypatch):
-    monkeypatch.setattr(records, "MAX_SENTENCE_WORDS", 3)
+    monkeypatch.setattr("astral_allennlp.sources.records.MAX_SENTENCE_WORDS", 3)
     nlp, texts, failed = pipeline(LITE), ["Ana left", "a b c d e", "Bo stayed"], []
     with pytest.raises(AstralError, match="the limit is 3"):
         list(nlp.pipe(texts))
