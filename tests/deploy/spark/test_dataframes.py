@@ -11,12 +11,12 @@ import pytest
 
 import astral_allennlp
 from astral_allennlp.archive.reading import unpacked
-from astral_allennlp.corpus import records
 from astral_allennlp.deploy.spark import add_entities
 from astral_allennlp.deploy.spark.batches import tag_texts
 from astral_allennlp.deploy.spark.dataframes import check_columns
 from astral_allennlp.deploy.spark.shipping import Shipment
 from astral_allennlp.errors import AstralError
+from astral_allennlp.sources import records
 from astral_allennlp.tagging.batching import BATCH_CHARACTERS
 from astral_allennlp.tagging.rules import timed_regex
 from tests import ROOT
