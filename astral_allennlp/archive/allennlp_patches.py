@@ -12,6 +12,7 @@ from typing import Any
 from astral_allennlp.archive.config import CONFIG_NAME, is_ours, parse_config
 from astral_allennlp.archive.location import ARCHIVE_NAME
 from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.cache import writable_or_temporary
 from astral_allennlp.compat.patching import around, patches
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
@@ -119,3 +120,10 @@ def unpack_with_care(archival: Any) -> None:
     So an archive with one flipped bit usually loads, with wrong weights.
     """
     archival.extracted_archive = unpacked
+
+
+@patches("allennlp.common.file_utils")
+def use_a_writable_cache(file_utils: Any) -> None:
+    """`cached_path` makes its cache folder even for a local file, and home may be read-only."""
+    folder = writable_or_temporary(Path(file_utils.CACHE_DIRECTORY), "allennlp")
+    file_utils.CACHE_DIRECTORY = str(folder)

@@ -13,5 +13,5 @@ def sentence_digest(sentence: Sentence) -> bytes:
 
 
 def content_hash(digests: Iterable[bytes]) -> str:
-    """From the `sentence_digest` of each sentence."""
+    """The hash of a split, given the `sentence_digest` of each of its sentences."""
     return sha256(b"".join(sorted(digests))).hexdigest()

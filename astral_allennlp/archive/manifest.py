@@ -125,9 +125,9 @@ class Manifest:
     labels: tuple[str, ...]
     tokeniser: Tokeniser
     encoders: tuple[Encoder, ...] = ()
-    #: By split.
+    #: What the model was trained and scored on, by split.
     data: Mapping[str, SplitSummary] = field(default_factory=dict)
-    #: By split, or for a shipped model also by domain.
+    #: The model's scores by split, or for a shipped model also by domain.
     scores: Mapping[str, SplitScores] = field(default_factory=dict)
     card: Card | None = None
     backend: str = ALLENNLP_BACKEND

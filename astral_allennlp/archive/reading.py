@@ -39,7 +39,7 @@ def unpacked(archive: AnyPath, cleanup: bool = True) -> Iterator[str]:
 def read_members(
     model: Path, names: Collection[str], first_only: bool = False, verify: bool = False
 ) -> dict[str, bytes]:
-    """Those of the named files that an archive, or a folder, has. It reads no further than it must.
+    """The content of each named file that an archive or a folder has, reading as little as it can.
 
     With `first_only`, it looks at just the first member of an archive. With `verify`, it reads on
     to the checksum at the end.

@@ -13,7 +13,6 @@ from astral_allennlp.compat.patching import PATCHES
 #: not import AllenNLP at its top level, because it is imported first.
 PATCH_MODULES = (
     "compat.libraries",
-    "archive.allennlp_cache",
     "archive.allennlp_patches",
     "cli.allennlp_patches.commands",
     "training.allennlp_patches.config_checks",

@@ -58,7 +58,7 @@ class Dataset:
         return f"{self.path}={','.join(sorted(self.types))}" if self.types else str(self.path)
 
     def resolved(self) -> "Dataset":
-        """The same with an absolute path, which must exist."""
+        """The same dataset with an absolute path, which must exist."""
         if not _exists(self.path):
             raise AstralError(f"{self.path}: there is no such file or folder")
         return replace(self, path=self.path.resolve())

@@ -44,7 +44,7 @@ _Config = Mapping[str, Any]
 class StartModel:
     """The model whose weights a run begins with."""
 
-    #: As the config gives it.
+    #: The path or the shipped name, as the config gives it.
     name: str
     path: Path
     manifest: Manifest
@@ -124,13 +124,16 @@ def _fitted_to_the_data(plan: Plan, config: _Config) -> Plan:
         return replace(plan, hold_out=plan.hold_out or "none")
     options = replace(read_options(config["dataset_reader"]), language=plan.language)
     if not plan.hold_out and not _relies_on_dev(config) and _is_ordinary(config):
-        dev = sentences_in(peek_at_dataset(dev_path, options).documents)
-        if sum(len(sentence.spans) for sentence in dev) >= ENOUGH_ENTITIES:
+        dev = peek_at_dataset(dev_path, options).documents
+        if sum(len(sentence.spans) for sentence in sentences_in(dev)) >= ENOUGH_ENTITIES:
             return plan
         notice = f"With under {ENOUGH_ENTITIES} dev entities to choose on, the last epoch is kept."
         if not is_distributed() and is_small(peek_at_dataset(plan.paths.train, options, "none")):
             folds = config.get("trainer", {}).get("folds")
-            plan = replace(plan, hold_out="none", folds=DEFAULT_FOLDS if folds is None else folds)
+            plan = replace(plan, folds=DEFAULT_FOLDS if folds is None else folds)
+            is_drawn_from_train = dev != peek_at_dataset(dev_path, options, "none").documents
+            if plan.folds or is_drawn_from_train:
+                plan = replace(plan, hold_out="none")
             notice += " None of the training data is held out."
             notice += " Cross-validation will estimate the score." * bool(plan.folds)
         plan = replace(plan, keeps_last_epoch=True, notice=notice)

@@ -126,6 +126,11 @@ def test_a_run_that_is_told_to_hold_out_nothing_has_no_empty_dev_to_choose_on(co
     assert plan.plan_run(config).for_allennlp(config)["validation_data_path"] is None
 
 
+def test_a_corpus_with_a_dev_file_and_no_folds_leaves_the_readers_default(corpus):
+    config = config_for(corpus(train=SENTENCES, dev=SENTENCES[:3]), trainer={"folds": 0})
+    assert plan.plan_run(config).hold_out is None
+
+
 def test_planning_leaves_the_config_as_it_was(corpus):
     data = corpus(train=SENTENCES)
     config = config_for(data, trainer={"folds": 3})

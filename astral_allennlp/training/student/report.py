@@ -25,7 +25,7 @@ def f1_of(expected: Sequence[Document], found: Sequence[Document]) -> Measuremen
 
 @dataclass(frozen=True)
 class StudentReport:
-    """Its mappings have the keys `teacher` and `student`."""
+    """Both models' speed and F1, under the keys `teacher` and `student`."""
 
     words_a_second: Mapping[str, float]
     #: The student's F1 against the teacher's entities, on text that it was not trained on.

@@ -56,7 +56,7 @@ class TeacherLabels:
             return [each for each in documents if _stored_tags(database, each) is None]
 
     def label(self, documents: Sequence[Document]) -> list[Document]:
-        """As the function `label`, with a progress bar."""
+        """The documents with the teacher's entities. It tags only those that are not cached."""
         missing = self.missing(documents)
         with (
             _database(self._path) as database,

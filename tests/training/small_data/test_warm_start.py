@@ -75,9 +75,9 @@ def warm_start_for(data, config="conll", **settings):
     return choose_config(config, inputs, None, settings)[1]["trainer"].get("warm_start")
 
 
-def test_a_small_english_corpus_starts_from_en_and_is_told_so(capsys):
+def test_a_small_english_corpus_starts_from_en_and_is_told_so(caplog):
     assert warm_start_for(SAMPLE, epochs=2, seed=3) == "en"
-    assert "starts from the weights of the shipped model `en`" in capsys.readouterr().out
+    assert "starts from the weights of the shipped model `en`" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -90,9 +90,9 @@ def test_a_small_english_corpus_starts_from_en_and_is_told_so(capsys):
         {"config": "wnut"},
     ],
 )
-def test_a_choice_of_the_users_is_kept(given, capsys):
+def test_a_choice_of_the_users_is_kept(given, caplog):
     assert warm_start_for(SAMPLE, **given) is None
-    assert not capsys.readouterr().out
+    assert not caplog.text
 
 
 def test_a_corpus_that_is_not_small_or_not_english_starts_from_nothing(corpus, monkeypatch):
