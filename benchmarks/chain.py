@@ -12,7 +12,8 @@ from allennlp.modules import ConditionalRandomField
 from allennlp.modules.conditional_random_field.conditional_random_field import allowed_transitions
 from torch.nn.utils.rnn import pad_sequence
 
-from astral_allennlp.core.chain import Chain, Transitions
+from astral_allennlp.core.chain.chain import Chain
+from astral_allennlp.core.chain.types import Transitions
 
 Work = Callable[[], object]
 

@@ -20,7 +20,7 @@ from experiment import DEV_F1, TEST_F1, Result, epoch_seconds, print_table, scor
 from scipy.stats import ttest_ind
 from torch import Tensor
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.core.he_sun.margin import margin_loss
 from astral_allennlp.errors import import_extra
 from astral_allennlp.plugin.taggers.margin import MarginTagger

@@ -24,19 +24,18 @@ def find_model(model: AnyPath) -> Path:
     """
     found = Path(model).expanduser().absolute()
     shipped = shipped_models()
+    is_model = found.is_file() or any((found / n).is_file() for n in (ARCHIVE_NAME, *WEIGHTS_NAMES))
+    # A folder of English texts may well be called `en`, and is no model.
+    if not is_model and os.fspath(model) in shipped:
+        return shipped[os.fspath(model)]
     if not found.exists():
-        if os.fspath(model) in shipped:
-            return shipped[os.fspath(model)]
         raise AstralError(
             f"{model} does not exist.{did_you_mean(model, shipped)} Give a {ARCHIVE_NAME}, "
             f"a run's folder, or the name of a shipped model: {', '.join(shipped)}."
         )
     if (found / ARCHIVE_NAME).is_file():
         return found / ARCHIVE_NAME
-    if found.is_dir() and not any((found / name).is_file() for name in WEIGHTS_NAMES):
-        # A folder of English texts may well be called `en`, and is no model.
-        if os.fspath(model) in shipped:
-            return shipped[os.fspath(model)]
+    if found.is_dir() and not is_model:
         raise AstralError(f"{model} holds no {ARCHIVE_NAME}, nor the best.th of an unfinished run.")
     if found.is_file():
         with found.open("rb") as stream:

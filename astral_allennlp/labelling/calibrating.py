@@ -12,6 +12,7 @@ from astral_allennlp.archive.location import WEIGHTS_NAMES
 from astral_allennlp.archive.manifest import Manifest
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.archive.writing import write_archive
+from astral_allennlp.corpus.counting import count_types, sentences_in
 from astral_allennlp.corpus.datasets import Dataset, join_datasets, read_dataset
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.reading import read_corpus
@@ -45,7 +46,7 @@ class TaggedGold:
 
     @property
     def sentences(self) -> list[Sentence]:
-        return _sentences(self.documents)
+        return sentences_in(self.documents)
 
 
 def calibrated_manifest(
@@ -81,13 +82,13 @@ def read_gold(
     documents: Sequence[Document] = read_dataset(name, options).documents
     if manifest.depth == 1:
         documents = _flattened(documents, name)
-    sentences = _sentences(documents)
+    sentences = sentences_in(documents)
     _refuse_training_data(name, sentences, manifest)
     # Joining datasets, or declaring their types, changes the hash. So each is checked as it is too.
     for dataset in datasets if len(datasets) > 1 or datasets[0].types else ():
         whole = read_corpus(dataset.path, options).documents
-        _refuse_training_data(str(dataset.path), _sentences(whole), manifest)
-    types = {span.label for sentence in sentences for span in sentence.all_spans}
+        _refuse_training_data(str(dataset.path), sentences_in(whole), manifest)
+    types = set(count_types(documents))
     shared = sorted(types.intersection(manifest.labels))
     if not shared:
         raise AstralError(
@@ -129,7 +130,7 @@ def copy_with_manifest(model: Path, target: Path, manifest: Manifest) -> None:
 
 
 def _flattened(documents: Sequence[Document], name: str) -> Sequence[Document]:
-    if nested := sum(len(sentence.nested) for sentence in _sentences(documents)):
+    if nested := sum(len(sentence.nested) for sentence in sentences_in(documents)):
         log.warning(
             f"The model is flat, so the {nested:,} nested entities of {name} are not counted."
         )
@@ -161,7 +162,3 @@ def _labelled_types(sentences: Sequence[Sentence], manifest: Manifest) -> list[s
     """The model's types that the gold data was labelled for, in any of its sentences."""
     declared = {sentence.known_types for sentence in sentences}
     return [t for t in manifest.labels if any(known is None or t in known for known in declared)]
-
-
-def _sentences(documents: Sequence[Document]) -> list[Sentence]:
-    return [sentence for document in documents for sentence in document.sentences]

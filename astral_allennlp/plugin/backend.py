@@ -8,7 +8,7 @@ import torch
 from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.core.chain.layered import in_any_layer
 from astral_allennlp.corpus.schemes import OUTSIDE, encode
 from astral_allennlp.errors import AstralError

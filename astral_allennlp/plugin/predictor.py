@@ -8,7 +8,7 @@ from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.sources.records import read_record
 from astral_allennlp.tagging.batching import BATCH_SIZE
 from astral_allennlp.tagging.options import TaggingOptions
-from astral_allennlp.tagging.predict_file import tag_json_lines
+from astral_allennlp.tagging.streaming import tag_json_lines
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from more_itertools import constrained_batches
 
+from astral_allennlp.corpus.counting import count_words
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import progress
-from astral_allennlp.text.document import Document, Sentence
+from astral_allennlp.text.document import Document
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -55,10 +56,10 @@ def predict_all(
     predict: Callable[[Sequence[Document]], list[Result]], documents: Sequence[Document]
 ) -> Iterator[Result]:
     """Calls `predict` on a batch at a time, and shows progress."""
-    with progress("tagging", "words", total=sum(map(_document_length, documents))) as bar:
+    with progress("tagging", "words", total=count_words(documents)) as bar:
         for batch in read_ahead(documents, characters_in):
             yield from predict(batch)
-            bar.update(sum(map(_document_length, batch)))
+            bar.update(count_words(batch))
 
 
 def isolating_failures(
@@ -79,22 +80,18 @@ def network_batches(documents: Sequence[Document]) -> Iterator[Sequence[Document
     A long document is cut at the same sentences whatever it is batched with, so that no text
     affects another's result.
     """
-    chunks = chain.from_iterable(map(_chunks, documents))
-    return constrained_batches(chunks, CHUNK_WORDS, get_len=_document_length, strict=False)
+    return in_batches(chain.from_iterable(map(_chunks, documents)), CHUNK_WORDS)
+
+
+def in_batches(documents: Iterable[Document], words: int) -> Iterator[Sequence[Document]]:
+    """At most this many words at a time. A longer document has a batch to itself."""
+    return constrained_batches(documents, words, get_len=lambda d: count_words([d]), strict=False)
 
 
 def _chunks(document: Document) -> Iterable[Document]:
-    if 0 < _document_length(document) <= CHUNK_WORDS:
+    if 0 < count_words([document]) <= CHUNK_WORDS:
         return [document]
     parts = constrained_batches(
-        document.sentences, CHUNK_WORDS, get_len=_sentence_length, strict=False
+        document.sentences, CHUNK_WORDS, get_len=lambda each: len(each.words), strict=False
     )
     return (replace(document, sentences=sentences) for sentences in parts)
-
-
-def _document_length(document: Document) -> int:
-    return sum(map(_sentence_length, document.sentences))
-
-
-def _sentence_length(sentence: Sentence) -> int:
-    return len(sentence.words)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.tagging.backend import Backend, Prediction
 from astral_allennlp.text.document import Document, Sentence
@@ -14,7 +15,7 @@ def predict_plain(
     backend: Backend, documents: Sequence[Document], **extras: Any
 ) -> list[Prediction]:
     """`backend.predict` without the markup. Positions in the results count the markup too."""
-    sentences = [sentence for document in documents for sentence in document.sentences]
+    sentences = sentences_in(documents)
     if not any(sentence.plain_words for sentence in sentences):
         return backend.predict(documents, **extras)
     plain = [replace(each, sentences=tuple(map(_plain, each.sentences))) for each in documents]

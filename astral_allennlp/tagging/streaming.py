@@ -1,12 +1,20 @@
 """Tags a stream of records from files, in which a bad one gets an error record in its place."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from more_itertools import peekable
+
 from astral_allennlp.errors import AstralError
+from astral_allennlp.messages import progress
 from astral_allennlp.sources.json_lines import dump_line
-from astral_allennlp.sources.texts import TextRecord
+from astral_allennlp.sources.text_files import open_bytes
+from astral_allennlp.sources.texts import TextRecord, json_records
+from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
@@ -72,6 +80,31 @@ def tag_batch(tagger: Tagger, records: Sequence[TextRecord], with_paths: bool) -
             fields = outcome.to_dict()
         batch.lines.append(dump_line(fields).encode())
     return batch
+
+
+def tag_json_lines(
+    tagger: Tagger, source: str, target: str | None, echo: bool, batch_size: int
+) -> None:
+    """The job of `allennlp predict`: JSON Lines in, and JSON Lines out."""
+    if batch_size < 1:
+        raise AstralError(f"--batch-size must be at least 1, not {batch_size}")
+    failures = Failures()
+    with ExitStack() as stack:
+        records = peekable(json_records(Path(source)))
+        records.peek(None)  # an input that cannot be opened must not empty the output
+        outputs = [stack.enter_context(open_bytes(target, "wb"))] if target else []
+        outputs += [sys.stdout.buffer] if echo else []
+        bar = stack.enter_context(
+            progress("tagging", "records", hidden=echo and sys.stdout.isatty())
+        )
+        for batch in read_ahead(records, TextRecord.characters, batch_size):
+            tagged = tag_batch(tagger, batch, with_paths=False)
+            for output in outputs:
+                output.write(b"".join(tagged.lines))
+                output.flush()
+            failures += tagged.failures_from(0)
+            bar.update(len(batch))
+    failures.raise_if_any()
 
 
 def describe_error(record: Mapping[str, Any]) -> str:

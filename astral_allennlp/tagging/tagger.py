@@ -121,7 +121,7 @@ class Tagger:
 
     def tag(self, documents: Sequence[Document]) -> list[TaggedText]:
         """Tags a batch of documents that have been `read`."""
-        return list(map(_unless_failed, self.try_to_tag(documents)))
+        return list(map(self.finish, documents, self.predict(documents)))
 
     def try_to_tag(self, documents: Sequence[Document]) -> list[TaggedText | AstralError]:
         """Like `tag`, but a document on which a rule runs out of time fails no other."""
@@ -178,14 +178,8 @@ class Tagger:
         position = 0
         try:
             for batch in read_ahead(map(read, texts), characters_in, batch_size):
-                for outcome in self.try_to_tag(batch):
-                    yield _unless_failed(outcome)
+                for result in map(self.finish, batch, self.predict(batch)):
+                    yield result
                     position += 1
         except AstralError as error:
             raise AstralError(f"texts[{position}]: {error}") from error
-
-
-def _unless_failed(outcome: TaggedText | AstralError) -> TaggedText:
-    if isinstance(outcome, AstralError):
-        raise outcome
-    return outcome

@@ -3,7 +3,9 @@ from math import inf
 import pytest
 import torch
 
-from astral_allennlp.core.chain import Chain, Transitions, portable
+from astral_allennlp.core.chain import portable
+from astral_allennlp.core.chain.chain import Chain
+from astral_allennlp.core.chain.types import Transitions
 
 
 @pytest.fixture(params=["compiled", "portable", *["cuda"] * torch.cuda.is_available()])

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from more_itertools import map_reduce
+
 from astral_allennlp.text.document import Span
 
 BINS = 10
@@ -40,18 +42,13 @@ def probability(entity: Span) -> float | None:
 def calibration_error(gold: Sequence[Span], predicted: Sequence[Span]) -> Calibration | None:
     """The expected calibration error, or None unless every predicted entity has a probability."""
     truth = set(gold)
-    binned: dict[int, list[tuple[float, bool]]] = {}
-    for entity in predicted:
-        score = probability(entity)
-        if score is None:
-            return None
-        binned.setdefault(min(int(score * BINS), BINS - 1), []).append((score, entity in truth))
-    if not binned:
+    judged = [(p, each in truth) for each in predicted if (p := probability(each)) is not None]
+    if not judged or len(judged) < len(predicted):
         return None
+    binned = map_reduce(judged, lambda pair: min(int(pair[0] * BINS), BINS - 1))
     bins = [Bin(n / BINS, (n + 1) / BINS, *_summary(own)) for n, own in sorted(binned.items())]
     gaps = sum(each.entities * abs(each.mean_score - each.precision) for each in bins)
-    everything = [pair for own in binned.values() for pair in own]
-    return Calibration(gaps / len(everything), *_summary(everything), bins)
+    return Calibration(gaps / len(judged), *_summary(judged), bins)
 
 
 def _summary(entities: Sequence[tuple[float, bool]]) -> tuple[int, float, float]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 
 
 class LikelySpans(NamedTuple):

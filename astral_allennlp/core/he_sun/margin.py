@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.core.he_sun.costs import Cost, TagRoles, span_f_scores
 
 

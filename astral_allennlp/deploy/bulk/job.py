@@ -122,36 +122,32 @@ class _Job:
         if resume and not can_be_read_twice(self.files):
             raise AstralError("--resume needs files to read: what came down a pipe is gone.")
 
-    def _batches(
-        self, records: Iterable[TextRecord], done: int
-    ) -> Iterator[tuple[list[TextRecord], int]]:
-        """Each batch, and how many of its records are among the first `done`.
-
-        A score's last digit can depend on the batch that it was computed in. So a resumed run
-        forms the same batches as an unbroken one, and tags again any that was half written.
-        """
+    def _batches(self, records: Iterable[TextRecord]) -> Iterator[list[TextRecord]]:
         if self.text is not None:
             records = chain([TextRecord({"text": self.text}, "--text")], records)
-        for batch in read_ahead(records, TextRecord.characters, max_characters=_BATCH_CHARACTERS):
-            yield batch, min(done, len(batch))
-            done = max(0, done - len(batch))
+        return read_ahead(records, TextRecord.characters, max_characters=_BATCH_CHARACTERS)
 
     def _tag(
         self, tag_in_order: TagInOrder, texts: MeasuredTexts, write: _Write, done: int
     ) -> tuple[int, Failures]:
-        """Writes all but the first `done` records. Returns how many there are, and the failures."""
-        batches, total = peekable(self._batches(texts, done)), texts.characters
-        count, failures, passed = done, Failures(), 0
-        while batches and batches.peek()[1] == len(batches.peek()[0]):
-            passed += sum(map(TextRecord.characters, next(batches)[0]))
+        """Writes all but the first `done` records. Returns how many there are, and the failures.
+
+        A score's last digit can depend on the batch that it was computed in. So a resumed run
+        forms the same batches as an unbroken one, and tags again any that was half written.
+        """
+        batches, total = peekable(self._batches(texts)), texts.characters
+        count, failures, passed, written = done, Failures(), 0, done
+        while batches and len(batches.peek()) <= written:
+            written -= len(batches.peek())
+            passed += sum(map(TextRecord.characters, next(batches)))
         sent, kept = tee(batches)
-        results = tag_in_order(batch for batch, _ in sent)
         hidden = self._is_on_screen
         with progress("tagging", "characters", total=total, done=passed, hidden=hidden) as bar:
-            for tagged, (batch, written) in zip(results, kept, strict=True):
+            for tagged, batch in zip(tag_in_order(sent), kept, strict=True):
                 write(tagged.lines[written:])
                 count += len(batch) - written
                 failures += tagged.failures_from(written)
+                written = 0
                 bar.set_postfix_str(f"{count:,} records", refresh=False)
                 bar.update(sum(map(TextRecord.characters, batch)))
         return count, failures

@@ -47,6 +47,5 @@ def make_component(
 
     options: dict[str, Any] = {"device": device, "threshold": threshold, "precision": precision}
     options |= {"types": types, "line_breaks": line_breaks}
-    component = AstralComponent(name, model, rules, overwrite_ents, scorer, options)
-    component.set_error_handler(nlp.default_error_handler)
-    return component
+    handler = nlp.default_error_handler
+    return AstralComponent(name, model, rules, overwrite_ents, scorer, handler, options)

@@ -33,6 +33,7 @@ class AstralComponent:
         rules: Sequence[str] | None,
         overwrite_ents: bool,
         scorer: Callable[..., dict[str, Any]] | None,
+        error_handler: ErrorHandler,
         options: Mapping[str, Any],
     ) -> None:
         """`options` are the other keywords of `load`."""
@@ -40,7 +41,7 @@ class AstralComponent:
         self._overwrite_ents, self._options = overwrite_ents, options
         self._rules = rules = [rules] if isinstance(rules, str) else rules
         self._stored: ComponentFiles | bytes = ComponentFiles.from_settings(model, rules or ())
-        self._error_handler: ErrorHandler = _raise_error
+        self._error_handler = error_handler
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -115,7 +116,3 @@ class AstralComponent:
         if isinstance(self._stored, bytes):
             return unpacked_bytes(self._stored, self._rules)
         return nullcontext(self._stored)
-
-
-def _raise_error(name: str, component: object, docs: list["Doc"], error: Exception) -> None:
-    raise error

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from astral_allennlp.deploy.spark.batches import result_type, tag_texts
-from astral_allennlp.deploy.spark.shipping import Shipment
+from astral_allennlp.deploy.spark.shipping import Shipment, load_once
 from astral_allennlp.errors import AstralError, did_you_mean, import_extra
 from astral_allennlp.files import AnyPath
 
@@ -50,7 +50,7 @@ def add_entities(
     def entities(texts: Array) -> Array:
         from pyspark import SparkFiles
 
-        tagger = shipment.load_once(SparkFiles.getRootDirectory())
+        tagger = load_once(shipment, SparkFiles.getRootDirectory())
         return tag_texts(tagger, texts, keep_errors=bool(error_column))
 
     # Spark may copy a deterministic function into a later filter, and so tag each row twice.

@@ -67,19 +67,16 @@ class Shipment:
     def files_on_driver(self) -> list[Path]:
         return [Path(_outbox().name, name) for name in {self.archive_name, *self.rule_names}]
 
-    def load_once(self, folder: str) -> StoredTagger:
-        """`folder` is where Spark has put the files on this machine."""
-        return _load_once(self, Path(folder))
-
 
 @lru_cache(maxsize=_TAGGERS_KEPT)
-def _load_once(shipment: Shipment, folder: Path) -> StoredTagger:
+def load_once(shipment: Shipment, folder: str) -> StoredTagger:
+    """`folder` is where Spark has put the files on this machine."""
     # Spark limits torch's and NumPy's threads through OMP_NUM_THREADS, but not the tokenizer's.
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     return StoredTagger(
-        folder / shipment.archive_name,
+        Path(folder, shipment.archive_name),
         shipment.device,
-        rules=[folder / name for name in shipment.rule_names],
+        rules=[Path(folder, name) for name in shipment.rule_names],
         **json.loads(shipment.options),
     )
 

@@ -6,6 +6,7 @@ from typing import List
 
 from allennlp.data import Instance
 from allennlp.data.samplers import BatchSampler
+from more_itertools import split_into
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.workers import from_every_worker
@@ -50,8 +51,7 @@ class ByLengthSampler(BatchSampler):
         while sizes:
             # Noise changes a sentence's batch from one epoch to the next.
             noisy = [n * random.uniform(0.9, 1.1) for n in lengths] if self.shuffle else lengths
-            order: Iterator[int] = iter(sorted(range(len(lengths)), key=noisy.__getitem__))
-            batches = [[next(order) for _ in range(size)] for size in sizes]
+            batches = list(split_into(sorted(range(len(lengths)), key=noisy.__getitem__), sizes))
             if self.shuffle:
                 random.shuffle(batches)
             yield from batches

@@ -18,7 +18,8 @@ from allennlp.nn.util import get_mask_from_sequence_lengths
 from torch import Tensor, nn
 
 from astral_allennlp.archive.manifest import Manifest, stored_manifest
-from astral_allennlp.core.chain import Chain, Transitions
+from astral_allennlp.core.chain.chain import Chain
+from astral_allennlp.core.chain.types import Transitions
 from astral_allennlp.corpus.schemes import encode
 from astral_allennlp.encoders.precision import choose_dtype
 from astral_allennlp.errors import AstralError

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from allennlp.models import Model
 from torch import Tensor
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.plugin.taggers.base import ChainTagger
 from astral_allennlp.text.document import Sentence
 

@@ -5,7 +5,8 @@ from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from torch import Tensor
 
-from astral_allennlp.core.chain import Chain, Transitions
+from astral_allennlp.core.chain.chain import Chain
+from astral_allennlp.core.chain.types import Transitions
 from astral_allennlp.core.he_sun.costs import TagRoles
 from astral_allennlp.core.he_sun.margin import margin_loss
 from astral_allennlp.errors import AstralError

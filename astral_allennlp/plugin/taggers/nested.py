@@ -8,7 +8,7 @@ from allennlp.models import Model
 from more_itertools import padded
 from torch import Tensor, nn
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.core.chain.layered import likely_spans
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.taggers.crf import CrfTagger

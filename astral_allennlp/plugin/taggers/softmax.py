@@ -3,7 +3,7 @@ from typing import Any
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
-from astral_allennlp.core.chain import Transitions
+from astral_allennlp.core.chain.types import Transitions
 from astral_allennlp.plugin.taggers.crf import CrfTagger
 
 

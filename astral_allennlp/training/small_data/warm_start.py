@@ -15,7 +15,8 @@ from allennlp.models.archival import extracted_archive, get_weights_path
 from allennlp.nn.util import read_state_dict
 from torch import Tensor
 
-from astral_allennlp.core.chain import Chain, Transitions
+from astral_allennlp.core.chain.chain import Chain
+from astral_allennlp.core.chain.types import Transitions
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.data.batches import tensor_batches

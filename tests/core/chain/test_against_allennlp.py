@@ -7,7 +7,7 @@ import torch
 from allennlp.modules import ConditionalRandomField
 from torch.testing import assert_close
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 
 LENGTHS = (23, 2, 40, 9)
 

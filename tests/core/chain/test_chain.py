@@ -8,7 +8,9 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from astral_allennlp.core.chain import Chain, Transitions, compiled, portable
+from astral_allennlp.core.chain import compiled, portable
+from astral_allennlp.core.chain.chain import Chain
+from astral_allennlp.core.chain.types import Transitions
 
 
 def leaves(chain):

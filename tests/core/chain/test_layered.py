@@ -5,8 +5,9 @@ from math import inf, prod
 import pytest
 import torch
 
-from astral_allennlp.core.chain import Chain, Transitions
+from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.core.chain.layered import likely_spans
+from astral_allennlp.core.chain.types import Transitions
 from astral_allennlp.plugin.taggers.tags import TagSet
 
 TAGS = TagSet(("O", *(f"{role}-{label}" for label in ("LOC", "PER") for role in "SEIB")))

@@ -12,7 +12,8 @@ from seqeval.scheme import IOBES, Tokens
 from torch.nn.functional import one_hot
 from torch.testing import assert_close
 
-from astral_allennlp.core.chain import Chain, Transitions
+from astral_allennlp.core.chain.chain import Chain
+from astral_allennlp.core.chain.types import Transitions
 from astral_allennlp.core.he_sun.costs import Cost, TagRoles
 from astral_allennlp.core.he_sun.margin import margin_loss, worst_violator
 

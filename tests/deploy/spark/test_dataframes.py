@@ -14,7 +14,7 @@ from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.deploy.spark import add_entities
 from astral_allennlp.deploy.spark.batches import tag_texts
 from astral_allennlp.deploy.spark.dataframes import check_columns
-from astral_allennlp.deploy.spark.shipping import Shipment
+from astral_allennlp.deploy.spark.shipping import Shipment, load_once
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources import records
 from astral_allennlp.tagging.batching import BATCH_CHARACTERS
@@ -34,7 +34,7 @@ def deliver(shipment, folder):
     folder.mkdir(exist_ok=True)
     for file in shipment.files_on_driver:
         shutil.copy(file, folder)
-    return pickle.loads(pickle.dumps(shipment)).load_once(str(folder))
+    return load_once(pickle.loads(pickle.dumps(shipment)), str(folder))
 
 
 def test_a_batch_has_the_entities_of_tag_column(list_tagger):

@@ -4,7 +4,7 @@ import pytest
 import torch
 from allennlp.models.archival import load_archive
 
-from astral_allennlp.core.chain import Chain
+from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.corpus.schemes import encode, read_tags
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.taggers.adversaries import Adversary
