@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.plugin.taggers.metric import Measurement, SpanF1
+from astral_allennlp.tagging.batching import in_batches
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 from astral_allennlp.training.score_table import aligned
-from astral_allennlp.training.student.teacher_labels import in_batches
 
 _TIMED_SECONDS = 3
 _TIMED_BATCH_WORDS = 1000

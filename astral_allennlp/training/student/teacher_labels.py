@@ -8,7 +8,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from more_itertools import constrained_batches, split_into
+from more_itertools import split_into
 
 from astral_allennlp import __version__
 from astral_allennlp.archive.manifest import read_manifest
@@ -20,6 +20,7 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.files import file_hash
 from astral_allennlp.loading import StoredTagger
 from astral_allennlp.messages import progress
+from astral_allennlp.tagging.batching import in_batches
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document, Sentence
 
@@ -33,10 +34,6 @@ def label(tagger: Tagger, documents: Sequence[Document]) -> list[Document]:
     """The documents with the outermost entities that the tagger finds, in place of their own."""
     results = tagger.tag([Document.from_words(_words(each)) for each in documents])
     return [_with_tags(each, result.tags) for each, result in zip(documents, results, strict=True)]
-
-
-def in_batches(documents: Sequence[Document], words: int) -> Iterator[Sequence[Document]]:
-    return constrained_batches(documents, words, get_len=lambda d: count_words([d]), strict=False)
 
 
 class TeacherLabels:
