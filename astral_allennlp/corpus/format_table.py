@@ -3,6 +3,8 @@
 A format's module has `read`, and `matches` if its content can be recognised. Both take the
 `Source`. For a format of records they also take the records, or one record, of a JSON, Parquet or
 CSV file. Its `write` takes documents and a tag scheme, and gives records, pieces of text or bytes.
+Its `OWN_KEYS` are the keys that `write` uses, and a user's field of such a name is renamed. Its
+`SUGGESTIONS_KEY` is the `tag_column` that reads a model's suggestions, if it keeps those apart.
 A new format also needs a sample in `fixtures/formats` and a row in `docs/formats.md`.
 """
 
@@ -44,97 +46,53 @@ class Format:
     of_records: bool = False
     #: Whether overlapping entities are read from it.
     nests: bool = False
-    write: Callable[[Sequence[Document], str], Any] | None = None
     #: The suffixes of an output file that choose it.
     suffixes: tuple[str, ...] = ()
     #: The suffix that `astral split` gives its files, if there are no `suffixes`.
     usual_suffix: str = ".jsonl"
     #: The format that `astral split` writes instead, if it cannot write all that this one holds.
     nearest: str | None = None
-    #: The `tag_column` that reads a model's suggestions, if it keeps those apart from gold labels.
-    suggestions_key: str | None = None
-    #: Keys of its records that mean something. A user's field of such a name is renamed.
-    own_keys: tuple[str, ...] = ()
+    #: Which of the module's functions writes it.
+    writer: str = "write"
+
+    @property
+    def write(self) -> Callable[[Sequence[Document], str], Any] | None:
+        return getattr(self.module, self.writer, None)
+
+    @property
+    def suggestions_key(self) -> str | None:
+        return getattr(self.module, "SUGGESTIONS_KEY", None)
 
 
 #: In the order in which they are tried. A prediction may hold any other format's keys as well.
 TABLE = {
     format.name: format
     for format in (
-        Format("spacy", docbin, nests=True, write=docbin.write, suffixes=(".spacy",)),
+        Format("spacy", docbin, nests=True, suffixes=(".spacy",)),
         Format("brat", brat, nests=True, nearest="spans"),
         Format("webanno", webanno, nests=True, nearest="columns"),
         Format("pubtator", pubtator, nests=True, nearest="spans"),
         Format("ontonotes", ontonotes, nearest="columns"),
         Format("hipe", hipe, nests=True, nearest="columns"),
-        Format(
-            "conllu",
-            conllu,
-            nests=True,
-            write=conllu.write,
-            suffixes=(".conllu",),
-            nearest="columns",
-        ),
-        Format("iob", iob, write=iob.write, suffixes=(".iob",)),
+        Format("conllu", conllu, nests=True, suffixes=(".conllu",), nearest="columns"),
+        Format("iob", iob, suffixes=(".iob",)),
         Format("predictions", predictions, of_records=True, nests=True, nearest="tokens"),
-        Format(
-            "tokens",
-            tokens,
-            of_records=True,
-            write=tokens.write,
-            suffixes=(".jsonl", ".json", ".ndjson"),
-            own_keys=("tokens", "sentences", "ner_tags"),
-        ),
+        Format("tokens", tokens, of_records=True, suffixes=(".jsonl", ".json", ".ndjson")),
         Format("stanza", stanza, of_records=True, nearest="tokens"),
-        Format(
-            "gliner",
-            gliner,
-            of_records=True,
-            nests=True,
-            write=gliner.write,
-            usual_suffix=".json",
-            own_keys=("tokenized_text", "ner"),
-        ),
-        Format(
-            "label-studio",
-            label_studio,
-            of_records=True,
-            nests=True,
-            write=label_studio.write,
-            usual_suffix=".json",
-            suggestions_key=label_studio.SUGGESTIONS_KEY,
-            own_keys=label_studio.OWN_KEYS,
-        ),
+        Format("gliner", gliner, of_records=True, nests=True, usual_suffix=".json"),
+        Format("label-studio", label_studio, of_records=True, nests=True, usual_suffix=".json"),
         Format("cluener", cluener, of_records=True, nests=True, nearest="spans"),
-        Format(
-            "spans", spans, of_records=True, nests=True, write=spans.write, own_keys=("entities",)
-        ),
-        Format(
-            "prodigy",
-            prodigy,
-            of_records=True,
-            nests=True,
-            write=prodigy.write,
-            suggestions_key=prodigy.SUGGESTIONS_KEY,
-            own_keys=prodigy.OWN_KEYS,
-        ),
+        Format("spans", spans, of_records=True, nests=True),
+        Format("prodigy", prodigy, of_records=True, nests=True),
         Format("rows", sentence_rows, of_records=True, nearest="tokens"),
-        Format(
-            "doccano",
-            doccano,
-            of_records=True,
-            nests=True,
-            write=doccano.write,
-            own_keys=("label",),
-        ),
+        Format("doccano", doccano, of_records=True, nests=True),
         Format(
             "columns",
             columns,
             nests=True,
-            write=columns.write,
             suffixes=(".conll", ".tsv", ".txt", ".bio", ".iob2", ".bmes"),
         ),
-        Format("csv", columns, nests=True, write=columns.write_csv, suffixes=(".csv",)),
+        Format("csv", columns, nests=True, writer="write_csv", suffixes=(".csv",)),
     )
 }
 READABLE = tuple(sorted(TABLE))

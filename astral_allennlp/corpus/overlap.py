@@ -15,6 +15,7 @@ from itertools import accumulate
 
 import regex
 
+from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.text.document import Document, Sentence
 
 # The Penn Treebank writes a bracket as `-LRB-`, or the like.
@@ -46,7 +47,7 @@ def without_overlap(
     >>> kept[0].words, removed
     (['Ana', 'left', '.'], 1)
     """
-    overlaps = find_overlap([s for document in documents for s in document.sentences], labelled)
+    overlaps = find_overlap(sentences_in(documents), labelled)
     in_turn = iter(overlaps)
     kept = (
         replace(document, sentences=tuple(s for s in document.sentences if not next(in_turn)))
@@ -61,7 +62,7 @@ def find_overlap(sentences: Sequence[Sentence], labelled: Iterable[Document]) ->
     It is if it equals a labelled sentence, lies inside the labelled text, or has any part in a
     stretch of `sentences` that spells out a whole labelled sentence.
     """
-    known = _Letters([sentence for document in labelled for sentence in document.sentences])
+    known = _Letters(sentences_in(labelled))
     if not known.text:
         return [False] * len(sentences)
     own = _Letters(sentences)

@@ -1,14 +1,15 @@
 """Reads labelled text from a file or a folder, after finding out which format each file has."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from statistics import mode
 from typing import TypeVar
 
 from astral_allennlp.corpus import refusals
+from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.format_table import READABLE, TABLE, Format
 from astral_allennlp.corpus.formats import brat, ontonotes
 from astral_allennlp.corpus.options import ReadOptions
@@ -78,17 +79,15 @@ def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -
     for file in progress("reading", "files", files, hidden=len(files) < 2):
         source = Source(file, options)
         parts.append(_read(source))
-        sentences = [each for document in parts[-1].documents for each in document.sentences]
+        sentences = sentences_in(parts[-1].documents)
         _warn_of_nested_entities(source, sentences)
         _warn_of_twin_types(source, sentences)
         warnings += source.warnings
         notes += source.notes
     documents = tuple(document for part in parts for document in part.documents)
     if not documents:
-        reasons = "".join(
-            f"; {reason}" for reason in [*notes[:1], *(w.message for w in warnings[:2])]
-        )
-        raise AstralError(f"{path}: it holds no labelled sentences{reasons}")
+        reasons = [*notes[:1], *(warning.message for warning in warnings[:2])]
+        raise AstralError("; ".join([f"{path}: it holds no labelled sentences", *reasons]))
     return Corpus(
         documents,
         tuple(warnings),
@@ -189,5 +188,5 @@ def _infer_tokeniser(documents: Sequence[Document], options: ReadOptions) -> Tok
 
 
 def _commonest(choices: Iterable[Choice | None]) -> Choice | None:
-    counts = Counter(choice for choice in choices if choice is not None)
-    return counts.most_common(1)[0][0] if counts else None
+    made = [choice for choice in choices if choice is not None]
+    return mode(made) if made else None

@@ -86,10 +86,9 @@ def _has_tag(row: list[str]) -> bool:
 def refuse_other_records(source: Source, records: Sequence[FileRecord]) -> None:
     """Raises if the records are those of a tool whose format is not read."""
     for record in records[:100]:
-        entities = record.get("entities")
-        first = entities[0] if isinstance(entities, list) and entities else None
+        first = record.first_item("entities")
         has_entity_key = isinstance(first, dict) and "entity" in first
-        if has_entity_key and (FileRecord(0, first or {}).key("value") or record.key("intent")):
+        if has_entity_key and (FileRecord(0, first).key("value") or record.key("intent")):
             raise _refusal(source, None, f"this is Rasa's training data; {_CONVERT}")
 
 

@@ -111,14 +111,10 @@ def split_documents(
         sizes[max(wanted, key=lambda part: fractions[part] * len(documents) - sizes[part])] += 1
     assignments = [part for part, size in enumerate(sizes) for _ in range(size)]
     random.Random(seed).shuffle(assignments)
-    return tuple(
-        tuple(
-            document
-            for document, assigned in zip(documents, assignments, strict=True)
-            if assigned == part
-        )
-        for part in range(len(fractions))
-    )
+    parts: list[list[Item]] = [[] for _ in fractions]
+    for document, part in zip(documents, assignments, strict=True):
+        parts[part].append(document)
+    return tuple(map(tuple, parts))
 
 
 def hold_out_by_content(documents: Sequence[Document], share: float) -> tuple[Documents, Documents]:

@@ -1,15 +1,18 @@
 """The counts and warnings that `astral check` reports, for a corpus and between its splits."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any
 
+from more_itertools import map_reduce
+
+from astral_allennlp.corpus.counting import count_types, count_words, sentences_in
 from astral_allennlp.corpus.parsing.source import Notice
 from astral_allennlp.corpus.reading import Corpus
 from astral_allennlp.errors import quote
-from astral_allennlp.text.document import Document, Sentence
+from astral_allennlp.text.document import Document
 
 _FILES_SHOWN = 3
 
@@ -32,13 +35,13 @@ class CorpusSize:
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "CorpusSize":
         documents = list(documents)
-        sentences = list(_sentences(documents))
+        sentences = sentences_in(documents)
         types = Counter(span.label for sentence in sentences for span in sentence.spans)
         nested = Counter(span.label for sentence in sentences for span in sentence.nested)
         return cls(
             len(documents),
             len(sentences),
-            sum(len(sentence.words) for sentence in sentences),
+            count_words(documents),
             types.total(),
             sum(len(sentence.unknown) for sentence in sentences),
             dict(sorted(types.items(), key=lambda item: (-item[1], item[0]))),
@@ -88,11 +91,8 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
 
 def abridge(notices: Iterable[Notice]) -> list[Notice | str]:
     """The warnings to print. Of those that many files of a folder share, only the first few."""
-    by_message: dict[str, list[Notice]] = {}
-    for notice in notices:
-        by_message.setdefault(notice.message, []).append(notice)
     shown: list[Notice | str] = []
-    for own in by_message.values():
+    for own in map_reduce(notices, lambda notice: notice.message).values():
         shown += own[:_FILES_SHOWN]
         if rest := own[_FILES_SHOWN:]:
             files = counted(len(rest), "more file", "more files")
@@ -101,16 +101,14 @@ def abridge(notices: Iterable[Notice]) -> list[Notice | str]:
     return shown
 
 
-def compare_splits(splits: Mapping[str, Iterable[Document]]) -> Iterator[str]:
+def compare_splits(splits: Mapping[str, Sequence[Document]]) -> Iterator[str]:
     """Warns of types that training never shows, and of sentences in more than one split."""
-    sentences = {name: list(_sentences(documents)) for name, documents in splits.items()}
-    learned = {span.label for sentence in sentences["train"] for span in sentence.all_spans}
-    for name, own in sentences.items():
-        labels = Counter(span.label for sentence in own for span in sentence.all_spans)
-        if unseen := [
-            f"{quote(label)} ({n:,})" for label, n in labels.items() if label not in learned
-        ]:
+    learned = count_types(splits["train"])
+    for name, documents in splits.items():
+        types = count_types(documents).items()
+        if unseen := [f"{quote(label)} ({n:,})" for label, n in types if label not in learned]:
             yield f"{name} has types that train lacks, which will score 0: {', '.join(unseen)}"
+    sentences = {name: sentences_in(documents) for name, documents in splits.items()}
     for earlier, later in combinations(sentences, 2):
         seen = {sentence.words for sentence in sentences[earlier]}
         if shared := [sentence for sentence in sentences[later] if sentence.words in seen]:
@@ -119,7 +117,3 @@ def compare_splits(splits: Mapping[str, Iterable[Document]]) -> Iterator[str]:
                 f"{later} shares {len(shared):,} of its {len(sentences[later]):,} sentences "
                 f"with {earlier}; the longest is {quote(' '.join(longest.words))}"
             )
-
-
-def _sentences(documents: Iterable[Document]) -> Iterator[Sentence]:
-    return (sentence for document in documents for sentence in document.sentences)

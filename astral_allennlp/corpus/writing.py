@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.format_table import TABLE, WRITABLE, Format
 from astral_allennlp.corpus.formats.label_studio.tasks import DATA_PREFIX
 from astral_allennlp.corpus.parsing.character_spans import character_spans
@@ -67,7 +68,8 @@ def write_corpus(
 
 def _without_clashes(document: Document, format: Format) -> Document:
     """A column called `answer`, say, would otherwise be lost or pass for a reviewer's verdict."""
-    own = {*_NEVER_FIELDS, *format.own_keys, format.suggestions_key if document.predicted else None}
+    own = {*_NEVER_FIELDS, *getattr(format.module, "OWN_KEYS", ())}
+    own |= {format.suggestions_key} if document.predicted else set()
     clashes = [key for key in document.fields if key.lower() in own]
     return replace(document, fields=moved_aside(document.fields, clashes)) if clashes else document
 
@@ -81,7 +83,7 @@ def _content(documents: Sequence[Document], format: Format, scheme: str, in_arra
 
 
 def _losses(meant: Sequence[Document], found: Sequence[Document]) -> Iterator[str]:
-    before, after = ([s for d in documents for s in d.sentences] for documents in (meant, found))
+    before, after = sentences_in(meant), sentences_in(found)
     if len(meant) != len(found):
         yield f"document boundaries: {len(meant):,} documents read back as {len(found):,}"
     elif changed := sum(a.text != b.text for a, b in zip(meant, found, strict=True)):

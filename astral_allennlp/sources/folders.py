@@ -61,10 +61,6 @@ def _is_visible(path: Path) -> bool:
 
 def _is_same(path: Path, output: Path | None) -> bool:
     """An earlier run's output is no input. A text file of that name is, and is then protected."""
-    if (
-        output is None
-        or path.name != output.name
-        or KIND_BY_SUFFIX.get(plain_suffix(path)) == "text"
-    ):
+    if output is None or KIND_BY_SUFFIX.get(plain_suffix(path)) == "text":
         return False
-    return path.resolve() == output.resolve()
+    return path.name == output.name and path.resolve() == output.resolve()

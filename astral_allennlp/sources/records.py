@@ -98,9 +98,9 @@ def _content_key(record: Mapping[str, Any]) -> str:
 
 def _is_usable(key: str, value: object) -> bool:
     if key == "sentences":
-        return isinstance(value, list) and all(map(_is_words, value))
-    return _is_words(value) if key == "tokens" else isinstance(value, str)
+        return isinstance(value, list) and all(is_list_of(str, words) for words in value)
+    return is_list_of(str, value) if key == "tokens" else isinstance(value, str)
 
 
-def _is_words(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(word, str) for word in value)
+def is_list_of(kind: type, value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, kind) for item in value)

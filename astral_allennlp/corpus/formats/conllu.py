@@ -30,9 +30,8 @@ class _Block:
 def matches(source: Source) -> bool:
     rows = [line.rstrip().split("\t") for line in source.first_lines[:-1] or source.first_lines]
     rows = [cells for cells in rows if not cells[0].startswith("#")]
-    if not rows or 2 * sum(len(r) == _WIDTH and bool(_ID.fullmatch(r[0])) for r in rows) <= len(
-        rows
-    ):
+    well_formed = [cells for cells in rows if len(cells) == _WIDTH and _ID.fullmatch(cells[0])]
+    if 2 * len(well_formed) <= len(rows):
         return False
     # Tags that have a column to themselves make it an ordinary column file.
     if re.fullmatch(r"-?[0-9]+", str(source.options.tag_column)):

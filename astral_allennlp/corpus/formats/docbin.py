@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from astral_allennlp.corpus.parsing.character_spans import assemble
@@ -89,14 +90,8 @@ def _read_doc(source: Source, number: int, doc: Any, group: str) -> Document:
     has_all = all((span.start, span.end, span.label) in extents for span in doc.ents)
     if group in doc.spans and (has_all or source.options.tag_column):
         marked, starts = doc.spans[group], [start for start, _ in offsets]
-        spans = [
-            Span(
-                bisect_left(starts, span.start_char),
-                bisect_left(starts, span.end_char),
-                span.label_,
-            )
-            for span in marked
-        ]
+        word_at = partial(bisect_left, starts)
+        spans = [Span(word_at(s.start_char), word_at(s.end_char), s.label_) for s in marked]
         spans = [span for span in spans if span.start < span.end and span.label]
         unknown = unknown if doc.has_annotation("ENT_IOB") else set()
     if len(spans) < len(marked):

@@ -3,29 +3,28 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.parsing.annotated import have_scores, read_annotated
 from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.parsing.offsets import CHARACTERS, UTF16
 from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
-from astral_allennlp.corpus.records.span_lists import find_span_keys, read_texts, text_key
+from astral_allennlp.corpus.records.span_lists import find_span_keys, read_span_lists, text_key
 from astral_allennlp.text.document import Document
 
 # The key has changed from release to release, and `label` may hold a text's classes.
 _SPAN_KEYS = ("entities", "label", "labels", "annotations")
+OWN_KEYS = ("label",)
 
 
 def matches(source: Source, record: FileRecord) -> bool:
-    keys = [source.options.tag_column] if source.options.tag_column else _SPAN_KEYS
-    return bool(text_key(source, record)) and any(isinstance(record.get(k), list) for k in keys)
+    key = record.key_holding(list, source.options.tag_column, _SPAN_KEYS)
+    return bool(key and text_key(source, record))
 
 
 def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     keys = find_span_keys(source, records, *_SPAN_KEYS)
     # doccano counts offsets in the browser, in UTF-16. Python scripts count characters.
     is_export = any(map(_has_doccano_spans, records, keys))
-    texts = read_texts(source, records, keys)
-    return read_annotated(source, texts, UTF16 if is_export else CHARACTERS, have_scores(texts))
+    return read_span_lists(source, records, keys, UTF16 if is_export else CHARACTERS)
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:
@@ -37,8 +36,7 @@ def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]
 
 def _has_doccano_spans(record: FileRecord, key: str | None) -> bool:
     """doccano writes triples under `label` or `labels`, or objects with a `start_offset`."""
-    spans = record.get(key)
-    first = spans[0] if isinstance(spans, list) and spans else None
+    first = record.first_item(key)
     if isinstance(first, dict):
         return "start_offset" in first
     return isinstance(first, list) and key in ("label", "labels")

@@ -18,10 +18,12 @@ from astral_allennlp.corpus.records.span_lists import (
     text_key,
 )
 from astral_allennlp.errors import quote
+from astral_allennlp.sources.records import is_list_of
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import are_characters
 
 _SPAN_KEYS = ("ner", "entities", "spans", "labels", "label")
+OWN_KEYS = ("tokenized_text", "ner")
 
 
 def matches(source: Source, record: FileRecord) -> bool:
@@ -73,6 +75,6 @@ def _word_key(source: Source, record: FileRecord) -> str | None:
 
 def _words(source: Source, record: FileRecord) -> list[str]:
     words = record.get(_word_key(source, record))
-    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+    if not is_list_of(str, words):
         raise source.error(record.line, f"the words must be a list of strings, not {quote(words)}")
     return words

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, normalise_tag, read_tagged
 from astral_allennlp.corpus.schemes import write_tags
@@ -40,7 +41,7 @@ def read(source: Source) -> Contents:
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[str]:
-    for sentence in (sentence for document in documents for sentence in document.sentences):
+    for sentence in sentences_in(documents):
         items = list(map("|".join, zip(sentence.words, write_tags(sentence, scheme), strict=True)))
         for item in items:
             if re.search(r"[ \t\n\r]", item):

@@ -12,6 +12,7 @@ from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import read_spans, score_of
 from astral_allennlp.errors import quote
+from astral_allennlp.sources.records import is_list_of
 from astral_allennlp.text.document import Document, Span, place_words, split_nested
 from astral_allennlp.text.tokeniser import Offsets, Tokeniser, are_characters
 
@@ -21,8 +22,7 @@ def matches(source: Source, record: FileRecord) -> bool:
         return False
     if _is_error(record) or {"words", "tags", "entities"} <= record.values.keys():
         return True
-    entities = record.get("entities")
-    first = entities[0] if isinstance(entities, list) and entities else None
+    first = record.first_item("entities")
     return "words" in record.values and isinstance(first, dict) and "token_start" in first
 
 
@@ -78,8 +78,8 @@ def _read_document(source: Source, record: FileRecord) -> Document:
 
 
 def _list_of(kind: type, source: Source, record: FileRecord, key: str) -> list[Any]:
-    items = record.values.get(key)
-    if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
+    items: Any = record.values.get(key)
+    if not is_list_of(kind, items):
         what = "strings" if kind is str else "objects"
         raise source.error(record.line, f"`{key}` must be a list of {what}, not {quote(items)}")
     return items
@@ -108,7 +108,7 @@ def _word_span(entity: dict[str, Any], offsets: Offsets) -> Span | None:
 def _sentence_starts(source: Source, record: FileRecord, text: str, offsets: Offsets) -> list[int]:
     """A record does not say where its sentences end, so they are found as the tagger found them."""
     given = record.get("sentences")
-    if isinstance(given, list) and all(isinstance(sentence, list) for sentence in given):
+    if is_list_of(list, given):
         *starts, total = accumulate((len(sentence) for sentence in given if sentence), initial=0)
         if total == len(offsets):
             return starts
@@ -116,6 +116,5 @@ def _sentence_starts(source: Source, record: FileRecord, text: str, offsets: Off
     if text == " ".join(words) and not record.key("path"):
         return [0]  # the input was `tokens`, which are one sentence
     language = source.options.language or Tokeniser.language
-    return Tokeniser(language, characters=are_characters(words)).find_sentences(text, offsets) or [
-        0
-    ]
+    tokeniser = Tokeniser(language, characters=are_characters(words))
+    return tokeniser.find_sentences(text, offsets) or [0]

@@ -6,19 +6,19 @@ Any other list of spans beside a text is read here too, under whatever key it is
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.parsing.annotated import have_scores, read_annotated
 from astral_allennlp.corpus.parsing.character_spans import character_spans
 from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import (
     are_spans,
     find_span_keys,
-    read_texts,
+    read_span_lists,
     text_key,
 )
 from astral_allennlp.text.document import Document
 
 _SPAN_KEYS = ("entities", "spans", "label", "labels", "annotations")
+OWN_KEYS = ("entities",)
 
 
 def matches(source: Source, record: FileRecord) -> bool:
@@ -31,8 +31,7 @@ def matches(source: Source, record: FileRecord) -> bool:
 def read(source: Source, records: Sequence[FileRecord]) -> Contents:
     found = (key for record in records for key, value in record.values.items() if are_spans(value))
     keys = find_span_keys(source, records, *_SPAN_KEYS, next(found, ""))
-    texts = read_texts(source, records, keys)
-    return read_annotated(source, texts, predicted=have_scores(texts))
+    return read_span_lists(source, records, keys)
 
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:

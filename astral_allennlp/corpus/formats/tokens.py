@@ -16,6 +16,7 @@ from astral_allennlp.text.document import Document, place_words
 
 WORD_KEYS = ("sentences", "tokens", "words", "sentence", "text")
 TAG_KEYS = ("ner_tags", "tags", "ner", "labels", "label", "ner_labels")
+OWN_KEYS = ("tokens", "sentences", "ner_tags")
 
 #: The keys under which a record has its words and its tags.
 Keys = tuple[str | None, str | None]
@@ -69,12 +70,8 @@ def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]
 
 
 def _keys(source: Source, record: FileRecord) -> Keys:
-    def first_list(given: object, usual: Sequence[str]) -> str | None:
-        names = [given] if given else usual
-        return record.key(*(name for name in names if isinstance(record.get(name), list)))
-
-    options = source.options
-    return first_list(options.word_column, WORD_KEYS), first_list(options.tag_column, TAG_KEYS)
+    word_key = record.key_holding(list, source.options.word_column, WORD_KEYS)
+    return word_key, record.key_holding(list, source.options.tag_column, TAG_KEYS)
 
 
 def _warn_of_rivals(
@@ -88,11 +85,7 @@ def _warn_of_rivals(
             items = split_tags(value) if value != "O" else []
             cells = [c for each in items for c in (each if isinstance(each, list) else [each])]
             if cells and all(isinstance(cell, str) and is_clear_tag(cell) for cell in cells):
-                source.warn(
-                    record.line,
-                    f"{quote(tag_key)} was read as the tags, but {quote(key)} could be; "
-                    "choose with the `tag_column` option (--tag-column)",
-                )
+                source.warn_of_rival(record.line, quote(tag_key), "tags", quote(key))
                 return
 
 

@@ -125,9 +125,5 @@ def _choose_column(source: Source) -> _Column | None:
     chosen = candidates[0]
     rivals = [column for column in candidates[1:] if column.feature != "identifier"]
     if rivals:
-        source.warn(
-            1,
-            f"{chosen} was read as the labels, but {' or '.join(map(str, rivals[:5]))} could be; "
-            "choose with the `tag_column` option (--tag-column)",
-        )
+        source.warn_of_rival(1, chosen, "labels", " or ".join(map(str, rivals[:5])))
     return chosen

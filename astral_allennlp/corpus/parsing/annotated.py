@@ -34,12 +34,6 @@ def read_annotated(
     return Contents(documents, tokeniser=tokeniser)
 
 
-def have_scores(texts: Sequence[AnnotatedText]) -> bool:
-    """Whether every span has a score, as a model's output does and a person's labels do not."""
-    scores = [span.score for text in texts for span in text.spans]
-    return bool(scores) and None not in scores
-
-
 def _partial(sentence: Sentence) -> Sentence:
     known = {i for span in sentence.all_spans for i in range(span.start, span.end)}
     return replace(sentence, unknown=frozenset(range(len(sentence.words))) - known)

@@ -82,12 +82,8 @@ def assemble(
     plain = cut_into_sentences(text, words, firsts).sentences
     sentences = []
     for sentence, first, own in zip(plain, firsts, own_spans, strict=True):
-        own_unknown = (
-            i for i in range(len(sentence.words) if unknown else 0) if first + i in unknown
-        )
-        sentences.append(
-            replace(sentence.with_spans(own), unknown=frozenset(own_unknown), line=line)
-        )
+        own_unknown = frozenset(i for i in range(len(sentence.words)) if first + i in unknown)
+        sentences.append(replace(sentence.with_spans(own), unknown=own_unknown, line=line))
     return Document(text, tuple(sentences))
 
 

@@ -235,19 +235,18 @@ def _refuse_token_offsets(source: Source, texts: Sequence[AnnotatedText], misfit
         if all(reading.fits for reading in _read_by(convention, texts, counts_tokens=True))
     ]
     if names:
-        raise source.error(
-            misfit.annotated.line,
-            f"most spans cut words, such as {misfit}, so their offsets seem to count tokens; "
-            f"say so with --offsets {' or --offsets '.join(names)}, "
-            "or keep them as they are with --offsets characters",
+        advice = f"; say so with --offsets {' or --offsets '.join(names)}"
+    elif all(span.end <= len(_WORD_OR_MARK.findall(text)) for text, span in spans):
+        advice = (
+            ", and punctuation among them; give each record its `tokens` and add --offsets tokens"
         )
-    if all(span.end <= len(_WORD_OR_MARK.findall(text)) for text, span in spans):
-        raise source.error(
-            misfit.annotated.line,
-            f"most spans cut words, such as {misfit}, so their offsets seem to count tokens, and "
-            "punctuation among them; give each record its `tokens` and add --offsets tokens, "
-            "or keep them as they are with --offsets characters",
-        )
+    else:
+        return
+    raise source.error(
+        misfit.annotated.line,
+        f"most spans cut words, such as {misfit}, so their offsets seem to count tokens{advice}, "
+        "or keep them as they are with --offsets characters",
+    )
 
 
 def _warn_if_both_fit(

@@ -142,6 +142,11 @@ class Source:
             self._repairs[message] = Notice(self.path, message, (), example, self.by_record), []
         self._repairs[message][1].append(line)
 
+    def warn_of_rival(self, line: int, chosen: object, role: str, rival: str) -> None:
+        """Says that another column or key could hold the labels just as well."""
+        advice = "choose with the `tag_column` option (--tag-column)"
+        self.warn(line, f"{chosen} was read as the {role}, but {rival} could be; {advice}")
+
     @property
     def warnings(self) -> list[Notice]:
         return [replace(notice, lines=tuple(lines)) for notice, lines in self._repairs.values()]

@@ -7,6 +7,7 @@ from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import quote
 from astral_allennlp.sources.json_lines import parse_values
+from astral_allennlp.sources.records import is_list_of
 
 # A comment or a code fence on top still counts as JSON, so that the error is about the JSON.
 _OPENING = re.compile(
@@ -36,9 +37,9 @@ def _as_object(source: Source, line: int, value: Any) -> dict[str, Any]:
     if _is_training_pair(value):
         return {"text": value[0], **value[1]}
     # Stanza writes a sentence as a bare list of its tokens, and a document as a list of those.
-    if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+    if is_list_of(dict, value):
         return {"sentences": [value]}
-    if isinstance(value, list) and all(isinstance(item, list) for item in value):
+    if is_list_of(list, value):
         return {"sentences": value}
     raise source.error(line, f"a record must be a JSON object, not {quote(value)}")
 

@@ -1,5 +1,6 @@
 """One record of a JSON file, or one row of a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -34,6 +35,16 @@ class FileRecord:
     def get(self, *names: object) -> Any:
         key = self.key(*names)
         return None if key is None else self.values[key]
+
+    def key_holding(self, kind: type, given: object, usual: Sequence[str]) -> str | None:
+        """The key that an option gives, or else the first usual one, if its value is a `kind`."""
+        names = [given] if given else usual
+        return self.key(*(name for name in names if isinstance(self.get(name), kind)))
+
+    def first_item(self, name: object) -> Any:
+        """The first item of the list under `name`, or None if there is no such list."""
+        items = self.get(name)
+        return items[0] if isinstance(items, list) and items else None
 
     def fields(self, *used: object) -> dict[str, Any]:
         """What the record holds beside its text and labels, and beside the `used` keys."""

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from astral_allennlp.corpus.parsing.offsets import AnnotatedText
-from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.parsing.annotated import read_annotated
+from astral_allennlp.corpus.parsing.offsets import CHARACTERS, AnnotatedText, Convention
+from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.errors import quote
+from astral_allennlp.sources.records import is_list_of
 from astral_allennlp.text.document import Document, Span, place_words
 
 _TEXT_KEYS = ("text", "data", "sentence", "content")
@@ -19,9 +21,7 @@ _LABEL_KEYS = ("label", "labels", "type", "tag", "entity_type", "entity_group")
 
 def text_key(source: Source, record: FileRecord) -> str | None:
     """The key under which the record has its raw text."""
-    given = source.options.word_column
-    names = [given] if given else _TEXT_KEYS
-    return record.key(*(name for name in names if isinstance(record.get(name), str)))
+    return record.key_holding(str, source.options.word_column, _TEXT_KEYS)
 
 
 def are_spans(value: Any) -> bool:
@@ -46,24 +46,25 @@ def find_span_keys(source: Source, records: Sequence[FileRecord], *usual: str) -
     for record, key in zip(records, keys, strict=True):
         rivals = (name for name, value in record.values.items() if name != key and are_spans(value))
         if key and (rival := next(rivals, None)):
-            source.warn(
-                record.line,
-                f"{quote(key)} was read as the spans, but {quote(rival)} could be; "
-                "choose with the `tag_column` option (--tag-column)",
-            )
+            source.warn_of_rival(record.line, quote(key), "spans", quote(rival))
     return keys
 
 
-def read_texts(
-    source: Source, records: Sequence[FileRecord], keys: Sequence[str | None]
-) -> list[AnnotatedText]:
-    """Each record's raw text with the spans under its key."""
+def read_span_lists(
+    source: Source,
+    records: Sequence[FileRecord],
+    keys: Sequence[str | None],
+    usual: Convention = CHARACTERS,
+) -> Contents:
+    """Reads each record's raw text with the spans under its key."""
     texts = []
     for record, key in zip(records, keys, strict=True):
         if key is None:
             source.warn(record.line, "records with no list of spans were read as having none")
         texts.append(read_text(source, record, record.get(key), key))
-    return texts
+    # A model's output has a score on every span, and a person's labels do not.
+    scores = [span.score for text in texts for span in text.spans]
+    return read_annotated(source, texts, usual, predicted=bool(scores) and None not in scores)
 
 
 def read_text(source: Source, record: FileRecord, items: Any, key: str | None) -> AnnotatedText:
@@ -75,7 +76,7 @@ def read_text(source: Source, record: FileRecord, items: Any, key: str | None) -
     text = record.values[own_key]
     spans, quotes = read_spans(source, record.line, items)
     words, tokens = record.get("tokens", "words"), None
-    if isinstance(words, list) and all(isinstance(word, str) for word in words):
+    if is_list_of(str, words):
         placed = place_words(Document.from_words([words]), text)
         tokens = placed.sentences[0].offsets if placed.text == text else None
     return AnnotatedText(record.line, text, spans, quotes, tokens, record.fields(own_key, key))

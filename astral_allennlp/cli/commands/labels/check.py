@@ -46,9 +46,7 @@ def check(
             typer.echo(f"warning: {warning}")
     elif splits:
         total = CorpusSize.of(document for own in documents.values() for document in own)
-        warnings = [
-            warning for part in parts.values() for warning in part["warnings"]
-        ] + across_splits
+        warnings = [each for part in parts.values() for each in part["warnings"]] + across_splits
         typer.echo(json.dumps({**asdict(total), "warnings": warnings, "splits": parts}, indent=2))
     else:
         typer.echo(json.dumps(parts["all"], indent=2))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.formats.columns.header import columns_meaning, take_header
 from astral_allennlp.corpus.formats.columns.layers import nested_layers
 from astral_allennlp.corpus.formats.columns.layout import ColumnLayout, find_layout
@@ -115,8 +116,7 @@ def write_csv(documents: Sequence[Document], scheme: str) -> Iterator[str]:
 
 
 def _tag_column_names(documents: Sequence[Document], scheme: str) -> list[str]:
-    sentences = (sentence for document in documents for sentence in document.sentences)
-    depth = max((len(nested_layers(sentence, scheme)) for sentence in sentences), default=0)
+    depth = max((len(nested_layers(each, scheme)) for each in sentences_in(documents)), default=0)
     return ["tag", *(f"nested_tag_{number}" for number in range(1, depth + 1))]
 
 

@@ -77,6 +77,7 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> ColumnLayo
     spare = [i for i in range(width) if i not in (word, tag, *nested)]
     if not sentences:
         sentences = [i for i in spare if _is_id(columns[i], leading=i < word)]
+    leading = [i for i in spare if i < word and i not in documents + sentences]
     return ColumnLayout(
         width,
         word,
@@ -84,11 +85,7 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> ColumnLayo
         tuple(i for i in nested if i != word),
         tuple(i for i in sentences if i in spare),
         tuple(i for i in documents if i in spare),
-        tuple(
-            i
-            for i in spare
-            if i < word and i not in documents + sentences and _counts_words(columns[i])
-        ),
+        tuple(i for i in leading if _counts_words(columns[i])),
     )
 
 
@@ -111,7 +108,9 @@ def _find_tags(
     source: Source, line: int, names: list[str], columns: list[list[str]], word: int | None
 ) -> list[int]:
     """The column of tags, followed by any that hold nested entities."""
-    counts = {i: _count_cells(column) for i, column in enumerate(columns) if i != word}
+    counts = {
+        i: Counter(map(prefix_first, column)) for i, column in enumerate(columns) if i != word
+    }
     types = {i: {c[2:] for c in counts[i] if is_clear_tag(c) and c != "O"} for i in counts}
     likely = _likely_tag_columns(source, counts, types)
     named = [i for i in columns_meaning("tag", names) if i in counts]
@@ -172,13 +171,6 @@ def _likely_tag_columns(
     sparse = [i for i in counts if i not in chunks and (types[i] or i and has_outside_tag(i))]
     likely = [i for i in likely if set(counts[i]) != {"I"}]
     return typed[-1:] or likely or (numbered or sparse)[-1:]
-
-
-def _count_cells(column: list[str]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for cell, count in Counter(column).items():
-        counts[prefix_first(cell)] += count
-    return counts
 
 
 def _may_be_words(column: list[str]) -> bool:

@@ -8,6 +8,7 @@ from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import whole_number
 from astral_allennlp.errors import quote
+from astral_allennlp.sources.records import is_list_of
 
 #: Marks the fields that came from a task's `data`, whose names may be taken at the top level.
 DATA_PREFIX = "data."
@@ -174,6 +175,6 @@ def _taxonomy_labels(paths: Any) -> list[Any]:
 
 
 def _objects(source: Source, record: FileRecord, value: Any) -> list[dict[str, Any]]:
-    if value is None or isinstance(value, list) and all(isinstance(v, dict) for v in value):
+    if value is None or is_list_of(dict, value):
         return value or []
     raise source.error(record.line, "`annotations` and each `result` must be lists of objects")
