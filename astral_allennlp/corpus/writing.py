@@ -68,8 +68,8 @@ def write_corpus(
 
 def _without_clashes(document: Document, format: Format) -> Document:
     """A column called `answer`, say, would otherwise be lost or pass for a reviewer's verdict."""
-    own = {*_NEVER_FIELDS, *getattr(format.module, "OWN_KEYS", ())}
-    own |= {format.suggestions_key} if document.predicted else set()
+    suggestions_key = format.suggestions_key if document.predicted else None
+    own = {*_NEVER_FIELDS, *getattr(format.module, "OWN_KEYS", ()), suggestions_key}
     clashes = [key for key in document.fields if key.lower() in own]
     return replace(document, fields=moved_aside(document.fields, clashes)) if clashes else document
 

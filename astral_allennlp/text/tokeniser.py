@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
@@ -62,8 +62,9 @@ class Tokeniser:
     def __call__(self, text: str) -> Document:
         words = self._split(text)
         offsets = _place(words, text)
-        document = _cut(text, words, offsets, self.find_sentences(text, offsets))
-        return with_plain_words(document)
+        edges = pairwise([*self.find_sentences(text, offsets), len(offsets)])
+        sentences = (Sentence(words[a:b], offsets=tuple(offsets[a:b])) for a, b in edges)
+        return with_plain_words(Document(text, tuple(sentences)))
 
     def find_words(self, text: str) -> list[tuple[int, int]]:
         """Each word's (start, end). Every character but whitespace is in exactly one."""
@@ -129,21 +130,10 @@ def are_characters(words: Sequence[str]) -> bool:
     return 4 * len(_UNSPACED.findall("".join(singles))) > len(words)
 
 
-def cut_into_sentences(text: str, offsets: Offsets, starts: Iterable[int]) -> Document:
-    """A document of the words at `offsets`, with a sentence beginning at each of `starts`."""
-    return _cut(text, tuple([text[start:end] for start, end in offsets]), offsets, starts)
-
-
 def _place(words: Sequence[str], text: str) -> list[tuple[int, int]]:
     """The offsets of words that are all of a text but its whitespace."""
     find, end = text.find, 0
     return [(start := find(word, end), end := start + len(word)) for word in words]
-
-
-def _cut(text: str, words: tuple[str, ...], offsets: Offsets, starts: Iterable[int]) -> Document:
-    edges = [*starts, len(offsets)]
-    sentences = (Sentence(words[a:b], offsets=tuple(offsets[a:b])) for a, b in pairwise(edges))
-    return Document(text, tuple(sentences))
 
 
 def _ends_of_long_posts(ends: set[int], breaks: set[int], length: int) -> set[int]:

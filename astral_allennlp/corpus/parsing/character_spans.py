@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.errors import quote
-from astral_allennlp.text.document import Document, Span
-from astral_allennlp.text.tokeniser import Offsets, cut_into_sentences
+from astral_allennlp.text.document import Document, Sentence, Span
+from astral_allennlp.text.tokeniser import Offsets
 
 
 def align(
@@ -79,11 +79,13 @@ def assemble(
         owner = bisect_right(firsts, span.start) - 1
         first = firsts[owner]
         own_spans[owner].append(replace(span, start=span.start - first, end=span.end - first))
-    plain = cut_into_sentences(text, words, firsts).sentences
     sentences = []
-    for sentence, first, own in zip(plain, firsts, own_spans, strict=True):
-        own_unknown = frozenset(i for i in range(len(sentence.words)) if first + i in unknown)
-        sentences.append(replace(sentence.with_spans(own), unknown=own_unknown, line=line))
+    for (first, end), own in zip(pairwise([*firsts, len(words)]), own_spans, strict=True):
+        offsets = tuple(words[first:end])
+        own_words = tuple(text[a:b] for a, b in offsets)
+        own_unknown = frozenset(i - first for i in range(first, end) if i in unknown)
+        sentence = Sentence(own_words, offsets=offsets, unknown=own_unknown, line=line)
+        sentences.append(sentence.with_spans(own))
     return Document(text, tuple(sentences))
 
 

@@ -55,7 +55,6 @@ def normalise_tag(cell: str) -> str | None:
     return f"{found[1].upper()}-{found[2] or UNTYPED}" if found else None
 
 
-@lru_cache(maxsize=4096)
 def prefix_first(cell: str) -> str:
     """`B-PER` for `PER-B`. Anything else is left as it is."""
     found = None if normalise_tag(cell) else _SUFFIXED.fullmatch(cell.strip())

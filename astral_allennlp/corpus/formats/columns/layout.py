@@ -108,9 +108,7 @@ def _find_tags(
     source: Source, line: int, names: list[str], columns: list[list[str]], word: int | None
 ) -> list[int]:
     """The column of tags, followed by any that hold nested entities."""
-    counts = {
-        i: Counter(map(prefix_first, column)) for i, column in enumerate(columns) if i != word
-    }
+    counts = {i: _count_cells(column) for i, column in enumerate(columns) if i != word}
     types = {i: {c[2:] for c in counts[i] if is_clear_tag(c) and c != "O"} for i in counts}
     likely = _likely_tag_columns(source, counts, types)
     named = [i for i in columns_meaning("tag", names) if i in counts]
@@ -171,6 +169,13 @@ def _likely_tag_columns(
     sparse = [i for i in counts if i not in chunks and (types[i] or i and has_outside_tag(i))]
     likely = [i for i in likely if set(counts[i]) != {"I"}]
     return typed[-1:] or likely or (numbered or sparse)[-1:]
+
+
+def _count_cells(column: list[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for cell, count in Counter(column).items():
+        counts[prefix_first(cell)] += count
+    return counts
 
 
 def _may_be_words(column: list[str]) -> bool:

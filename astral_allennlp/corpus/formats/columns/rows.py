@@ -1,7 +1,7 @@
 """Cuts the lines of a column file into cells, whatever separates and quotes them."""
 
 import re
-from collections import Counter
+from statistics import multimode
 
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import normalise_tag
@@ -51,8 +51,7 @@ def read_rows(source: Source, separator: str) -> list[Row]:
 
 def usual_width(rows: list[Row]) -> int:
     """How many cells most rows have, not counting empty ones at the end."""
-    widths = Counter(filled_width(row.cells) for row in rows)
-    return max(widths, key=lambda width: (widths[width], width))
+    return max(multimode(filled_width(row.cells) for row in rows))
 
 
 def _split(text: str) -> list[str]:
