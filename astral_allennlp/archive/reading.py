@@ -6,7 +6,7 @@ import tarfile
 import tempfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from astral_allennlp.errors import AstralError
@@ -22,18 +22,19 @@ def unpacked(archive: AnyPath, cleanup: bool = True) -> Iterator[str]:
     Nothing is written outside that folder, whatever the members are called.
     """
     folder = tempfile.mkdtemp()
-    try:
+    with ExitStack() as removal:
+        removal.callback(shutil.rmtree, folder)
         with _open(Path(archive)) as (tar, members):
             for member in members:
                 tar.extract(member, folder, filter="data")
-    except BaseException:
-        shutil.rmtree(folder)
-        raise
-    try:
+        if not cleanup:
+            removal.pop_all()
         yield folder
-    finally:
-        if cleanup:
-            shutil.rmtree(folder)
+
+
+def as_folder(model: AnyPath) -> AbstractContextManager[str]:
+    """The model's own folder, or else a temporary one with its archive's members."""
+    return nullcontext(str(model)) if Path(model).is_dir() else unpacked(model)
 
 
 def read_members(

@@ -1,7 +1,6 @@
 """`astral calibrate`: fits a stored model's scores and thresholds to gold data."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from astral_allennlp.archive.content_hash import content_hash, sentence_digest
 from astral_allennlp.archive.encoders import ENCODERS_FOLDER
 from astral_allennlp.archive.location import WEIGHTS_NAMES
 from astral_allennlp.archive.manifest import Manifest
-from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.archive.reading import as_folder
 from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.corpus.counting import count_types, sentences_in
 from astral_allennlp.corpus.datasets import Dataset, join_datasets, read_dataset
@@ -123,7 +122,7 @@ def warn_of_a_suspicious_score(gold: TaggedGold, manifest: Manifest) -> None:
 
 def copy_with_manifest(model: Path, target: Path, manifest: Manifest) -> None:
     """Copies an archive whole, or an unfinished run without its checkpoints and logs."""
-    with unpacked(model) if model.is_file() else nullcontext(model) as folder:
+    with as_folder(model) as folder:
         is_run = not Path(folder, WEIGHTS_NAMES[0]).exists()
         members = [ENCODERS_FOLDER if is_run else "*"]
         write_archive(Path(folder), target, include=members, manifest=manifest)

@@ -1,15 +1,14 @@
 """Weights that come from an archive: their format version, and starting a run from them."""
 
-from contextlib import nullcontext
-from pathlib import Path
 from typing import Any
 
 import torch
 from allennlp.common.file_utils import cached_path
-from allennlp.models.archival import extracted_archive, get_weights_path
+from allennlp.models.archival import get_weights_path
 from allennlp.nn.util import read_state_dict
 from torch import nn
 
+from astral_allennlp.archive.reading import as_folder
 from astral_allennlp.core.astral.memory import WordMemory
 from astral_allennlp.core.unit_vectors import FrozenVectors
 from astral_allennlp.errors import AstralError, check_version
@@ -37,8 +36,7 @@ def start_from(archive: str, model: nn.Module) -> None:
 
     Old words and tags keep their ids, so each old tensor is the leading corner of the new one.
     """
-    path = cached_path(archive)
-    with nullcontext(path) if Path(path).is_dir() else extracted_archive(path) as folder:
+    with as_folder(cached_path(archive)) as folder:
         earlier = read_state_dict(get_weights_path(folder))
     for name, parameter in model.named_parameters():
         if (old := earlier.get(name)) is None:

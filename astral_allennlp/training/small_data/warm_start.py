@@ -5,16 +5,16 @@ That borrows what the start model knows of names in general, which a hundred sen
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
 from math import inf
 from pathlib import Path
 
 import torch
 from allennlp.data import Instance
-from allennlp.models.archival import extracted_archive, get_weights_path
+from allennlp.models.archival import get_weights_path
 from allennlp.nn.util import read_state_dict
 from torch import Tensor
 
+from astral_allennlp.archive.reading import as_folder
 from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.core.chain.types import Transitions
 from astral_allennlp.corpus.schemes import OUTSIDE
@@ -35,8 +35,8 @@ def _scores_tags(name: str) -> bool:
 
 class WarmStart:
     def __init__(self, start: StartModel) -> None:
-        self.name, path = start.name, start.path
-        with nullcontext(path) if path.is_dir() else extracted_archive(path) as folder:
+        self.name = start.name
+        with as_folder(start.path) as folder:
             self.weights = read_state_dict(get_weights_path(folder))
             #: The start model's tags, in the order of its emissions.
             self.tags = Path(folder, "vocabulary/labels.txt").read_text("utf-8").splitlines()
