@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations, cycle, islice
 from pathlib import Path
-from typing import Any
 
 from astral_allennlp.analysis.learning_curve import LearningCurve, Trials
 from astral_allennlp.analysis.report import charts
@@ -15,12 +14,12 @@ from astral_allennlp.analysis.report.names import short_names
 from astral_allennlp.analysis.report.passages import cell_key, script_data
 from astral_allennlp.analysis.report.precision_recall import CurvePoint, precision_recall_curve
 from astral_allennlp.analysis.report.runs import RunHistory
+from astral_allennlp.analysis.report.templating import render
 from astral_allennlp.analysis.scoring.comparison import compare_predictions
 from astral_allennlp.analysis.scoring.evaluation import Evaluation
 from astral_allennlp.analysis.scoring.mistakes import Cell, Kind, Unpaired, confusion
-from astral_allennlp.analysis.scoring.terminal import describe_bootstrap, percent, percent_range
+from astral_allennlp.analysis.scoring.terminal import describe_bootstrap
 from astral_allennlp.analysis.scoring.transcript import Transcript
-from astral_allennlp.errors import import_extra
 
 _COLOURS = "#3b5bdb", "#e8740c", "#0c9488", "#b03cb5", "#74940f", "#d6336c", "#1a9fd9", "#8a5a2b"
 _GOLD_COLOUR = "#1d2433"
@@ -82,7 +81,7 @@ def render_page(
     ]
     labels = sorted({label for evaluation in evaluations for label in evaluation.types})
 
-    return _render(
+    return render(
         "page.html",
         gold=gold,
         gold_name=Path(gold.source).name,
@@ -122,23 +121,6 @@ def render_curve_page(
 ) -> str:
     chart = charts.learning_chart("All types", overall, width=5.4)
     drawn = [(curve, charts.learning_chart(curve.label or "", curve)) for curve in by_type]
-    return _render(
+    return render(
         "curve.html", name=name, trials=trials, overall=overall, overall_chart=chart, by_type=drawn
     )
-
-
-def _render(template: str, **values: Any) -> str:
-    """Every value is escaped."""
-    jinja2 = import_extra("jinja2", "report")
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters.update(
-        percent=percent, percent_range=percent_range, commas="{:,}".format, lookup=dict.get
-    )
-    return environment.get_template(template).render(**values)

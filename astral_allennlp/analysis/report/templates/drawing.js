@@ -5,12 +5,6 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const CONTEXT = 70;
 const GOLD = 0;
 
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
-
 // Ranges are [start, end]. An entity is [start, end, label, score, direction mark].
 const overlap = (a, b) => a[0] < b[1] && b[0] < a[1];
 const sameEntity = (a, b) => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
