@@ -1,13 +1,11 @@
 """The formats that tagged records are written in."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from gzip import GzipFile
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,7 +14,7 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write, has_gzip_suffix
 from astral_allennlp.messages import log
 from astral_allennlp.sources.json_lines import as_array, dump_line
-from astral_allennlp.sources.spreadsheet import escape_formula
+from astral_allennlp.sources.spreadsheet import write_table
 from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.tagging.highlighting import for_terminal, printable
 from astral_allennlp.tagging.streaming import describe_error
@@ -28,8 +26,6 @@ _BY_SUFFIX = {
     ".txt": "text",
 }
 RECORD_FORMATS = tuple(dict.fromkeys(_BY_SUFFIX.values()))
-#: It is no formula, and a column of amounts must stay one.
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
 def choose_format(output: Path | None, asked: str | None, on_terminal: bool) -> str:
@@ -90,7 +86,7 @@ def export(journal: Path, output: Path, format: str, style: Style, parquet: Sequ
         elif format == "parquet":
             write_parquet(records, _column_names(records()), file, parquet, style.redacted)
         else:
-            _write_csv(records, file, separator="\t" if format == "tsv" else ",")
+            _write_table(records, file, format)
     return None
 
 
@@ -115,14 +111,11 @@ def _packing(path: Path, file: IO[bytes]) -> Any:
     return GzipFile("", "wb", fileobj=file, mtime=0) if is_gzip else nullcontext(file)
 
 
-def _write_csv(records: Records, file: IO[bytes], separator: str) -> None:
+def _write_table(records: Records, file: IO[bytes], format: str) -> None:
     """A row for each record. A cell that holds a list, such as `entities`, holds it as JSON."""
     columns = _column_names(records())
-    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-    writer = csv.writer(text, delimiter=separator)
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(record.get(name)) for name in columns] for record in records())
-    text.detach()
+    rows = ([_cell(record.get(name)) for name in columns] for record in records())
+    write_table(file, chain([columns], rows), format)
 
 
 def _column_names(records: Iterable[Record]) -> list[str]:
@@ -137,4 +130,4 @@ def _column_names(records: Iterable[Record]) -> list[str]:
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None else dump_line(value).rstrip("\n")
-    return value if _NEGATIVE_NUMBER.fullmatch(value) else escape_formula(value)
+    return value
