@@ -51,8 +51,8 @@ def submit(tab, text, client=None):
         tab.goto(str(client.base_url))
     tab.fill("textarea", text)
     tab.press("textarea", "Control+Enter")
-    expect(tab.get_by_role("button")).to_be_enabled()
-    return tab.get_by_role("status")
+    expect(tab.locator("#tag")).to_be_enabled(timeout=30_000)
+    return tab.locator("#status")
 
 
 def test_markup_stays_text_and_highlights_are_right_after_emoji(tab, serve):
@@ -72,7 +72,9 @@ def test_lines_that_mix_directions_read_as_typed(tab, serve, mixed_lines, reads_
 
 def test_an_empty_box_and_a_refusal_are_explained(tab, serve):
     expect(submit(tab, " \n", serve(body=1000))).to_have_text("Type or paste some text first.")
-    expect(submit(tab, "word " * 300)).to_contain_text("over the limit of 1,000 bytes")
+    expect(submit(tab, "word " * 300)).to_have_text(
+        "Not tagged: the text is too long for this server. Tag a part at a time."
+    )
     expect(submit(tab, "word")).to_have_text("No entities")
 
 
@@ -135,3 +137,55 @@ def test_entities_that_nest_or_cross_are_all_drawn_over_the_same_text(tab, serve
     expect(tab.locator("#tagged > mark")).to_have_text(["Acme Labs", " Two"])
     expect(tab.locator("#tagged mark mark")).to_have_text(["Labs", "Labs"])
     assert tab.text_content("#tagged") == "At Acme Labs Two now."
+
+
+def test_a_server_that_hangs_gets_a_message_and_the_request_can_be_cancelled(
+    tab, serve, list_tagger
+):
+    tagger, go = list_tagger(), threading.Event()
+    predict = tagger.backend.predict
+    tagger.backend.predict = lambda *given, **extras: go.wait(60) and predict(*given, **extras)
+    client = serve(tagger)
+    tab.goto(str(client.base_url))
+    tab.evaluate("(wait => { setTimeout = (f, ms, x) => wait(f, ms / 50, x); })(setTimeout)")
+    tab.fill("textarea", "Ana")
+    tab.click("#tag")
+    expect(tab.locator("#status")).to_contain_text("No answer yet")
+    tab.get_by_role("button", name="Cancel").click()
+    expect(tab.locator("#status")).to_have_text("Cancelled.")
+    go.set()
+    expect(submit(tab, "Ana")).to_have_text("1 entity")
+    expect(tab.locator("#cancel")).to_be_hidden()
+
+
+def test_a_long_text_is_drawn_a_part_at_a_time_with_nothing_cut_or_lost(tab, serve):
+    # The last space of the first 20,000 characters is inside a name.
+    text = "x " * 9996 + "😀 Acme Labs " + "and so Ana left. " * 1500
+    expect(submit(tab, text, serve())).to_have_text("1,501 entities")
+    expect(tab.locator("#tagged mark")).to_have_text(["Acme Labs"])
+    parts, marks = [], 0
+    for number in 1, 2, 3:
+        expect(tab.locator("output")).to_have_text(f"Part {number} of 3")
+        parts.append(tab.text_content("#tagged"))
+        marks += tab.locator("#tagged mark").count()
+        tab.locator("#next").dispatch_event("click")
+    assert ("".join(parts), marks) == (text, 1501)
+    expect(tab.locator("#next")).to_be_disabled()
+
+
+def test_highlights_are_marked_as_out_of_date_while_the_text_differs(tab, serve):
+    status = submit(tab, "Ana", serve())
+    tab.fill("textarea", "Anagram")
+    expect(status).to_contain_text("out of date")
+    expect(tab.locator("#tagged")).to_have_css("filter", "grayscale(1)")
+    tab.fill("textarea", "Ana")
+    expect(status).to_have_text("1 entity")
+    expect(tab.locator("#tagged")).to_have_css("filter", "none")
+
+
+def test_the_legend_follows_a_server_that_restarts_with_other_types(tab, proxy, serve, list_tagger):
+    tab.goto(proxy.url)
+    expect(tab.locator("#labels mark")).to_have_text(["DATE", "LOC", "ORG", "PER"])
+    proxy.backend = serve(list_tagger(types=["PER"]))
+    submit(tab, "Ana")
+    expect(tab.locator("#labels mark")).to_have_text(["PER"])

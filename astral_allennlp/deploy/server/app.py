@@ -12,7 +12,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Annotated, Any
 
 from astral_allennlp import __version__
-from astral_allennlp.deploy.server.schema import EXAMPLES, RESPONSES, Health, Record
+from astral_allennlp.deploy.server.schema import EXAMPLES, RESPONSES, Health, Record, described
 from astral_allennlp.deploy.server.service import Refusal, Service
 from astral_allennlp.sources.json_lines import dump_line
 
@@ -50,6 +50,8 @@ def build_app(service: Service) -> "FastAPI":
     _add_api(app, service)
     _add_pages(app)
     _add_error_handlers(app)
+    generate = app.openapi
+    app.openapi = lambda: described(generate())  # type: ignore[method-assign]
     return app
 
 

@@ -1,6 +1,7 @@
 """Runs the app under uvicorn."""
 
 import socket
+from functools import partial
 from typing import TYPE_CHECKING
 
 from astral_allennlp.deploy.server.app import build_app
@@ -32,10 +33,13 @@ def url_of(listener: socket.socket) -> str:
 def build_server(service: Service, access_log: bool = False) -> "Server":
     from uvicorn import Config, Server
 
+    from astral_allennlp.deploy.server.connections import TimedConnection
+
     config = Config(
         build_app(service),
         log_level="info" if access_log else "warning",
         access_log=access_log,
+        http=partial(TimedConnection, service.limits.body_seconds),  # type: ignore[arg-type]
         ws="none",
         timeout_graceful_shutdown=service.limits.shutdown_seconds,
     )

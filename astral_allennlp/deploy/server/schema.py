@@ -25,7 +25,7 @@ class Record:
 
 @dataclass
 class Health:
-    """`labels` are the types reported. `queued` counts the requests waiting or being tagged."""
+    """The state of a server whose model has loaded."""
 
     status: str
     labels: list[str]
@@ -34,7 +34,7 @@ class Health:
 
 @dataclass
 class Problem:
-    """`index` is the position of the first bad record in a list."""
+    """Why a request was refused."""
 
     error: str
     index: int | None = None
@@ -50,6 +50,56 @@ Prediction: Any = make_dataclass(
     ],
     namespace={"__doc__": "A tagged record. Offsets count Unicode code points."},
 )
+
+#: The docstrings of these classes are for Python's users, and hold doctests.
+_DESCRIPTIONS = {
+    "Entity": "A name that was found in the text.",
+    "Candidate": "One of the text's best whole taggings.",
+}
+_FIELD_DESCRIPTIONS = {
+    "Prediction": {
+        "text": "The text that offsets refer to.",
+        "words": "The text, split into words.",
+        "tags": "A BIO tag for each word, of the outermost entities.",
+        "entities": "In reading order, and each before any that are inside it.",
+        "probabilities": "With `--probabilities`: each word's probability of each type, or `O`.",
+        "n_best": "With `--n-best`: the best whole taggings, best first.",
+    },
+    "Entity": {
+        "text": "The name, as the text spells it.",
+        "label": "Its type.",
+        "start": "The offset of its first character, from 0.",
+        "end": "The offset just after its last character.",
+        "token_start": "The position of its first word in `words`, from 0.",
+        "token_end": "The position just after its last word.",
+        "score": "The probability that exactly these words are an entity of this type.",
+    },
+    "Candidate": {
+        "tags": "A BIO tag for each word.",
+        "score": "The probability of the whole tagging.",
+        "log_probability": "The natural logarithm of `score`.",
+    },
+    "Health": {
+        "labels": "The types that the server reports.",
+        "queued": "How many requests are waiting or being tagged.",
+    },
+    "Problem": {
+        "error": "The cause.",
+        "index": "In a list, the position of the first bad record, from 0.",
+    },
+}
+
+
+def described(openapi: dict[str, Any]) -> dict[str, Any]:
+    """Puts plain descriptions into the schemas of an OpenAPI document."""
+    schemas = openapi["components"]["schemas"]
+    for name, description in _DESCRIPTIONS.items():
+        schemas[name]["description"] = description
+    for name, descriptions in _FIELD_DESCRIPTIONS.items():
+        for key, description in descriptions.items():
+            schemas[name]["properties"][key]["description"] = description
+    return openapi
+
 
 EXAMPLES: dict[str, Any] = {
     "text": {"value": {"id": 7, "text": "Ana left Lima."}},

@@ -170,9 +170,39 @@ def test_head_works_and_a_wrong_route_gets_an_error_like_any_other(serve):
 
 
 def test_a_body_that_stalls_gets_408_and_its_connection_is_closed(serve):
-    with send(serve(body_seconds=0.05), b'{"text"', length=100) as connection:
+    with send(serve(body_seconds=0.3), b'{"text"', length=100) as connection:
         reply = read_to_the_end(connection)
     assert reply.startswith(b"HTTP/1.1 408") and b"--body-timeout" in reply
+
+
+@pytest.mark.parametrize("before", [b"", b"GET /health HTTP/1.1\r\nHost: a\r\n\r\n"])
+@pytest.mark.parametrize("half", [b"", b"POST /predict HTTP/1.1\r\nHost: a\r\nContent-"])
+def test_a_client_that_stalls_before_its_headers_end_is_closed(serve, before, half):
+    client = serve(body_seconds=0.3)
+    client.server.config.timeout_keep_alive = 600
+    with connect(client) as connection:
+        connection.sendall(before + half)
+        assert read_to_the_end(connection).count(b"HTTP/1.1 200") == bool(before)
+
+
+def test_a_client_that_never_reads_its_answer_is_closed(serve, until):
+    client = serve(body=20_000_000, body_seconds=1)
+    connections = client.server.server_state.connections
+    with send(client, b'{"text": "a", "padding": "%b"}' % (b"x" * 16_000_000)) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 200"
+        until(lambda: not connections)
+
+
+def test_tagging_may_take_longer_than_a_client_has_to_send(serve, held, go):
+    threading.Timer(0.6, go.set).start()
+    assert serve(held, body_seconds=0.3).post("/predict", json={"text": "a"}).status_code == 200
+
+
+def test_the_api_docs_describe_an_entity_in_plain_words(serve):
+    reply = serve().get("/openapi.json")
+    entity = reply.json()["components"]["schemas"]["Entity"]
+    assert ">>>" not in reply.text
+    assert all(entity["properties"][key]["description"] for key in entity["required"])
 
 
 def test_stopping_waits_only_so_long_for_a_stalled_upload_or_a_slow_text(serve, held, go, until):
