@@ -1,0 +1,1 @@
+"""One file for each format. Its `read(data, encoding)` maps a library's output to `Contents`."""
