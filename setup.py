@@ -58,6 +58,17 @@ class BuildWithHost(build_py):
 
 EXTRAS = {
     "chinese": ["gensim>=4.3", "jieba>=0.42"],
+    "documents": [
+        "lxml>=5",
+        "openpyxl>=3.1",
+        "psutil",
+        "pypdfium2>=5.16",
+        "pysubs2>=1.8",
+        "python-docx>=1.2",
+        "python-pptx>=1.0",
+        "selectolax>=1.0",
+        "webvtt-py>=0.6",
+    ],
     "report": ["jinja2>=3.1", "matplotlib>=3.8"],
     "serve": ["fastapi>=0.110", "fastapi-offline", "uvicorn>=0.30"],
 }
@@ -65,7 +76,7 @@ EXTRAS["all"] = [requirement for extra in EXTRAS.values() for requirement in ext
 # It is left out of `all`, since it carries the whole of Spark and needs Java.
 EXTRAS["spark"] = ["pyspark[sql]>=4.1"]
 TEST_TOOLS = ["httpx", "hypothesis", "pandas", "playwright", "pytest", "pytest-xdist"]
-EXTRAS["dev"] = [*EXTRAS["all"], *TEST_TOOLS, "import-linter", "mypy", "ruff"]
+EXTRAS["dev"] = [*EXTRAS["all"], *TEST_TOOLS, "import-linter", "mypy", "reportlab", "ruff"]
 
 setup(
     name="astral_allennlp",

@@ -8,6 +8,7 @@ from pathlib import Path
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, walk
 from astral_allennlp.messages import log
+from astral_allennlp.sources.documents.kinds import DOCUMENT_KINDS
 from astral_allennlp.sources.text_files import STANDARD_INPUT, plain_suffix
 from astral_allennlp.sources.texts import KIND_BY_SUFFIX, TextOptions
 
@@ -20,31 +21,29 @@ def find_files(
 ) -> list[Path]:
     """The files to read, in order. `advice` is added to the error for one that does not exist.
 
-    A folder gives its text files. With a `text_column` or a `format`, it gives its tables too.
-    There is a warning if it holds any other file.
+    A folder gives its text files and documents. With a `text_column` or a `format`, it gives its
+    tables too. There is a warning if it holds any other file.
     """
-    takes_tables = options.text_column or options.format
-    wanted = [suffix for suffix, kind in KIND_BY_SUFFIX.items() if kind == "text" or takes_tables]
     files, skipped = [], []
     for text in [texts] if isinstance(texts, str | PathLike) else texts:
         path = Path(text).expanduser()
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, this takes any string
             inside = [each for each in walk(path, _is_visible) if not _is_same(each, output)]
-            chosen = [each for each in inside if plain_suffix(each) in wanted]
+            chosen = [each for each in inside if _is_wanted(each, options)]
             if not chosen:
                 raise AstralError(
-                    f"{text} holds no .txt or .md file. For a folder of tables or JSON Lines, "
+                    f"{text} holds no text file or document. For a folder of tables or JSON Lines, "
                     "name the text's column with --text-column."
                 )
             files += chosen
-            skipped += [each for each in inside if plain_suffix(each) not in wanted]
+            skipped += [each for each in inside if not _is_wanted(each, options)]
         elif path == STANDARD_INPUT or os.path.exists(path):  # noqa: PTH110
             files.append(path)
         else:
             raise AstralError(f"{text}: there is no such file or folder. {advice}".rstrip())
     if skipped:
         count = f"{len(skipped):,} file{'s' * (len(skipped) > 1)}"
-        log.warning(f"{count} left out as not .txt or .md, first {skipped[0]}")
+        log.warning(f"{count} left out as not text or a known document, first {skipped[0]}")
     return files
 
 
@@ -55,8 +54,18 @@ def can_be_read_twice(files: Sequence[Path]) -> bool:
     )
 
 
+def _is_wanted(path: Path, options: TextOptions) -> bool:
+    kind = KIND_BY_SUFFIX.get(plain_suffix(path))
+    if options.format in DOCUMENT_KINDS:  # as for a Maildir, whose files have no suffix
+        return kind in (options.format, None)
+    if kind in DOCUMENT_KINDS:
+        return not options.format
+    return kind == "text" or bool(kind and (options.text_column or options.format))
+
+
 def _is_visible(path: Path) -> bool:
-    return not path.name.startswith(".")
+    """Office keeps a hidden `~$` file beside each document that is open."""
+    return not path.name.startswith((".", "~$"))
 
 
 def _is_same(path: Path, output: Path | None) -> bool:

@@ -51,12 +51,7 @@ def read_table(
     top, lines = spy(lines, SAMPLE_LINES)
     separators = "\t" * (plain_suffix(path) == ".tsv") + "," * (plain_suffix(path) == ".csv")
     samples = {each: list(split_rows(top, each)) for each in separators + SEPARATORS}
-    header = _numbered_columns(samples, required) or _find_header(samples, required)
-    if header is None:
-        first_rows = (row.cells for rows in samples.values() for row in rows[:3])
-        names = max(first_rows, key=len, default=[])
-        check_columns(path, required, names)
-        raise MissingColumn(path, None, f"its first row does not name {quote(required[0])}.")
+    header = _header(path, samples, required)
     # A header that is typed as `id, text` shows that such spaces are no part of the cells.
     is_spaced = len(header.names) > 1 and all(name[:1] == " " for name in header.names[1:])
     names = distinct_names([name.lstrip(" ") if is_spaced else name for name in header.names])
@@ -66,6 +61,21 @@ def read_table(
         yield from (name_cells(row, names) for row in _one_column(rows))
     else:
         yield from (name_cells(row, names) for row in rows if row.text.strip(" ") or row.error)
+
+
+def read_grid(
+    path: Path, grid: Sequence[Sequence[str]], required: Sequence[str]
+) -> Iterator[TableRow]:
+    """Like `read_table`, for a sheet's rows of cells. It skips the rows that have none."""
+    width = max(map(len, grid), default=0)
+    rows = (
+        Row(number, "", [*cells, *[""] * (width - len(cells))] if cells else [])
+        for number, cells in enumerate(grid, 1)
+    )
+    top, every_row = spy(rows, SAMPLE_LINES)
+    header = _header(path, {"\t": top}, required)
+    names = distinct_names(header.names)
+    yield from (name_cells(row, names) for row in every_row if row.line > header.line and row.cells)
 
 
 def name_cells(row: Row, names: Sequence[str]) -> TableRow:
@@ -103,6 +113,16 @@ def check_columns(path: Path, required: Sequence[str], names: Sequence[str]) -> 
             found = ", ".join(map(quote, names[:20])) or "none"
             cause = f"there is no column {quote(name)}.{did_you_mean(name, names)}"
             raise MissingColumn(path, None, f"{cause} Its columns are {found}.")
+
+
+def _header(path: Path, samples: _Samples, required: Sequence[str]) -> _Header:
+    header = _numbered_columns(samples, required) or _find_header(samples, required)
+    if header is None:
+        first_rows = (row.cells for rows in samples.values() for row in rows[:3])
+        names = max(first_rows, key=len, default=[])
+        check_columns(path, required, names)
+        raise MissingColumn(path, None, f"its first row does not name {quote(required[0])}.")
+    return header
 
 
 def _numbered_columns(samples: _Samples, required: Sequence[str]) -> _Header | None:

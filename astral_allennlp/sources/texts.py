@@ -1,18 +1,32 @@
-"""Streams text to be tagged, from text files, JSON and tables, a record at a time."""
+"""Streams text to be tagged, from text files, documents, JSON and tables, a record at a time."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from astral_allennlp.errors import AstralError
+from more_itertools import spy
+
+from astral_allennlp.errors import AstralError, quote
+from astral_allennlp.messages import log
 from astral_allennlp.sources import text_files
+from astral_allennlp.sources.documents.contents import Sheet
+from astral_allennlp.sources.documents.kinds import DOCUMENT_KIND_BY_SUFFIX, DOCUMENT_KINDS
+from astral_allennlp.sources.documents.plain_text import sheet_text
+from astral_allennlp.sources.documents.reading import Part, read_parts
 from astral_allennlp.sources.json_lines import dump_line, parse_line, parse_values, read_json_lines
 from astral_allennlp.sources.parquet import PARQUET_MAGIC, read_parquet
-from astral_allennlp.sources.records import Tokenise, read_record
-from astral_allennlp.sources.tables import MissingColumn, TableRow, find_column, read_table
+from astral_allennlp.sources.records import Tokenise, moved_aside, read_record
+from astral_allennlp.sources.tables import (
+    MissingColumn,
+    TableRow,
+    find_column,
+    read_grid,
+    read_table,
+)
 from astral_allennlp.sources.text_files import FileError, decode, open_bytes, read_lines
 from astral_allennlp.text.document import Document
 
@@ -23,6 +37,7 @@ KIND_BY_SUFFIX = {
     **dict.fromkeys([".csv", ".tsv"], "table"),
     ".json": "json",
     ".parquet": "parquet",
+    **DOCUMENT_KIND_BY_SUFFIX,
 }
 _BLOCK_LENGTH = 1_000_000
 
@@ -41,10 +56,20 @@ class TextRecord:
     start: int = 0
     #: Whether its file is a labelled corpus, which is parsed whole before any record is given.
     from_corpus: bool = False
+    #: Which message, attachment or sheet of its file it is.
+    part: Mapping[str, str | int] = field(default_factory=dict)
+    #: Whether each form feed in its text begins a page.
+    has_pages: bool = False
+    #: In a file of documents: how many of the file's bytes this record accounts for.
+    file_bytes: int | None = None
 
     @property
     def place(self) -> str:
-        return self.path if self.line is None else f"{self.path}:{self.line}"
+        return name_part(self.path if self.line is None else f"{self.path}:{self.line}", self.part)
+
+    def size(self) -> int:
+        """Its share of the input, for a progress bar."""
+        return self.characters() if self.file_bytes is None else self.file_bytes
 
     def characters(self) -> int:
         values = self.content.values() if isinstance(self.content, Mapping) else [self.content]
@@ -69,6 +94,12 @@ class TextOptions:
     format: str | None = None
     #: Gives a text file as blocks of whole paragraphs, so that it may be of any length.
     in_blocks: bool = False
+
+
+def name_part(place: str, fields: Mapping[str, Any]) -> str:
+    """For a message: `inbox.mbox:52, attachment 'scan.pdf'`."""
+    inside = (f"{key} {quote(fields[key])}" for key in ("attachment", "sheet") if key in fields)
+    return ", ".join([place, *inside])
 
 
 def kind_of(path: Path, options: TextOptions) -> str:
@@ -172,6 +203,60 @@ def _rows(path: Path, wanted: str, rows: Iterable[TableRow]) -> Iterator[TextRec
         raise MissingColumn(path, None, f"{error.cause} {advice}") from error
 
 
+def _documents(kind: str, path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    return (_document(path, part) for part in read_parts(path, kind, options.encoding))
+
+
+def _document(path: Path, part: Part) -> TextRecord:
+    found = sheet_text(part.content) if isinstance(part.content, Sheet) else part.content
+    return TextRecord(
+        {"path": str(path), **part.names, "text": found} if isinstance(found, str) else found,
+        str(path),
+        part.line,
+        part=part.names,
+        has_pages=part.has_pages,
+        file_bytes=part.file_bytes,
+    )
+
+
+def _workbook(path: Path, options: TextOptions) -> Iterator[TextRecord]:
+    """A sheet with the text's column is a table. If none is named, any other is a document."""
+    parts = list(read_parts(path, "xlsx", options.encoding))
+    lacking: list[tuple[Sheet, MissingColumn]] = []
+    uncounted = parts[0].file_bytes
+    for part in parts:
+        try:
+            records = _sheet_records(path, part, options, names_sheet=len(parts) > 1)
+        except MissingColumn as error:
+            if options.text_column and isinstance(part.content, Sheet):
+                lacking.append((part.content, error))
+                continue
+            records = [_document(path, part)]
+        for record in records:
+            yield replace(record, file_bytes=uncounted)
+            uncounted = 0
+    if len(lacking) == len(parts):
+        raise lacking[0][1]
+    for sheet, missing in lacking:
+        log.warning(f"{path}: sheet {quote(sheet.name)} is left out, as {missing.cause}")
+
+
+def _sheet_records(
+    path: Path, part: Part, options: TextOptions, names_sheet: bool
+) -> Iterable[TextRecord]:
+    if not isinstance(part.content, Sheet):
+        return [_document(path, part)]
+
+    def named(row: TextRecord) -> TextRecord:
+        if names_sheet and isinstance(row.content, Mapping) and row.text_key != "sheet":
+            row = replace(row, content={**part.names, **moved_aside(row.content, part.names)})
+        return replace(row, part=part.names)
+
+    wanted = options.text_column or "text"
+    rows = _rows(path, wanted, read_grid(path, part.content.rows, [wanted]))
+    return map(named, spy(rows)[1])  # looking ahead raises now if there is no such column
+
+
 #: The reader of each kind of file. One that cannot go on raises a `FileError`.
 KINDS: dict[str, Callable[[Path, TextOptions], Iterator[TextRecord]]] = {
     "text": _text,
@@ -180,4 +265,6 @@ KINDS: dict[str, Callable[[Path, TextOptions], Iterator[TextRecord]]] = {
     "json": _json,
     "table": _table,
     "parquet": _parquet,
+    **{kind: partial(_documents, kind) for kind in DOCUMENT_KINDS},
+    "xlsx": _workbook,
 }

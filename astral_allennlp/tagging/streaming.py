@@ -11,9 +11,11 @@ from more_itertools import peekable
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.documents.contents import UnreadableDocument
+from astral_allennlp.sources.documents.plain_text import page_numbers
 from astral_allennlp.sources.json_lines import dump_line
 from astral_allennlp.sources.text_files import open_bytes
-from astral_allennlp.sources.texts import TextRecord, json_records
+from astral_allennlp.sources.texts import TextRecord, json_records, name_part
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.tagger import Tagger
@@ -73,13 +75,23 @@ def tag_batch(tagger: Tagger, records: Sequence[TextRecord], with_paths: bool) -
         if isinstance(outcome, AstralError):
             batch.errors[position] = f"{record.place}: {outcome}"
             # A cause may quote the record, so in redacted output it goes to the terminal alone.
-            cause = "the record could not be tagged" if tagger.options.redact else str(outcome)
+            is_withheld = tagger.options.redact and not isinstance(outcome, UnreadableDocument)
+            cause = "the record could not be tagged" if is_withheld else str(outcome)
             place = {"path": record.path if with_paths else None, "line": record.line}
             fields = {"error": cause, **{key: value for key, value in place.items() if value}}
+            fields |= {} if tagger.options.redact else record.part
         else:
-            fields = outcome.to_dict()
+            fields = _with_pages(outcome) if record.has_pages else outcome.to_dict()
         batch.lines.append(dump_line(fields).encode())
     return batch
+
+
+def _with_pages(result: TaggedText) -> dict[str, Any]:
+    fields = result.to_dict()
+    pages = page_numbers(result.text, (entity.start for entity in result.entities))
+    for entity, page in zip(fields["entities"], pages, strict=True):
+        entity["page"] = page
+    return fields
 
 
 def tag_json_lines(
@@ -110,4 +122,4 @@ def tag_json_lines(
 def describe_error(record: Mapping[str, Any]) -> str:
     """An error record as `file:line: cause`."""
     place = ":".join(str(record[key]) for key in ("path", "line") if key in record)
-    return f"{place}: {record['error']}"
+    return f"{name_part(place, record)}: {record['error']}"

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 TEXT_HELP = (
-    ".txt and .md files, folders of them, JSONL, CSV, TSV, Parquet, labelled corpora, "
-    "or - for standard input."
+    "Text files, documents (PDF, DOCX, PPTX, XLSX, HTML, mail, subtitles), folders of them, "
+    "JSONL, CSV, TSV, Parquet, labelled corpora, or - for standard input."
 )
 _FORMAT_HELP = "How to read the input, if its suffix does not say: text, lines, jsonl, table…"
 

@@ -135,21 +135,21 @@ class _Job:
         A score's last digit can depend on the batch that it was computed in. So a resumed run
         forms the same batches as an unbroken one, and tags again any that was half written.
         """
-        batches, total = peekable(self._batches(texts)), texts.characters
+        batches, total = peekable(self._batches(texts)), texts.size
         count, failures, passed, written = done, Failures(), 0, done
         while batches and len(batches.peek()) <= written:
             written -= len(batches.peek())
-            passed += sum(map(TextRecord.characters, next(batches)))
+            passed += sum(map(TextRecord.size, next(batches)))
         sent, kept = tee(batches)
         hidden = self._is_on_screen
-        with progress("tagging", "characters", total=total, done=passed, hidden=hidden) as bar:
+        with progress("tagging", "bytes", total=total, done=passed, hidden=hidden) as bar:
             for tagged, batch in zip(tag_in_order(sent), kept, strict=True):
                 write(tagged.lines[written:])
                 count += len(batch) - written
                 failures += tagged.failures_from(written)
                 written = 0
                 bar.set_postfix_str(f"{count:,} records", refresh=False)
-                bar.update(sum(map(TextRecord.characters, batch)))
+                bar.update(sum(map(TextRecord.size, batch)))
         return count, failures
 
     def _tag_into(self, output: Path, tag: _Tag, resume: bool) -> tuple[int, Failures]:

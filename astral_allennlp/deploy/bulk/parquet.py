@@ -26,7 +26,8 @@ def write_parquet(
     from pyarrow.parquet import ParquetWriter
 
     originals = _OriginalColumns(sources, sum(1 for _ in records()), names, redacted)
-    known = {**originals.types, **result_types()}
+    entities = (entity for record in records() for entity in record.get("entities", ()))
+    known = {**originals.types, **result_types(any("page" in entity for entity in entities))}
     types = _inferred_types(records, [name for name in names if name not in known]) | known
     schema = pyarrow.schema([(name, types[name]) for name in names], originals.metadata)
     with ParquetWriter(file, schema) as writer:
@@ -87,14 +88,15 @@ class _OriginalColumns:
                 yield from file.iter_batches(1000, columns=list(self.types), use_threads=False)
 
 
-def result_types() -> dict[str, Any]:
+def result_types(with_pages: bool = False) -> dict[str, Any]:
     """Stated, so that the schema is the same whether or not any entity was found."""
     import pyarrow
 
     text, whole = pyarrow.string(), pyarrow.int64()
     places = [(name, whole) for name in ("start", "end", "token_start", "token_end")]
+    pages = [("page", whole)] if with_pages else []
     entity = pyarrow.struct(
-        [("text", text), ("label", text), *places, ("score", pyarrow.float64())]
+        [("text", text), ("label", text), *places, ("score", pyarrow.float64()), *pages]
     )
     lists = {"words": text, "tags": text, "entities": entity}
     return {"text": text, **{name: pyarrow.list_(item) for name, item in lists.items()}}

@@ -2,13 +2,15 @@
 
 import io
 import re
+from bisect import bisect
 from collections.abc import Iterable
 
-from astral_allennlp.sources.documents.contents import PAGE_BREAK, UnreadableDocument
+from astral_allennlp.sources.documents.contents import PAGE_BREAK, Sheet, UnreadableDocument
 from astral_allennlp.sources.text_files import FileError, decode
 
 _SOFT_HYPHEN = re.compile("\xad(?:[ \t]*\n(?!\n))?")
 _SPACES = re.compile(r"[ \t\n]{2,}")
+_DEFAULT_SHEET_NAME = re.compile(r"Sheet ?\d*")
 _PLAINER = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
     | dict.fromkeys(["\r", "\v", PAGE_BREAK], "\n")
@@ -40,8 +42,24 @@ def tidy(text: str) -> str:
     return _SPACES.sub(lambda gap: _strongest_break(gap[0]), text).strip()
 
 
+def sheet_text(sheet: Sheet) -> str:
+    name = "" if _DEFAULT_SHEET_NAME.fullmatch(sheet.name) else sheet.name
+    rows = "".join(row("".join(map(cell, cells))) for cells in sheet.rows)
+    return tidy(paragraph(name) + rows + paragraph(sheet.notes))
+
+
 def join_pages(pages: Iterable[str]) -> str:
     return f"\n{PAGE_BREAK}\n".join(map(tidy, pages))
+
+
+def page_numbers(text: str, positions: Iterable[int]) -> list[int]:
+    """The page, from 1, of each position in a text that `join_pages` made.
+
+    >>> page_numbers(join_pages(["Ana", "", "Bo"]), [0, 9])
+    [1, 3]
+    """
+    breaks = [found.start() for found in re.finditer(PAGE_BREAK, text)]
+    return [bisect(breaks, position) + 1 for position in positions]
 
 
 def decoded(data: bytes, encoding: str | None) -> str:

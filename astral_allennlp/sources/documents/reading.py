@@ -19,7 +19,7 @@ from astral_allennlp.sources.documents.contents import (
     UnreadableDocument,
 )
 from astral_allennlp.sources.documents.kinds import DOCUMENT_KIND_BY_SUFFIX, DOCUMENT_KINDS
-from astral_allennlp.sources.documents.plain_text import cell, decoded, paragraph, row, tidy
+from astral_allennlp.sources.documents.plain_text import decoded
 from astral_allennlp.sources.documents.process import parse_in_child
 
 #: Of one document or one message, which is held in memory whole.
@@ -30,7 +30,6 @@ _BLOCK_BYTES = 1 << 20
 #: The line that begins a message. Unlike a line of prose that begins "From ", it has a time.
 _ENVELOPE = re.compile(rb"From \S* .{0,100}\d:\d\d.{0,30}\d{4}")
 _ESCAPED_FROM = re.compile(rb">+From ")
-_DEFAULT_SHEET_NAME = re.compile(r"Sheet ?\d*")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Part:
     """Something that becomes a record: a text, a sheet, or the reason why one was not read."""
 
     content: str | Sheet | AstralError
-    #: What tells it from the file's other parts: `message`, `subject` and `attachment`.
+    #: What tells it from the file's other parts: `message`, `subject`, `attachment` and `sheet`.
     names: Mapping[str, str | int] = field(default_factory=dict)
     has_pages: bool = False
     #: In a mailbox, the line on which its message begins.
@@ -57,12 +56,6 @@ def read_parts(path: Path, kind: str, encoding: str | None) -> Iterator[Part]:
         for piece in pieces:
             _append(data, piece)
     yield from _sized(_parts(kind, bytes(data), encoding, {}), len(data))
-
-
-def sheet_text(sheet: Sheet) -> str:
-    name = "" if _DEFAULT_SHEET_NAME.fullmatch(sheet.name) else sheet.name
-    rows = "".join(row("".join(map(cell, cells))) for cells in sheet.rows)
-    return tidy(paragraph(name) + rows + paragraph(sheet.notes))
 
 
 def _pieces(file: IO[bytes], path: Path, by_line: bool) -> Iterator[bytes]:
@@ -122,7 +115,7 @@ def _parts(
         yield Part(contents.text, names, kind != "text" and DOCUMENT_KINDS[kind].has_pages)
     elif not (contents.problems or contents.sheets or contents.attachments or depth):
         yield Part(UnreadableDocument("it has no text"), names)
-    yield from (Part(sheet, names) for sheet in contents.sheets)
+    yield from (Part(sheet, {**names, "sheet": sheet.name}) for sheet in contents.sheets)
     for each in contents.attachments:
         if each.data and (attached_kind := _kind_of(each)):
             name = "/".join(filter(None, [str(names.get("attachment", "")), each.name]))

@@ -19,7 +19,8 @@ from more_itertools import constrained_batches
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 from astral_allennlp.garbage_collection import without_collection
-from astral_allennlp.messages import progress
+from astral_allennlp.messages import log, progress
+from astral_allennlp.sources.documents.contents import UnreadableDocument
 from astral_allennlp.sources.folders import find_files
 from astral_allennlp.sources.records import Tokenise, read_record
 from astral_allennlp.sources.texts import TextOptions, TextRecord
@@ -74,7 +75,8 @@ def sample_pool(
 
     A text over `max_characters` is cut into passages, which are sampled apart. A passage that
     comes twice is kept once, and one passage is kept even if it is over the budget. A record that
-    cannot be read raises an `AstralError` with its file and line.
+    cannot be read raises an `AstralError` with its file and line. A document that cannot, such as
+    a scan, is left out with a warning.
     """
     files = find_files(texts, options)
     tokenise = partial(_tokenise, tokeniser)
@@ -82,6 +84,9 @@ def sample_pool(
     words_seen = 0
     with progress("reading", "words") as bar:
         for record in read_texts(files, replace(options, in_blocks=True)):
+            if isinstance(record.content, UnreadableDocument):
+                log.warning(f"{record.place}: {record.content}. That is left out.")
+                continue
             with _naming(record.place):
                 for passage in _passages(record, tokenise, max_characters):
                     words = _rough_words(passage.document.text)

@@ -11,6 +11,8 @@ from more_itertools import spy
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.documents.contents import UnreadableDocument
+from astral_allennlp.sources.documents.kinds import DOCUMENT_KINDS
 from astral_allennlp.sources.folders import can_be_read_twice
 from astral_allennlp.sources.json_lines import parse_line
 from astral_allennlp.sources.parquet import PARQUET_MAGIC
@@ -22,6 +24,13 @@ from astral_allennlp.sources.texts import KINDS, TextOptions, TextRecord, kind_o
 #: No corpus is kept after this much input, which is about a million words.
 _MAX_KEPT_CHARACTERS = 15_000_000
 _SAMPLE_LENGTH = 20_000
+_SAVE_AS = {
+    **dict.fromkeys([".doc", ".odt", ".rtf"], ".docx"),
+    **dict.fromkeys([".xls", ".ods"], ".xlsx or CSV"),
+    **dict.fromkeys([".ppt", ".odp"], ".pptx"),
+    ".msg": ".eml",
+    ".pst": ".mbox",
+}
 _ENTITY_TAG = re.compile(r'[\s,;]"?[BISU]-\w')
 _ANY_TAG = re.compile(r'[\s,;]"?(O"?([\s,;]|$)|[BIESLUM]-\w)|^#|^-DOCSTART-')
 
@@ -34,6 +43,8 @@ def read_texts(files: Iterable[Path], options: TextOptions) -> Iterator[TextReco
             yield from _read_file(path, options)
         except FileError as error:
             yield TextRecord(error, str(path), error.line)
+        except UnreadableDocument as error:
+            yield TextRecord(error, str(path))
         except (AstralError, OSError) as error:
             cause = getattr(error, "strerror", None) or str(error).removeprefix(f"{path}: ")
             yield TextRecord(AstralError(cause), str(path))
@@ -44,6 +55,7 @@ class MeasuredTexts:
 
     Measuring reads them through once, which takes a moment beside the time that tagging does. If no
     table has the text's column then the mistake is in the command, and it is refused then.
+    Documents are slow to read, so each counts as the size of its file, and is read only once.
     """
 
     def __init__(self, files: Sequence[Path], options: TextOptions) -> None:
@@ -52,7 +64,8 @@ class MeasuredTexts:
         #: The records of files that are not read again: a labelled corpus, which takes as long to
         #: parse as a student takes to tag it, and a file that is not text, which fails whole.
         self._kept: dict[Path, list[TextRecord]] = {}
-        self.characters = self._measure() if can_be_read_twice(files) else None
+        #: The sum of the records' sizes.
+        self.size = self._measure() if can_be_read_twice(files) else None
 
     def __iter__(self) -> Iterator[TextRecord]:
         for path in self._files:
@@ -61,16 +74,21 @@ class MeasuredTexts:
     def _measure(self) -> int:
         total, lacking = 0, []
         with progress("counting", "records") as bar:
-            for path in self._files:
+            for number, path in enumerate(self._files):
+                kind = kind_of(path, self._options)
+                may_all_lack = len(lacking) == number and self._options.text_column
+                if kind in DOCUMENT_KINDS and not (kind == "xlsx" and may_all_lack):
+                    total += path.stat().st_size if path.exists() else 0
+                    continue
                 before, kept = total, []
                 for record in read_texts([path], self._options):
                     if isinstance(record.content, MissingColumn):
                         lacking.append(record.content)
                     elif isinstance(record.content, NotText):
                         total, kept = before, [record]
-                    elif record.from_corpus and before < _MAX_KEPT_CHARACTERS:
+                    elif kind == "xlsx" or (record.from_corpus and before < _MAX_KEPT_CHARACTERS):
                         kept.append(record)
-                    total += record.characters()
+                    total += record.size()
                     bar.update()
                 self._kept[path] = kept
         if lacking and len(lacking) == len(self._files):
@@ -121,8 +139,9 @@ def _read_corpus(path: Path, options: TextOptions) -> list[TextRecord]:
     try:
         corpus = read_corpus(path, ReadOptions(encoding=options.encoding, format=options.format))
     except AstralError as error:
-        if plain_suffix(path) in (".xlsx", ".xls", ".ods"):
-            raise AstralError("this is a workbook; save its table as CSV") from error
+        if plain_suffix(path) in _SAVE_AS:
+            advice = f"save it as {_SAVE_AS[plain_suffix(path)]}"
+            raise AstralError(f"this kind of document cannot be read; {advice}") from error
         if options.format or _ENTITY_TAG.search(_beginning(path, options)):
             raise
         raise AstralError(

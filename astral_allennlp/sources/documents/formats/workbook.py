@@ -44,7 +44,7 @@ def read(data: bytes, encoding: str | None) -> Contents:
             raise UnreadableDocument(EXPANDS_TOO_FAR)
         part = parts[sheet.title]
         notes = tidy("".join([*_margins(reader.archive, part), *_drawn(reader.archive, part)]))
-        if rows or notes:
+        if notes or any(cell.strip() for cells in rows for cell in cells):
             sheets.append(Sheet(sheet.title, rows, notes))
     return Contents(sheets=sheets)
 

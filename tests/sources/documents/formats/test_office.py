@@ -20,7 +20,9 @@ def run(text, properties=""):
 
 
 def word_with_body(xml, prologue=""):
-    document = f'{prologue}<w:document xmlns:w="{W}" xmlns:mc="mc"><w:body>{xml}</w:body></w:document>'
+    document = (
+        f'{prologue}<w:document xmlns:w="{W}" xmlns:mc="mc"><w:body>{xml}</w:body></w:document>'
+    )
     return with_parts(samples.word(), {"word/document.xml": lambda _: document})
 
 
@@ -124,7 +126,12 @@ def test_a_workbook_that_repeats_one_long_string_is_refused():
 
 
 def test_a_workbook_is_a_table_whose_header_may_lie_under_a_title():
-    rows = [["Visits"], [], ["id", "Note", "day"], [7, 'Ana said,\n"no";\tok', datetime(2024, 3, 1)]]
+    rows = [
+        ["Visits"],
+        [],
+        ["id", "Note", "day"],
+        [7, 'Ana said,\n"no";\tok', datetime(2024, 3, 1)],
+    ]
     data = workbook(Visits=[*rows, [], [0.1 + 0.2, None, True]])
     assert read("a.xlsx", data, text_column="note") == [
         {"id": "7", "Note": 'Ana said,\n"no";\tok', "day": "2024-03-01"},
