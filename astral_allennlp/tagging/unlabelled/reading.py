@@ -72,7 +72,8 @@ class MeasuredTexts:
             yield from self._kept.get(path) or read_texts([path], self._options)
 
     def _measure(self) -> int:
-        total, lacking = 0, []
+        total = 0
+        lacking: list[MissingColumn] = []
         with progress("counting", "records") as bar:
             for number, path in enumerate(self._files):
                 kind = kind_of(path, self._options)

@@ -30,7 +30,8 @@ def read(data: bytes, encoding: str | None) -> Contents:
     cues = list(_webvtt_cues(source) if source.startswith("WEBVTT") else _subrip_cues(source))
     if not cues:
         raise UnreadableDocument("it has no cues, so it is empty or damaged")
-    pieces, previous, last_line = [], cues[0], ""
+    pieces: list[str] = []
+    previous, last_line = cues[0], ""
     for cue in cues:
         gap = "\n\n" if cue.start - previous.end >= _PAUSE else " "
         if cue.speaker and (not pieces or cue.speaker != previous.speaker):
@@ -45,7 +46,7 @@ def read(data: bytes, encoding: str | None) -> Contents:
 
 
 def _webvtt_cues(source: str) -> Iterator[_Cue]:
-    for cue in WebVTT.from_string(source):
+    for cue in WebVTT.from_string(source).captions:
         yield _Cue(cue.start_in_seconds, cue.end_in_seconds, cue.text, cue.voice)
 
 
