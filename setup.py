@@ -97,6 +97,7 @@ setup(
         "conllu>=4.4.2",
         "filelock",
         "huggingface_hub>=1.0",
+        "ml_dtypes",
         "more-itertools>=8.14",
         "numba>=0.60",
         "numpy>=1.26",

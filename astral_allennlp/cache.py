@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 #: All that we write, and so all that `astral cache` clears: the folder may hold other things.
 ENTRIES = (
     *(f"{kind}/v*-{'[0-9a-f]' * 20}" for kind in ("features", "labels")),
+    f"encoders/v*-{'[0-9a-f]' * 20}*",
     f"vectors/{'[0-9a-f]' * 32}.*",
 )
 

@@ -46,7 +46,8 @@ def load(
             It replaces the thresholds that `astral calibrate` stored, so 0 gives every entity.
         n_best: Adds that many whole taggings to each result.
         probabilities: Adds each word's probability of each type.
-        precision: `int8` makes a transformer faster on a CPU, and slightly less exact.
+        precision: `int8` makes a transformer faster on a CPU, and slightly less exact. A model
+            that runs on ONNX Runtime uses it in any case.
         types: Reports only these types.
         rules: Files of word lists and regexes. `contacts` is a bundled one.
         redact: Replaces each entity by its type in brackets.
@@ -94,7 +95,7 @@ class StoredTagger(Tagger):
 
 
 def needs_torch(manifest: Manifest | None, device: "str | torch.device") -> bool:
-    """A student runs on ONNX Runtime on a CPU. Its archive holds a torch form too, for a GPU."""
+    """ONNX Runtime is for a CPU. A model that runs there has a torch form too, for a GPU."""
     return not (manifest and manifest.backend == ONNX_BACKEND and str(device) == "cpu")
 
 
@@ -111,7 +112,7 @@ def choose_backend(
     if not find_spec("torch"):
         raise AstralError(
             f"{path} needs torch, which is not installed. What runs without it, on a CPU, is "
-            "en-fast or a model that `astral distill` made."
+            "a shipped model, a distilled one, or one trained with the config `small`."
         )
     return open_backend(path, device, precision)
 

@@ -2,6 +2,8 @@
 // weights. `astral train` chooses it for a small English corpus.
 (import 'lib/astral.libsonnet') {
   warm_start:: 'en',
+  // As it will tag on a CPU.
+  precision:: 'int8',
   pooling:: 'none',
   channels:: 0,
   adversary:: null,

@@ -8,6 +8,8 @@ from astral_allennlp.archive.manifest import Encoder
 from astral_allennlp.errors import check_version
 
 ENCODERS_FOLDER = "encoders"
+#: The int8 form of the encoder, for a model that runs on ONNX Runtime.
+CONVERTED_FOLDER = f"{ENCODERS_FOLDER}/int8"
 #: Maps each `model_name` of the config to a folder beside it.
 _INDEX = Path(ENCODERS_FOLDER, "index.json")
 _INDEX_VERSION = 1

@@ -9,8 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-#: The architectures whose layers are the same as BERT's.
-_BERT_FAMILY = {"bert", "camembert", "roberta", "xlm-roberta"}
+from astral_allennlp.encoders.int8.checkpoint import BERT_FAMILY
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Padded:
 
 
 def has_bert_layers(network: Any) -> bool:
-    return network.config.model_type in _BERT_FAMILY and not network.config.is_decoder
+    return network.config.model_type in BERT_FAMILY and not network.config.is_decoder
 
 
 def has_decoder(network: Any) -> bool:

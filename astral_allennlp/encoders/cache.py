@@ -11,9 +11,6 @@ from math import prod
 from pathlib import Path
 
 import numpy as np
-import torch
-from filelock import FileLock, Timeout
-from torch import Tensor
 
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
@@ -25,9 +22,8 @@ FORMAT_VERSION = 1
 class FeatureCache:
     """A file is float16 rows, one a word, then their CRC-32. Its name is a digest of the words."""
 
-    def __init__(self, root: Path, settings: bytes, word_shape: tuple[int, ...]) -> None:
+    def __init__(self, root: Path, settings: bytes) -> None:
         self.folder = root / f"v{FORMAT_VERSION}-{sha256(settings).hexdigest()[:20]}"
-        self.word_shape = word_shape
 
     def path(self, words: Sequence[str]) -> Path:
         return self.folder / sha256(json.dumps(words).encode()).hexdigest()[:32]
@@ -45,6 +41,8 @@ class FeatureCache:
         A process holds a shard's lock until it asks for the next, so two runs that share the cache
         never encode the same text. It waits for the shards that others hold only at the end.
         """
+        from filelock import FileLock, Timeout
+
         shards: defaultdict[str, list[Path]] = defaultdict(list)
         for path in filterfalse(self.is_whole, dict.fromkeys(paths)):
             shards[path.name[0]].append(path)
@@ -56,9 +54,9 @@ class FeatureCache:
                     with lock:
                         yield list(filterfalse(self.is_whole, shards.pop(name)))
 
-    def write(self, path: Path, features: Tensor) -> None:
+    def write(self, path: Path, features: np.ndarray) -> None:
         """Other runs may share the cache, so a file appears whole or not at all."""
-        rows = features.numpy().tobytes()
+        rows = features.tobytes()
         with self._explaining_failure(), atomic_write(path) as temporary:
             temporary.write_bytes(rows + _checksum(rows))
 
@@ -72,11 +70,12 @@ class FeatureCache:
                 "Set ASTRAL_CACHE to another folder, or make room with `astral cache --clear`."
             ) from error
 
-    def read(self, path: Path, start: int, end: int) -> Tensor:
-        """The rows of words `start:end`."""
-        width = prod(self.word_shape)
-        rows = np.fromfile(path, np.float16, count=(end - start) * width, offset=2 * start * width)
-        return torch.from_numpy(rows).view(end - start, *self.word_shape)
+
+def read_rows(path: Path, word_shape: tuple[int, ...], start: int, end: int) -> np.ndarray:
+    """The rows of words `start:end`, from a file of the cache."""
+    width = prod(word_shape)
+    rows = np.fromfile(path, np.float16, count=(end - start) * width, offset=2 * start * width)
+    return rows.reshape(end - start, *word_shape)
 
 
 def _checksum(rows: bytes | memoryview) -> bytes:

@@ -1,125 +1,100 @@
-"""Encodes each document once, and gives every word its vectors."""
+"""Runs a transformer of any kind over a document's windows, on torch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
+import numpy as np
 import torch
 from more_itertools import chunked, constrained_batches
 from torch import Tensor
 
 from astral_allennlp.encoders.bert_layers import Padded, hidden_states
+from astral_allennlp.encoders.int8.checkpoint import has_plain_files, is_convertible
+from astral_allennlp.encoders.int8.conversion import convert, convert_by_name
+from astral_allennlp.encoders.int8.encoder import Int8Encoder
 from astral_allennlp.encoders.pretrained import Pretrained
-from astral_allennlp.encoders.spelling import Speller
-from astral_allennlp.encoders.windows import Window, cover
-from astral_allennlp.errors import AstralError
+from astral_allennlp.encoders.windowed import LENGTH_STEP, WindowedEncoder
 
-# A window's padded length depends on that window alone. bfloat16 would otherwise round
-# differently from one batch to the next, and a record's result would depend on its neighbours.
-_LENGTH_STEP = 8
 _MAX_BATCH_PIECES = 1024
-_MAX_GROUP_WORDS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Pieces:
-    """A document as wordpieces, and the running sums of their vectors."""
-
-    opening: list[int]  # the special tokens that start every window, such as `<s>`
-    ids: list[int]
-    closing: list[int]
-    owners: Tensor  # (pieces,): the row of `sums` that each piece is added to, usually its word
-    sums: Tensor  # (rows, bands, dim), filled in window by window
-    words: int
 
 
 @dataclass(frozen=True)
 class _Batch:
-    """Windows that are padded to the same length."""
+    """The indices of windows that are padded to the same length."""
 
     length: int
-    windows: list[tuple[Pieces, Window]]
+    indices: list[int]
 
     def __len__(self) -> int:
-        return self.length * len(self.windows)
+        return self.length * len(self.indices)
 
 
-class DocumentEncoder:
-    """Layers are normalised and averaged into `bands`; a word is the mean of its pieces."""
-
-    def __init__(self, pretrained: Pretrained, window: int, overlap: int, bands: int) -> None:
-        if window < 16 or overlap < 0:
-            raise AstralError("An encoder needs window >= 16 and overlap >= 0.")
-        self.pretrained = pretrained
-        self.respell = Speller(pretrained.tokenizer)
+class DocumentEncoder(WindowedEncoder):
+    def __init__(
+        self, pretrained: Pretrained, window: int, overlap: int, bands: int | None
+    ) -> None:
         config = pretrained.network.config
-        self.word_shape = (min(bands, config.num_hidden_layers), config.hidden_size)
-        padded = min(window, pretrained.longest_input) // _LENGTH_STEP * _LENGTH_STEP
-        self.size = padded - 1 - pretrained.tokenizer.num_special_tokens_to_add()
-        self.overlap = min(overlap, self.size // 2)
+        #: How many layers run.
+        self.depth: int = config.num_hidden_layers
+        self.pretrained = pretrained
+        super().__init__(
+            pretrained.tokenizer.backend_tokenizer,
+            min(window, pretrained.longest_input),
+            overlap,
+            bands and min(bands, self.depth),
+            config.hidden_size,
+        )
 
     @property
     def settings(self) -> bytes:
-        """Everything that the features depend on, other than the text."""
         numbers = (self.word_shape, self.size, self.overlap, self.pretrained.network.dtype)
         return self.pretrained.fingerprint + repr(numbers).encode()
 
-    def encode(
-        self, documents: Sequence[Sequence[str]], advance: Callable[[float], object]
-    ) -> Iterator[Tensor]:
-        """Each document's features, in float16. Shape: (words, bands, dim)
+    @cached_property
+    def int8(self) -> Int8Encoder | None:
+        """The same encoder on ONNX Runtime, if it is built like BERT."""
+        pretrained = self.pretrained
+        if self.int8_from_files or not is_convertible(pretrained.network.config.to_dict()):
+            return self.int8_from_files
+        source = f"{pretrained.fingerprint.hex()} {pretrained.network.dtype}"
+        return self._open(convert(source, pretrained.checkpoint, self.depth, self.bands))
 
-        `advance` is called after each batch with the number of words in it, to show progress.
-        """
-        for group in constrained_batches(documents, _MAX_GROUP_WORDS, strict=False):
-            split = [self._split(words) for words in group]
-            by_length = defaultdict(list)
-            for pieces in split:
-                for window in cover(len(pieces.ids), self.size, self.overlap):
-                    length = len(_input_ids(pieces, window))
-                    by_length[(length // _LENGTH_STEP + 1) * _LENGTH_STEP].append((pieces, window))
-            batches = (
-                _Batch(length, chunk)
-                for length, windows in by_length.items()
-                for chunk in chunked(windows, max(1, _MAX_BATCH_PIECES // length))
-            )
-            for one_pass in constrained_batches(batches, _MAX_BATCH_PIECES, strict=False):
-                self._add_batches(one_pass)
-                done = (each for batch in one_pass for each in batch.windows)
-                advance(sum(len(w.kept) * p.words / len(p.ids) for p, w in done))
-            for pieces in split:
-                # A word with no pieces, such as U+200B under BERT, is all zeros.
-                counts = pieces.owners.bincount(minlength=len(pieces.sums)).clamp(min=1)
-                yield pieces.sums.div_(counts.view(-1, 1, 1)).half()
+    @cached_property
+    def int8_from_files(self) -> Int8Encoder | None:
+        """As `int8`, but only if a machine with no torch could convert it too."""
+        pretrained = self.pretrained
+        config = pretrained.network.config.to_dict()
+        if not (is_convertible(config) and has_plain_files(pretrained.folder)):
+            return None
+        name, revision = pretrained.name, pretrained.revision
+        encoder = self._open(convert_by_name(name, revision, self.depth, self.bands))
+        # transformers may set up a tokenizer otherwise than its own file says.
+        identity = pretrained.identity + pretrained.vocabulary_identity
+        return encoder if encoder.identity == identity.hex() else None
 
-    def _split(self, words: Sequence[str]) -> Pieces:
-        words = self.respell(words)
-        # Every word gets the leading space that RoBERTa's pieces expect.
-        encoding = self.pretrained.tokenizer(
-            "".join(f" {word}" for word in words),
-            return_offsets_mapping=True,
-            verbose=False,
+    def _open(self, converted: Path) -> Int8Encoder:
+        return Int8Encoder.open(converted, self.window, self.overlap)
+
+    def _run(self, windows: Sequence[list[int]]) -> Iterator[tuple[int, np.ndarray]]:
+        # A window's padded length depends on that window alone. bfloat16 would otherwise round
+        # differently from one batch to the next, and a result would depend on its neighbours.
+        by_length = defaultdict(list)
+        for index, ids in enumerate(windows):
+            by_length[(len(ids) // LENGTH_STEP + 1) * LENGTH_STEP].append(index)
+        batches = (
+            _Batch(length, chunk)
+            for length, indices in by_length.items()
+            for chunk in chunked(indices, max(1, _MAX_BATCH_PIECES // length))
         )
-        ids = encoding["input_ids"]
-        text = [i for i, sequence in enumerate(encoding.sequence_ids()) if sequence is not None]
-        first, last = (text[0], text[-1] + 1) if text else (0, 0)
-        word_ends = torch.tensor([len(word) + 1 for word in words]).cumsum(0)
-        piece_ends = word_ends.new_tensor(
-            [end for _, end in encoding["offset_mapping"][first:last]]
-        )
-        owners = torch.searchsorted(word_ends, piece_ends)
-        sums = torch.zeros(len(words), *self.word_shape)
-        return Pieces(ids[:first], ids[first:last], ids[last:], owners, sums, len(words))
-
-    @torch.no_grad()
-    def _add_batches(self, batches: Sequence[_Batch]) -> None:
-        with torch.autocast(self.pretrained.network.device.type, enabled=False):
-            vectors = self._vectors([self._pad(batch) for batch in batches])
-        for batch, rows in zip(batches, vectors, strict=True):
-            for row, (pieces, window) in zip(rows.cpu(), batch.windows, strict=True):
-                first = len(pieces.opening) + window.kept.start - window.start
-                owners = pieces.owners[window.kept.start : window.kept.stop]
-                pieces.sums.index_add_(0, owners, row[first : first + len(owners)])
+        device = self.pretrained.network.device
+        for one_pass in constrained_batches(batches, _MAX_BATCH_PIECES, strict=False):
+            with torch.no_grad(), torch.autocast(device.type, enabled=False):
+                vectors = self._vectors([self._pad(batch, windows) for batch in one_pass])
+            for batch, rows in zip(one_pass, vectors, strict=True):
+                yield from zip(batch.indices, rows.cpu().numpy(), strict=True)
 
     def _vectors(self, batches: Sequence[Padded]) -> list[Tensor]:
         """For each batch, in float32. Shape: (batch, length, bands, dim)"""
@@ -130,16 +105,11 @@ class DocumentEncoder:
             vectors.append(torch.stack([b.mean(0) for b in normalised.tensor_split(bands)], 2))
         return vectors
 
-    def _pad(self, batch: _Batch) -> Padded:
-        shape = len(batch.windows), batch.length
+    def _pad(self, batch: _Batch, windows: Sequence[list[int]]) -> Padded:
+        shape = len(batch.indices), batch.length
         ids = torch.full(shape, self.pretrained.tokenizer.pad_token_id or 0)
         mask = torch.zeros_like(ids)
-        for row, (pieces, window) in enumerate(batch.windows):
-            real = _input_ids(pieces, window)
+        for row, real in enumerate(windows[index] for index in batch.indices):
             ids[row, : len(real)], mask[row, : len(real)] = torch.tensor(real), 1
         device = self.pretrained.network.device
         return Padded(ids.to(device), mask.to(device))
-
-
-def _input_ids(pieces: Pieces, window: Window) -> list[int]:
-    return pieces.opening + pieces.ids[window.start : window.end] + pieces.closing

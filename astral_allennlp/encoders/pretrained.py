@@ -1,12 +1,11 @@
 """Loads a Hugging Face encoder, checks that it is usable, and tells one encoder from another."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,12 +13,16 @@ from torch import Tensor
 
 from astral_allennlp.encoders.bert_layers import Padded, has_decoder, hidden_states
 from astral_allennlp.encoders.hub import VOCABULARY_FILES, find_encoder, has_vocabulary
+from astral_allennlp.encoders.int8.checkpoint import Checkpoint
+from astral_allennlp.encoders.vocabulary import (
+    ordinary_pieces,
+    reading_plain_text,
+    vocabulary_digest,
+)
 from astral_allennlp.errors import AstralError
 
 #: Keys of an encoder's config that only say where and how it was saved.
 _INCIDENTAL = {"_name_or_path", "architectures", "dtype", "torch_dtype", "transformers_version"}
-#: How a tokenizer splits this is part of its identity. Stored weights depend on it: never edit it.
-_SAMPLE_TEXT = " The Mayor of Zürich thanked McAllister and UNESCO in 1987"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,10 @@ class Pretrained:
     """A frozen transformer and its tokenizer."""
 
     name: str
+    folder: Path
     tokenizer: Any
+    #: The tokenizer as it was stored, in JSON.
+    tokenizer_json: str
     network: Any
     #: Weights that the checkpoint lacks, such as RoBERTa's pooler. They are random, and unused.
     absent: frozenset[str]
@@ -35,9 +41,14 @@ class Pretrained:
     revision: str | None = None
 
     @classmethod
-    def load(cls, name: str, dtype: torch.dtype, revision: str | None = None) -> "Pretrained":
-        """`name` is a folder or a Hugging Face id. No code that comes with a model is run."""
-        from transformers import AutoModel, AutoTokenizer
+    def load(
+        cls, name: str, dtype: torch.dtype, revision: str | None = None, layers: int | None = None
+    ) -> "Pretrained":
+        """`name` is a folder or a Hugging Face id. No code that comes with a model is run.
+
+        With `layers`, at most that many are loaded, from the first.
+        """
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
 
         folder, commit = find_encoder(name, revision)
         with _explaining_failure(name, "could not be loaded"), _quiet_transformers():
@@ -49,13 +60,29 @@ class Pretrained:
                     f"it has no tokenizer files, such as {', '.join(VOCABULARY_FILES)}. "
                     "Save them there with `tokenizer.save_pretrained`"
                 )
+            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+            if layers and layers < config.num_hidden_layers:
+                config.num_hidden_layers = layers
+                if getattr(config, "layer_types", None):
+                    config.layer_types = config.layer_types[:layers]
             network, report = AutoModel.from_pretrained(
-                folder, dtype=dtype, trust_remote_code=False, output_loading_info=True
+                folder,
+                config=config,
+                dtype=dtype,
+                trust_remote_code=False,
+                output_loading_info=True,
             )
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        tokenizer.split_special_tokens = True  # so that `<s>` in a text is only text
+        if not tokenizer.is_fast:
+            raise AstralError(
+                f"The encoder {name!r} has no fast tokenizer, which is needed to match its "
+                "wordpieces to words."
+            )
+        rules, absent = tokenizer.backend_tokenizer.to_str(), frozenset(report["missing_keys"])
+        reading_plain_text(tokenizer.backend_tokenizer)
+        tokenizer.split_special_tokens = True  # or calling it would undo that
         network.eval().requires_grad_(False)
-        pretrained = cls(name, tokenizer, network, frozenset(report["missing_keys"]), commit)
+        pretrained = cls(name, folder, tokenizer, rules, network, absent, commit)
         pretrained._check_weights()
         pretrained._check_tokenizer()
         pretrained.cast(dtype)
@@ -100,26 +127,26 @@ class Pretrained:
 
     @cached_property
     def vocabulary_identity(self) -> bytes:
-        """A digest of each wordpiece's id and of how a sample is split, which an archive checks."""
-        sample = self.tokenizer.backend_tokenizer.encode(_SAMPLE_TEXT, add_special_tokens=False)
-        ids = list(compress(sample.ids, sample.attention_mask))  # a tokenizer may be set to pad
-        return sha256(json.dumps([sorted(self._vocabulary.items()), ids]).encode()).digest()
+        return vocabulary_digest(self.tokenizer.backend_tokenizer)
 
     @cached_property
     def fingerprint(self) -> bytes:
         """A digest of every weight, the config and the tokenizer, which keys the feature cache."""
         weights = self.network.named_parameters()
         digests = [_digest(weight) for name, weight in weights if name not in self.absent]
-        rules = self.tokenizer.backend_tokenizer.to_str().encode()
+        rules = self.tokenizer_json.encode()
         config = self.network.config.to_dict()
         settings = sorted((key, config[key]) for key in config.keys() - _INCIDENTAL)
         return sha256(b"".join(digests) + rules + repr(settings).encode()).digest()
 
-    @property
-    def _vocabulary(self) -> dict[str, int]:
-        """Without tokens such as `<mask>`, which versions of transformers add differently."""
-        pieces = self.tokenizer.get_vocab().items()
-        return {piece: index for piece, index in pieces if not piece.startswith(("<", "["))}
+    def checkpoint(self) -> Checkpoint:
+        """The weights as they are in memory, for conversion to int8."""
+        weights = self.network.state_dict()
+        return Checkpoint(
+            self.network.config.to_dict(),
+            self.tokenizer_json,
+            lambda name, rows: weights[name][rows].float().cpu().numpy(),
+        )
 
     def _check_weights(self) -> None:
         """Only the parts that never run may be missing from the checkpoint."""
@@ -133,14 +160,9 @@ class Pretrained:
             )
 
     def _check_tokenizer(self) -> None:
-        if not self.tokenizer.is_fast:
-            raise AstralError(
-                f"The encoder {self.name!r} has no fast tokenizer, which is needed to match its "
-                "wordpieces to words."
-            )
         with _explaining_failure(self.name, "does not read text"):
             embedded = len(self.network.get_input_embeddings().weight)
-        pieces = max(self._vocabulary.values(), default=-1) + 1
+        pieces = max(ordinary_pieces(self.tokenizer.backend_tokenizer).values(), default=-1) + 1
         if not 0 < pieces <= embedded:
             raise AstralError(
                 f"The tokenizer of the encoder {self.name!r} does not belong to its weights: "

@@ -1,9 +1,13 @@
 """Respells the rare words that an encoder cannot be given as they are."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 #: The encoder reads at most this many wordpieces of one word, from its start. Each piece costs as
 #: much as a word does, and a hash or a base64 blob may have tens of thousands.
@@ -12,6 +16,16 @@ MAX_WORD_PIECES = 128
 _ALWAYS_SHORT_ENOUGH = MAX_WORD_PIECES // 4 - 1
 # More characters than `MAX_WORD_PIECES` pieces cover, so the rest need not even be tokenised.
 _MAX_WORD_CHARACTERS = 32 * MAX_WORD_PIECES
+# A carriage return or a lone surrogate corrupts a saved vocabulary, and a transformer's tokenizer
+# refuses a surrogate.
+_UNSAFE = re.compile("[\r\ud800-\udfff]")
+
+
+def safe_words(words: Sequence[str]) -> list[str]:
+    """The words as any network sees them. Output always has the user's own."""
+    if all(words) and not _UNSAFE.search("".join(words)):
+        return list(words)
+    return [_UNSAFE.sub("\ufffd", word) or "\ufffd" for word in words]
 
 
 class Speller:
@@ -21,7 +35,7 @@ class Speller:
     that the encoder is given, which are their key in the cache.
     """
 
-    def __init__(self, tokenizer: Any) -> None:
+    def __init__(self, tokenizer: "Tokenizer") -> None:
         self._tokenizer = tokenizer
 
     def __call__(self, words: Sequence[str]) -> list[str]:
@@ -35,7 +49,7 @@ class Speller:
     @cached_property
     def _reads_special_tokens(self) -> bool:
         """A SentencePiece vocabulary, such as XLM-R's, lists `<s>` among its ordinary pieces."""
-        tokens = self._tokenizer.all_special_tokens
+        tokens = self._special_tokens.values()
         return any(self._special_token_ends(token, self._pieces(token)) for token in tokens)
 
     def _respell(self, word: str) -> str:
@@ -53,10 +67,8 @@ class Speller:
 
     def _pieces(self, word: str) -> list[tuple[int, int, int]]:
         """The id, start and end of each piece, when the word follows a space."""
-        encoding = self._tokenizer(
-            f" {word}", add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
-        pieces = zip(encoding["input_ids"], encoding["offset_mapping"], strict=True)
+        encoding = self._tokenizer.encode(f" {word}", add_special_tokens=False)
+        pieces = zip(encoding.ids, encoding.offsets, strict=True)
         return [(index, max(0, start - 1), end - 1) for index, (start, end) in pieces]
 
     def _special_token_ends(self, word: str, pieces: list[tuple[int, int, int]]) -> list[int]:
@@ -65,13 +77,13 @@ class Speller:
             end
             for index, start, end in pieces
             if index in self._special_tokens
-            and self._special_tokens[index] == _folded(word[start:end])
+            and _folded(self._special_tokens[index]) == _folded(word[start:end])
         ]
 
     @cached_property
     def _special_tokens(self) -> dict[int, str]:
-        tokens = (token for token in self._tokenizer.all_special_tokens if len(token) > 1)
-        return {self._tokenizer.convert_tokens_to_ids(token): _folded(token) for token in tokens}
+        added = self._tokenizer.get_added_tokens_decoder().items()
+        return {i: token.content for i, token in added if token.special and len(token.content) > 1}
 
 
 def _folded(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +12,7 @@ from astral_allennlp.encoders.bert_layers import (
     run_layer,
     state_after,
 )
-from astral_allennlp.encoders.encoder import DocumentEncoder, Pieces
+from astral_allennlp.encoders.encoder import DocumentEncoder
 from astral_allennlp.encoders.pretrained import Pretrained
 from astral_allennlp.errors import AstralError
 
@@ -22,7 +21,7 @@ class LowerLayers(DocumentEncoder):
     """Gives a row for each wordpiece, not each word: its state after `depth` layers."""
 
     def __init__(self, pretrained: Pretrained, window: int, overlap: int, depth: int) -> None:
-        super().__init__(pretrained, window, overlap, bands=1)
+        super().__init__(pretrained, window, overlap, bands=None)
         self.depth = depth
 
     @property
@@ -31,13 +30,7 @@ class LowerLayers(DocumentEncoder):
 
     def count_pieces(self, words: Sequence[str]) -> Tensor:
         """The number of wordpieces in each word. Shape: (words,)"""
-        return super()._split(words).owners.bincount(minlength=len(words))
-
-    def _split(self, words: Sequence[str]) -> Pieces:
-        pieces = super()._split(words)
-        count = len(pieces.ids)
-        sums = torch.zeros(count, *self.word_shape)
-        return replace(pieces, owners=torch.arange(count), sums=sums)
+        return torch.from_numpy(self.split(words).owners).bincount(minlength=len(words))
 
     def _vectors(self, batches: Sequence[Padded]) -> list[Tensor]:
         states = state_after(self.pretrained.network, batches, self.depth)

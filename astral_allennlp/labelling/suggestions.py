@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from astral_allennlp.archive.location import find_model
-from astral_allennlp.archive.manifest import ALLENNLP_BACKEND, read_manifest
+from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.corpus.datasets import parse_datasets
 from astral_allennlp.corpus.formats import label_studio, prodigy
 from astral_allennlp.corpus.overlap import find_overlap
@@ -127,9 +127,7 @@ def _labelled_paths(locations: Iterable[str]) -> Iterator[Path]:
 
 
 def _default_budget(model: Path) -> int:
-    manifest = read_manifest(model)
-    has_transformer = manifest.encoders and manifest.backend == ALLENNLP_BACKEND
-    return _TRANSFORMER_WORDS if has_transformer else _FAST_WORDS
+    return _TRANSFORMER_WORDS if read_manifest(model).encoders else _FAST_WORDS
 
 
 def _tag(passages: Sequence[Excerpt], tagger: Tagger) -> Iterator[_RankedSentence]:

@@ -22,8 +22,8 @@ from astral_allennlp.files import atomic_write
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 from astral_allennlp.plugin.taggers.metric import SpanScores
 from astral_allennlp.plugin.workers import from_every_worker
+from astral_allennlp.training.onnx_export import export_graphs
 from astral_allennlp.training.plan import Plan
-from astral_allennlp.training.student.export import export_student
 
 
 def write_manifest(
@@ -36,18 +36,18 @@ def write_manifest(
 ) -> None:
     """The run's config and vocabulary must already be in `folder`.
 
-    `scores` is None until the model is trained. A trained student also gets its ONNX graphs.
+    `scores` is None until the model is trained. It then gets its ONNX graphs, if it can have any.
     """
     derived = derive_manifest(folder)
     embedders = (module for module in model.modules() if isinstance(module, DocumentEmbedder))
     loaded = (embedder.encoder.pretrained for embedder in embedders)
     revisions = {Encoder.of(each.name).name: each.revision for each in loaded}
-    is_student = scores is not None and export_student(model, folder)
+    has_graphs = scores is not None and export_graphs(model, folder)
     start = plan.start.manifest if plan.start else None
     manifest = replace(
         derived,
         encoders=tuple(replace(e, revision=revisions.get(e.name)) for e in derived.encoders),
-        backend=ONNX_BACKEND if is_student else derived.backend,
+        backend=ONNX_BACKEND if has_graphs else derived.backend,
         data=data,
         hold_out=plan.hold_out,
         scores={split: _summary(each, derived.labels) for split, each in (scores or {}).items()},

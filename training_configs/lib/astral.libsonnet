@@ -12,11 +12,20 @@ local environment = import 'environment.libsonnet';
       model_name: if $.encoder == null then $.default_encoder else $.encoder,
       precision: $.precision,
       restore_case: $.restore_case,
+      [if $.layers != null then 'encoder_layers']: $.layers,
+      [if $.encoder_window != null then 'window']: $.encoder_window,
+      [if $.encoder_overlap != null then 'overlap']: $.encoder_overlap,
       // An exported archive has the encoder inside it.
       [if $.start != null then 'pretrained_file']: $.start,
     },
   },
   precision:: 'auto',
+  // How many of the encoder's layers run, from the first. null is all of them.
+  layers:: null,
+  // How many wordpieces the encoder reads at once, and how many two windows share. null is the
+  // embedder's default.
+  encoder_window:: null,
+  encoder_overlap:: null,
   restore_case:: true,
   pooling:: 'mean',
   forgetting:: 0,

@@ -9,7 +9,8 @@
 
   // Where the model's encoder now is, if it has moved. It must have the same weights.
   encoder:: null,
-  precision:: 'auto',
+  // null keeps the model's own.
+  precision:: null,
   dropout:: inherited('dropout', 0),
   entity_bias:: inherited('entity_bias', 0),
   adversary:: inherited('adversary', null),
@@ -19,7 +20,7 @@
     if !std.isObject(part) then part
     else if std.objectHas(part, 'model_name') && std.member(transformers, part.type) then part {
       [if $.encoder != null then 'model_name']: $.encoder,
-      precision: $.precision,
+      [if $.precision != null then 'precision']: $.precision,
       // An exported archive has the encoder inside it.
       pretrained_file: $.start,
     }

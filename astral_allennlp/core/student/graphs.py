@@ -1,27 +1,16 @@
-"""Writes the networks of `student.py` as ONNX graphs.
+"""Writes the networks of `network.py` as ONNX graphs."""
 
-The graphs are built node by node, which takes milliseconds and works with any version of torch.
-Its own exporter needs a recent one and a further library, and takes many seconds.
-"""
-
-from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+from torch import nn
 
 from astral_allennlp.core.student.network import ContextNetwork, WordNetwork
-
-_OPSET, _IR_VERSION = 18, 8
-
-#: A type of NumPy's, and a shape in which a name is a size that varies.
-_Signature = Mapping[str, tuple[type, Sequence[int | str]]]
+from astral_allennlp.graphs.building import GraphBuilder
 
 
 def words_graph(network: WordNetwork) -> bytes:
-    graph, buckets = _Graph(), network.hashed.num_embeddings
+    graph, buckets = GraphBuilder(), network.hashed.num_embeddings
     hashed = graph.add("Gather", network.hashed.weight, graph.add("Mod", "hashes", buckets))
     frozen = graph.add("Mul", graph.to_float("dense"), np.float32(network.dense_scale))
     from_hashed = graph.linear(network.from_hashed, graph.add("Flatten", hashed))
@@ -38,8 +27,8 @@ def words_graph(network: WordNetwork) -> bytes:
     )
 
 
-def context_graph(network: ContextNetwork, emissions: nn.Linear, tag_bias: Tensor) -> bytes:
-    graph, groups = _Graph(), ("sentences", "sections", "mentions")
+def context_graph(network: ContextNetwork, emissions: nn.Linear) -> bytes:
+    graph, groups = GraphBuilder(), ("sentences", "sections", "mentions")
     count, dim = graph.add("Size", "sections"), emissions.in_features
     is_alone = graph.add("Equal", _window(graph, "sentences", 1, count), count)
     edges = graph.add("ReduceSum", graph.add("Where", is_alone, [1, 0, 2], 0), [1], keepdims=0)
@@ -67,7 +56,7 @@ def context_graph(network: ContextNetwork, emissions: nn.Linear, tag_bias: Tenso
                 )
             )
             states = graph.add("Add", states, graph.add("Mul", values, graph.add("Sigmoid", gates)))
-    graph.add("Gemm", states, emissions.weight, emissions.bias + tag_bias, transB=1)
+    graph.linear(emissions, states)
     return graph.finish(
         inputs={
             "vectors": (np.float32, ["words", dim]),
@@ -77,8 +66,8 @@ def context_graph(network: ContextNetwork, emissions: nn.Linear, tag_bias: Tenso
     )
 
 
-def _window(graph: "_Graph", groups: str, dilation: int, count: str) -> str:
-    """As `student.window`."""
+def _window(graph: GraphBuilder, groups: str, dilation: int, count: str) -> str:
+    """As `network.window`."""
     own = graph.add("Unsqueeze", graph.add("Range", 0, count, 1), [1])
     positions = graph.add("Add", own, [-dilation, 0, dilation])
     padded = graph.add("Concat", [-1] * dilation, groups, [-1] * dilation, axis=0)
@@ -87,60 +76,10 @@ def _window(graph: "_Graph", groups: str, dilation: int, count: str) -> str:
     return graph.add("Where", is_inside, positions, count)
 
 
-def _group_maxima(graph: "_Graph", vectors: str, columns: range, groups: str) -> str:
-    """As `student.group_maxima`, on some of the columns."""
+def _group_maxima(graph: GraphBuilder, vectors: str, columns: range, groups: str) -> str:
+    """As `network.group_maxima`, on some of the columns."""
     part = graph.add("Slice", vectors, [columns.start], [columns.stop], [1])
     count = graph.add("Add", graph.add("ReduceMax", groups), 1)
     zeros = graph.add("ConstantOfShape", graph.add("Concat", count, [len(columns)], axis=0))
     rows = graph.add("Unsqueeze", groups, [1])
     return graph.add("Gather", graph.add("ScatterND", zeros, rows, part, reduction="max"), groups)
-
-
-class _Graph:
-    """Collects nodes in order. A value is a name, or else a constant that the graph stores."""
-
-    def __init__(self) -> None:
-        import onnx
-
-        self._onnx: Any = onnx
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
-
-    def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        """Gives the name of the new node's output."""
-        output = f"{operator}_{len(self._nodes)}"
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self._nodes.append(self._onnx.helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def linear(self, layer: nn.Linear, inputs: str) -> str:
-        return self.add("Gemm", inputs, *layer.parameters(), transB=1)
-
-    def to_float(self, inputs: str) -> str:
-        return self.add("Cast", inputs, to=self._onnx.TensorProto.FLOAT)
-
-    def finish(self, inputs: _Signature, output: _Signature) -> bytes:
-        """The model's bytes. Its output is that of the last node."""
-        helper = self._onnx.helper
-        self._nodes[-1].output[:] = list(output)
-        declared = (
-            [
-                helper.make_tensor_value_info(
-                    name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape
-                )
-                for name, (dtype, shape) in signature.items()
-            ]
-            for signature in (inputs, output)
-        )
-        graph = helper.make_graph(self._nodes, "student", *declared, self._constants)
-        opsets = [helper.make_opsetid("", _OPSET)]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-        return model.SerializeToString()
-
-    def _constant(self, value: Any) -> str:
-        if isinstance(value, torch.Tensor):
-            value = value.detach().cpu().numpy()
-        array = np.asarray(value, np.int64 if isinstance(value, int | list) else None)
-        name = f"constant_{len(self._constants)}"
-        self._constants.append(self._onnx.numpy_helper.from_array(array, name))
-        return name

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from astral_allennlp.errors import AstralError
-from astral_allennlp.processes import exit_when_closed
+from astral_allennlp.processes import exit_when_closed, usable_cores
 from astral_allennlp.sources.texts import TextRecord
 from astral_allennlp.tagging.streaming import TaggedBatch, tag_batch
 from astral_allennlp.tagging.tagger import Tagger
@@ -60,8 +60,7 @@ def start_workers(load: Callable[[], Tagger], workers: int) -> Iterator[TagInOrd
 def _start(lifeline: Any, workers: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
     exit_when_closed(lifeline)  # when the parent gives up, or is killed
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    threads = os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores // workers)))
+    threads = os.environ.setdefault("OMP_NUM_THREADS", str(max(1, usable_cores() // workers)))
     if torch := sys.modules.get("torch"):  # the caller's script imported it before that was set
         torch.set_num_threads(int(threads))
 

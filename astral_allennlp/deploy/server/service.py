@@ -16,7 +16,7 @@ from astral_allennlp.sources.json_lines import dump_line
 from astral_allennlp.sources.records import read_record
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.tagging.batching import network_batches
-from astral_allennlp.tagging.onnx.backend import OnnxBackend
+from astral_allennlp.tagging.onnx.student import StudentNetwork
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
 
@@ -59,7 +59,8 @@ class Service:
 
     def __init__(self, tagger: Tagger, limits: Limits) -> None:
         self.tagger, self.limits = tagger, limits
-        self.batcher = Batcher(tagger.predict, is_quick=isinstance(tagger.backend, OnnxBackend))
+        is_student = isinstance(getattr(tagger.backend, "network", None), StudentNetwork)
+        self.batcher = Batcher(tagger.predict, is_quick=is_student)
         self.queued = 0
         # Large bodies take turns in one thread, so that they cannot crowd out the small ones.
         self._small_requests = ThreadPoolExecutor(4)

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Union
@@ -11,6 +10,7 @@ from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.datasets import HOLD_OUT_METHODS, read_dataset
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.schemes import scheme_named
+from astral_allennlp.encoders.spelling import safe_words
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
 from astral_allennlp.messages import log
@@ -21,9 +21,6 @@ from astral_allennlp.text.nesting import layers
 from astral_allennlp.text.tokeniser import Tokeniser
 
 _TOKENISER_NAMESPACE = "tokeniser_labels"  # AllenNLP adds no padding to a `*labels` namespace
-# A carriage return or a lone surrogate corrupts a saved vocabulary, and a transformer's tokenizer
-# refuses a surrogate.
-_UNSAFE = re.compile("[\r\ud800-\udfff]")
 
 
 @DatasetReader.register("astral_ner")
@@ -115,7 +112,8 @@ class NerReader(DatasetReader):
         """
         passages = [
             Passage(
-                (_safe(s.words) for s in d.sentences), d.cache_features or tokeniser is not None
+                (safe_words(s.words) for s in d.sentences),
+                d.cache_features or tokeniser is not None,
             )
             for d in documents
         ]
@@ -162,8 +160,3 @@ def stored_tokeniser(vocab: Vocabulary) -> Tokeniser:
         return Tokeniser()
     stored = vocab.get_index_to_token_vocabulary(_TOKENISER_NAMESPACE)
     return Tokeniser.from_json(stored[max(stored)])
-
-
-def _safe(words: Iterable[str]) -> list[str]:
-    """The words as the network sees them. Output always has the user's own."""
-    return [_UNSAFE.sub("\ufffd", word) or "\ufffd" for word in words]

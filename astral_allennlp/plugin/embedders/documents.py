@@ -2,11 +2,11 @@
 
 import shutil
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Optional
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import torch
 from allennlp.common.file_utils import cached_path
 from allennlp.modules import TokenEmbedder
@@ -14,15 +14,14 @@ from torch import Tensor
 
 from astral_allennlp.archive.encoders import ENCODERS_FOLDER, carried_encoders, name_in_index
 from astral_allennlp.archive.manifest import stored_manifest
-from astral_allennlp.cache import cache_folder
-from astral_allennlp.encoders.cache import FeatureCache
+from astral_allennlp.encoders.cache import read_rows
 from astral_allennlp.encoders.encoder import DocumentEncoder
-from astral_allennlp.encoders.int8 import quantise
 from astral_allennlp.encoders.precision import choose_dtype, has_accelerator
 from astral_allennlp.encoders.prepacking import prepack_network
 from astral_allennlp.encoders.pretrained import Pretrained
+from astral_allennlp.encoders.windowed import WindowedEncoder
 from astral_allennlp.errors import AstralError
-from astral_allennlp.messages import progress
+from astral_allennlp.messages import warn_once
 from astral_allennlp.plugin.data.passage import Passage, Place, with_their_groups
 from astral_allennlp.text import casing
 
@@ -42,12 +41,8 @@ class DocumentEmbedder(TokenEmbedder):
         self.restore_case = restore_case
         identity = encoder.pretrained.identity + encoder.pretrained.vocabulary_identity
         self.register_buffer("encoder_identity", torch.tensor(list(identity)))
-        self._features: WeakKeyDictionary[Passage, Tensor | Path] = WeakKeyDictionary()
-        self._precision, self._dtype_is_chosen = precision, False
-        self._caching, self._int8 = True, precision == "int8"
-        if self._int8:
-            self._cache = self._open_cache(b"int8")  # keyed by the weights before they are rounded
-            quantise(encoder.pretrained)
+        self._features: WeakKeyDictionary[Passage, np.ndarray | Path] = WeakKeyDictionary()
+        self.precision, self._dtype_is_chosen = precision, False
 
     @property
     def on_cpu(self) -> bool:
@@ -57,86 +52,68 @@ class DocumentEmbedder(TokenEmbedder):
         return self.encoder.word_shape[1]
 
     def use_int8(self) -> None:
-        """For tagging. From here on, no features are read from the cache or written to it."""
-        if self._int8:
-            return
+        """For tagging, whatever precision the model was trained in."""
         if not self.on_cpu:
             raise AstralError("The precision int8 is for a CPU. Leave it out on another device.")
-        quantise(self.encoder.pretrained)
+        self.precision = "int8"
         self._features.clear()
-        self._caching, self._int8 = False, True
 
     def prepack(self) -> None:
         """For tagging. Makes a bfloat16 encoder faster on a CPU, at the cost of more memory."""
-        if self.on_cpu:
-            self._follow_device()
+        if self.on_cpu and self._running_encoder() is self.encoder:
             prepack_network(self.encoder.pretrained.network)
+
+    def _running_encoder(self) -> WindowedEncoder:
+        if self.precision == "int8" and self.on_cpu:
+            if self.encoder.int8:
+                return self.encoder.int8
+            warn_once(
+                f"int8 is for encoders built like BERT or RoBERTa, and "
+                f"{self.encoder.pretrained.name} is not, so it runs in floating point"
+            )
+        self._follow_device()
+        return self.encoder
 
     def _follow_device(self) -> None:
         """Moves the encoder to the model's device. The first device decides its precision."""
-        if self._int8:
-            return
         pretrained, device = self.encoder.pretrained, self.encoder_identity.device
         pretrained.network.to(device)
         if not self._dtype_is_chosen:
             self._dtype_is_chosen = True
-            if (dtype := choose_dtype(self._precision, device)) != pretrained.network.dtype:
+            precision = "auto" if self.precision == "int8" else self.precision
+            if (dtype := choose_dtype(precision, device)) != pretrained.network.dtype:
                 pretrained.cast(dtype)
 
     def _rows(self, places: Sequence[Place]) -> Tensor:
         """The features of each place in turn, in float32. Shape: (rows, bands, dim)"""
         if new := [place.passage for place in places if place.passage not in self._features]:
             self._encode([p for p in with_their_groups(new) if p not in self._features])
-        with torch.autocast("cpu", enabled=False):  # it cannot join float16 tensors
-            rows = torch.cat([self._read(place) for place in places])
-        return rows.to(self.encoder_identity.device, torch.float32)
+        rows = np.concatenate([self._read(place) for place in places])
+        return torch.from_numpy(rows).to(self.encoder_identity.device, torch.float32)
 
     def _words(self, passage: Passage) -> list[str]:
-        """The words as the encoder reads them."""
-        words = casing.restore_case(passage.sentences) if self.restore_case else passage.words
-        return self.encoder.respell(words)
-
-    @cached_property
-    def _cache(self) -> FeatureCache:
-        return self._open_cache()
-
-    def _open_cache(self, variant: bytes = b"") -> FeatureCache:
-        settings = self.encoder.settings + variant
-        return FeatureCache(cache_folder() / "features", settings, self.encoder.word_shape)
+        """The words as the encoder is given them."""
+        return casing.restore_case(passage.sentences) if self.restore_case else passage.words
 
     def _encode(self, passages: Sequence[Passage]) -> None:
         """Text that will be read again goes to disk. Text that is only being tagged never does."""
-        self._follow_device()
-        if on_disk := [passage for passage in passages if passage.cache_features and self._caching]:
-            self._fill_cache(on_disk)
-        in_memory = [passage for passage in passages if passage not in self._features]
-        encoded = self.encoder.encode(list(map(self._words, in_memory)), lambda _: None)
+        encoder = self._running_encoder()
+        if on_disk := [passage for passage in passages if passage.cache_features]:
+            paths = encoder.encode_to_cache(list(map(self._words, on_disk)))
+            self._features.update(zip(on_disk, paths, strict=True))
+        in_memory = [passage for passage in passages if not passage.cache_features]
+        encoded = encoder.encode(list(map(self._words, in_memory)))
         self._features.update(zip(in_memory, encoded, strict=True))
 
-    def _fill_cache(self, passages: Sequence[Passage]) -> None:
-        # The cache is opened first. Its key includes the tokenizer's stored padding and
-        # truncation, which transformers resets when the tokenizer is first called.
-        cache = self._cache
-        words = list(map(self._words, passages))
-        paths = list(map(cache.path, words))
-        documents = dict(zip(paths, words, strict=True))
-        # Progress is counted in fractions of a word, whose rounding must not pass the total.
-        total = sum(len(each) for path, each in documents.items() if not path.exists()) + 0.5
-        with progress("encoding", "words", total=total, hidden=total < 1) as bar:
-            for shard in cache.claim(documents):
-                encoded = self.encoder.encode([documents[path] for path in shard], bar.update)
-                for path, features in zip(shard, encoded, strict=True):
-                    cache.write(path, features)
-        self._features.update(zip(passages, paths, strict=True))
-
-    def _read(self, place: Place) -> Tensor:
+    def _read(self, place: Place) -> np.ndarray:
         features = self._features[place.passage]
-        if isinstance(features, Tensor):
-            return features[place.start : place.end]
-        if not features.exists():  # someone cleared the cache during this run
+        if isinstance(features, Path) and not features.exists():  # someone cleared the cache
             self._features.clear()
             self._encode(with_their_groups([place.passage]))
-        return self._cache.read(features, place.start, place.end)
+            features = self._features[place.passage]
+        if isinstance(features, Path):
+            return read_rows(features, self.encoder.word_shape, place.start, place.end)
+        return features[place.start : place.end]
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any) -> None:
         key = prefix + "encoder_identity"
@@ -161,7 +138,11 @@ class DocumentEmbedder(TokenEmbedder):
 
 
 def open_encoder(
-    model_name: str, precision: str, pretrained_file: Optional[str], run: Optional[str]
+    model_name: str,
+    precision: str,
+    pretrained_file: Optional[str],
+    run: Optional[str],
+    layers: Optional[int] = None,
 ) -> Pretrained:
     """Loads `model_name` as the archive at hand had it: its own copy, or else its revision.
 
@@ -170,6 +151,8 @@ def open_encoder(
     """
     if precision not in _PRECISIONS:
         raise AstralError(f"precision must be one of {', '.join(_PRECISIONS)}, not {precision!r}")
+    if layers is not None and layers < 1:
+        raise AstralError(f"An encoder needs at least 1 layer, not {layers}")
     # Which device the model will be on is not known yet. If it may be a GPU, the weights are not
     # rounded until it is.
     is_undecided = precision == "auto" and has_accelerator()
@@ -178,14 +161,13 @@ def open_encoder(
 
     archive = cached_path(pretrained_file, extract_archive=True) if pretrained_file else run
     if not archive:
-        return Pretrained.load(model_name, dtype)
+        return Pretrained.load(model_name, dtype, layers=layers)
     copies = carried_encoders(Path(archive))
     if copy := copies.get(name_in_index(model_name, copies)):
         if pretrained_file and run:  # the new run's archive carries the encoder too
             source, target = (Path(folder, ENCODERS_FOLDER) for folder in (archive, run))
             shutil.copytree(source, target, dirs_exist_ok=True)
-        return Pretrained.load(str(copy), dtype)
+        return Pretrained.load(str(copy), dtype, layers=layers)
     manifest = stored_manifest(Path(archive)) if Path(archive).is_dir() else None
-    return Pretrained.load(
-        model_name, dtype, manifest.revision_of(model_name) if manifest else None
-    )
+    revision = manifest.revision_of(model_name) if manifest else None
+    return Pretrained.load(model_name, dtype, revision, layers)

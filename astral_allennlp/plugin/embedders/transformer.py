@@ -17,7 +17,8 @@ class TransformerEmbedder(DocumentEmbedder):
     Documents are encoded once, in windows of `window` wordpieces that share `overlap`. The layers
     are averaged into `bands`, and only the weights that mix the bands are learned and saved.
     With `restore_case`, the transformer reads all-capital sentences in ordinary case.
-    `precision` is `auto`, `bfloat16`, `float32` or `int8`, which always runs on the CPU.
+    `precision` is `auto`, `bfloat16`, `float32` or `int8`, which off a CPU is the same as `auto`.
+    With `encoder_layers`, only that many of its layers are loaded and run, from the first.
     `pretrained_file` is the archive that a run starts from, which may carry the encoder.
     """
 
@@ -29,12 +30,15 @@ class TransformerEmbedder(DocumentEmbedder):
         bands: int = 3,
         precision: str = "auto",
         restore_case: bool = False,
+        encoder_layers: Optional[int] = None,
         pretrained_file: Optional[str] = None,
         serialization_dir: Optional[str] = None,
     ) -> None:
         if bands < 1:
             raise AstralError(f"bands must be at least 1, not {bands}")
-        pretrained = open_encoder(model_name, precision, pretrained_file, serialization_dir)
+        pretrained = open_encoder(
+            model_name, precision, pretrained_file, serialization_dir, encoder_layers
+        )
         encoder = DocumentEncoder(pretrained, window, overlap, bands)
         super().__init__(encoder, precision, restore_case)
         self.band_weights = nn.Parameter(torch.zeros(encoder.word_shape[0]))

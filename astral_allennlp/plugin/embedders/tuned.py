@@ -25,10 +25,13 @@ class TunedEmbedder(DocumentEmbedder):
         overlap: int = 128,
         precision: str = "auto",
         restore_case: bool = False,
+        encoder_layers: Optional[int] = None,
         pretrained_file: Optional[str] = None,
         serialization_dir: Optional[str] = None,
     ) -> None:
-        pretrained = open_encoder(model_name, precision, pretrained_file, serialization_dir)
+        pretrained = open_encoder(
+            model_name, precision, pretrained_file, serialization_dir, encoder_layers
+        )
         top = TopLayers(pretrained, layers)
         lower = LowerLayers(pretrained, window, overlap, top.frozen)
         super().__init__(lower, precision, restore_case)

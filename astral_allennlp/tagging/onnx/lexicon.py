@@ -12,6 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from astral_allennlp.archive.student import FORMAT_VERSION
+from astral_allennlp.encoders.spelling import safe_words
 from astral_allennlp.errors import AstralError, check_version
 
 #: The number of hashed features of a word. The first is the whole word, in lower case.
@@ -23,8 +24,6 @@ TABLE_SPREAD = 6
 
 _MAX_WORD_CHARACTERS = 40
 _MAX_COUNTED_PIECES = 4
-# A tokenizer refuses a lone surrogate, and our reader replaces both of these as well.
-_UNSAFE = re.compile("[\r\ud800-\udfff]")
 _BEFORE_A_PAIR = re.compile(r"(.)\1*(?=\1\1)")
 
 
@@ -55,9 +54,7 @@ class Lexicon:
 
     def describe(self, words: Sequence[str]) -> WordFeatures:
         """A word is also read in lower case and with a capital, so that `PERU` is like `Peru`."""
-        written = [word[:_MAX_WORD_CHARACTERS] or "\ufffd" for word in words]
-        if _UNSAFE.search("".join(written)):
-            written = [_UNSAFE.sub("\ufffd", word) for word in written]
+        written = safe_words([word[:_MAX_WORD_CHARACTERS] for word in words])
         lower = [word.lower() for word in written]
         titled = [word.title() if word.islower() or word.isupper() else word for word in written]
         numbers: dict[str, int] = {}

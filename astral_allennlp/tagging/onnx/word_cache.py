@@ -6,7 +6,7 @@ from itertools import compress, count, repeat
 import numpy as np
 from more_itertools import sliced
 
-from astral_allennlp.tagging.onnx.graphs import Graph
+from astral_allennlp.graphs.running import Graph
 from astral_allennlp.tagging.onnx.lexicon import Lexicon
 
 #: At this many words, the less used half is forgotten. That keeps a stream's memory constant.

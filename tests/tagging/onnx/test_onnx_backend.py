@@ -74,7 +74,7 @@ def test_the_words_that_it_remembers_are_bounded_in_number_and_size(archive, mon
     for number in range(300):
         rare = str(number) * (1 if number < 200 else 500)
         student.predict([Document.from_words([[rare, "the"]])])
-        remembered = student._words._rows
+        remembered = student.network._words._rows
         assert remembered["the"] <= 3  # it is never forgotten, and so never moves to the end
         assert len(remembered) <= 100 and len("".join(remembered)) <= 5000 + 1500
 

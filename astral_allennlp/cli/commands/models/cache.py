@@ -8,7 +8,7 @@ from astral_allennlp.cache import ENTRIES, cache_folder
 
 
 def cache(clear: Annotated[bool, typer.Option("--clear", help="Empty it.")] = False) -> None:
-    """Show where the cache of features and vectors is, and how large."""
+    """Show where the cache of features, converted encoders and vectors is, and how large."""
     entries = [path for pattern in ENTRIES for path in cache_folder().glob(pattern)]
     files = (path for entry in entries for path in (entry, *entry.rglob("*")) if path.is_file())
     size = sum(path.stat().st_size for path in files)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from astral_allennlp.tagging.onnx.graphs import Graph, check_graph
+from astral_allennlp.graphs.running import Graph, check_graph
 
 
 def declared(name):

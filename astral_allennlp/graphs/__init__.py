@@ -1,0 +1,1 @@
+"""Writes ONNX graphs, and runs them on ONNX Runtime. Neither needs torch."""
