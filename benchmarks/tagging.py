@@ -1,10 +1,12 @@
 """Races taggers on raw text on one thread, and draws their F1 against their speed.
 
     python benchmarks/tagging.py articles.jsonl runs/speed --spacy en_core_web_sm=FOLDER
+    python benchmarks/tagging.py articles.jsonl runs/speed --ours en --rounds 3
 
-A model is `NAME` or `NAME=PATH`. Ratios are to the first of spaCy's. The F1 of each is read from
-tables that `recipes.en.benchmark` printed, and one that has none is left out of the picture.
-The first time, this installs spaCy in an environment with no torch. Leave the machine idle.
+A model is `NAME` or `NAME=PATH`. Ratios are to the first of spaCy's, then to each pipeline.
+The F1 of each is read from tables that `recipes.en.benchmark` printed, and one that has none
+is left out of the picture. The first time, this installs spaCy in an environment with no torch.
+Leave the machine idle.
 """
 
 import argparse
@@ -51,9 +53,10 @@ def read_entries(arguments: argparse.Namespace) -> dict[str, tuple[Contender, bo
         job = {"model": model, "openblas": True}
         entries[f"{name}, OpenBLAS"] = replace(entries[name][0], job=job), False
     for name, model in arguments.ours:
-        has_encoder = bool(read_manifest(find_model(model)).encoders)
+        manifest = read_manifest(find_model(model))
+        has_encoder = bool(manifest.encoders)
         entries[name] = Contender("astral", "tagging", {"model": model}), has_encoder
-        if has_encoder:
+        if has_encoder and needs_torch(manifest, "cpu"):
             job = {"model": model, "options": {"precision": "int8"}}
             entries[f"{name}, int8"] = Contender("astral", "tagging", job), True
     for name, model in arguments.transformers:
@@ -77,17 +80,17 @@ def seconds_a_word(costs: Sequence[Cost], texts: Sequence[Part]) -> list[float]:
 
 
 def print_profile(model: str, texts: list[Part], out: Path) -> None:
-    """Where a student's time goes, and how near its arithmetic comes to the machine's limit."""
+    """Where a model's time goes, and how near its arithmetic comes to the machine's limit."""
     costs = race({model: (Contender("astral", "profiling", {"model": model}), texts)}, out)[model]
     stages, rates, limits = zip(*(cost.note for cost in costs), strict=True)
     words = sum(len(document.words) for part in texts[1:] for document in part)
     seconds = {stage: sum(each[stage] for each in stages) for stage in stages[0]}
     print()
-    row("Stage", "µs a word", "Share")
+    row(f"Stage of {model}", "µs a word", "Share")
     for stage, spent in seconds.items():
         row(stage, f"{1e6 * spent / words:.1f}", f"{spent / sum(seconds.values()):.0%}")
     rate, limit = median(rates) / 1e9, median(limits) / 1e9
-    print(f"\nThe network does {rate:.0f} GFLOP/s: {rate / limit:.0%} of {limit:.0f}, the limit.")
+    print(f"\nIt does {rate:.0f} GOP/s, {rate / limit:.0%} of one large product's {limit:.0f}.")
 
 
 def draw(points: Sequence[Point], saw_conll: Sequence[str], picture: Path) -> None:
@@ -168,9 +171,15 @@ def main() -> None:
         points += [Point(name, contender.library, rate, f1)] if f1 else []
     if points:
         draw(points, arguments.saw_conll, out / "f1-against-speed.png")
-    _, model = arguments.ours[0]
-    if not needs_torch(read_manifest(find_model(model)), "cpu"):
-        print_profile(model, texts[False], out)
+    for peer, _ in arguments.transformers:
+        print()
+        row(f"Against {peer}", "Rate", "Range", "First answer, sooner by", "Range")
+        for name, _ in arguments.ours:
+            waits = ([each[who].seconds for each in starts] for who in (name, peer))
+            row(name, *spread(times[name], times[peer]), *spread(*waits))
+    for name, model in arguments.ours:
+        if not needs_torch(read_manifest(find_model(model)), "cpu"):
+            print_profile(model, texts[entries[name][1]], out)
 
 
 if __name__ == "__main__":

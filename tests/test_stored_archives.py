@@ -9,8 +9,8 @@ from astral_allennlp.plugin.opening import open_backend
 from tests import ROOT
 
 FOLDER = ROOT / "fixtures/archives"
-# A CPU with bfloat16 rounds the encoder's features otherwise.
-TOLERANCES = {"astral": 0.05} | dict.fromkeys(
+# Each kind of CPU rounds an encoder's features in its own way.
+TOLERANCES = {"astral": 0.05, "transformer": 0.05} | dict.fromkeys(
     ["lite", "he_sun", "calibrated", "student", "nested"], 1e-3
 )
 
@@ -19,6 +19,7 @@ TOLERANCES = {"astral": 0.05} | dict.fromkeys(
 def test_an_archive_tags_as_it_did(name):
     """`calibrated` has a manifest of format 2, with thresholds, and `student` runs on ONNX.
 
+    So does `transformer`, which carries a converted encoder.
     `astral`, `lite` and `he_sun` have no manifest.
     """
     tagger = astral_allennlp.load(FOLDER / f"{name}.tar.gz")

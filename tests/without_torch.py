@@ -1,23 +1,31 @@
-"""Uses a student in each way that should need no torch, and prints the tags that it found.
+"""Uses a model in each way that should need no torch, and prints the tags that it found.
 
-    python tests/without_torch.py STUDENT MODEL_THAT_NEEDS_TORCH RECORDS.jsonl
+    python tests/without_torch.py MODEL MODEL_THAT_NEEDS_TORCH RECORDS.jsonl
 
+It also converts an encoder, from an empty cache.
 The suite runs it where torch is installed, and `make without-torch` where it is not.
 """
 
 import json
+import os
+import shutil
 import sys
 import threading
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import astral_allennlp
+from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.manifest import read_manifest
+from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.cli.main import build_app, run
 from astral_allennlp.deploy.server import listener
 
-UNWANTED = ("torch", "allennlp", "transformers", "spacy", "numba", "onnx", "scipy")
-RAW_LABELLED_TEXT = Path(__file__).parents[1] / "fixtures/formats/doccano.jsonl"
+UNWANTED = ("torch", "allennlp", "transformers", "spacy", "numba", "scipy")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+RAW_LABELLED_TEXT = FIXTURES / "formats/doccano.jsonl"
 
 
 def astral(*arguments):
@@ -61,20 +69,38 @@ def ask_the_server(model, records):
     return answers
 
 
-def main(student, other, source):
+def convert_an_encoder(records):
+    """Tags with a stored model that has lost its converted encoder, and then exports it."""
+    archive = FIXTURES / "archives/transformer.tar.gz"
+    expected = [result.tags for result in astral_allennlp.load(archive).pipe(records)]
+    with unpacked(archive) as members, TemporaryDirectory() as folder:
+        encoder = shutil.move(Path(members, "encoders/0"), folder)
+        shutil.rmtree(Path(members, "encoders"))
+        config = Path(members, "config.json")
+        config.write_text(config.read_text().replace('"tiny-roberta"', json.dumps(encoder)))
+        with mock.patch.dict(os.environ, ASTRAL_CACHE=folder):
+            astral("export", members, exported := Path(folder, "exported.tar.gz"))
+            for model in members, exported:
+                assert [each.tags for each in astral_allennlp.load(model).pipe(records)] == expected
+
+
+def main(model, other, source):
     records = list(map(json.loads, Path(source).read_bytes().splitlines()))
-    expected = [result.to_dict() for result in astral_allennlp.load(student).pipe(records)]
-    assert not sys.modules.keys() & UNWANTED, "loading imported what it does not need"
+    expected = [result.to_dict() for result in astral_allennlp.load(model).pipe(records)]
+    # `onnx` takes a second to import, and is needed only to convert an encoder.
+    unwanted = UNWANTED if read_manifest(find_model(model)).encoders else (*UNWANTED, "onnx")
+    assert not sys.modules.keys() & unwanted, "loading imported what it does not need"
 
     sys.modules.update(dict.fromkeys(UNWANTED))  # from here on, importing them fails
     with TemporaryDirectory() as folder:
         exported, tagged = Path(folder, "exported.tar.gz"), Path(folder, "tagged.jsonl")
-        astral("info", student)
-        astral("export", student, exported)
+        astral("info", model)
+        astral("export", model, exported)
         astral("tag", source, "--model", exported, "-o", tagged)
         assert list(map(json.loads, tagged.read_bytes().splitlines())) == expected
-        astral("tag", source, "--model", student, "--rules", "contacts", "--redact", "--to", "csv")
-    assert ask_the_server(student, records) == expected
+        astral("tag", source, "--model", model, "--rules", "contacts", "--redact", "--to", "csv")
+    convert_an_encoder(records)
+    assert ask_the_server(model, records) == expected
     assert "needs torch, which is not installed" in refusal("tag", source, "--model", other)
     assert "needs spacy, which is not installed" in refusal("check", RAW_LABELLED_TEXT)
     return [result["tags"] for result in expected]

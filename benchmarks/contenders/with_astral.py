@@ -8,6 +8,9 @@ from math import prod
 
 import astral_allennlp
 
+#: The side of the square matrices whose product shows the machine's limit.
+_LARGE = 2048
+
 
 def tagging(job):
     tagger = astral_allennlp.load(job["model"], **job.get("options", {}))
@@ -20,43 +23,30 @@ def tagging(job):
 
 
 def profiling(job):
-    """Notes the seconds in each stage of a student, and the rate of its matrix products."""
-    import numpy as np
-    import onnx
-
-    from astral_allennlp.archive import student
-    from astral_allennlp.archive.reading import read_members
+    """Notes the seconds in each stage of a model on ONNX Runtime, and the rate of its products."""
     from astral_allennlp.tagging.onnx.chain import NumpyChain
-    from astral_allennlp.tagging.onnx.lexicon import Lexicon
+    from astral_allennlp.tagging.onnx.student import StudentNetwork
 
     tagger, seconds, operations = astral_allennlp.load(job["model"]), Counter(), Counter()
 
-    def timed(owner, name, stage, per_row=0):
+    def timed(owner, name, stage, count_operations=lambda result: 0):
         function = getattr(owner, name)
 
         def run(*arguments, **keywords):
             start = time.thread_time()
             result = function(*arguments, **keywords)
             seconds[stage] += time.thread_time() - start
-            operations[stage] += per_row and per_row * len(result)
+            operations[stage] += count_operations(result)
             return result
 
         setattr(owner, name, run)
 
-    def per_word(name):
-        graph = onnx.load_from_string(read_members(tagger.path, [name])[name]).graph
-        weights = {node.input[1] for node in graph.node if node.op_type in ("Gemm", "MatMul")}
-        return 2 * sum(prod(each.dims) for each in graph.initializer if each.name in weights)
-
     timed(tagger, "read", "Splitting text into words and sentences")
-    timed(Lexicon, "describe", "Describing new words")
-    network, words = tagger.backend, tagger.backend._words
-    timed(words, "_graph", "The network, for new words", per_word(student.WORDS_GRAPH_NAME))
-    timed(network, "_context", "The network, for context", per_word(student.CONTEXT_GRAPH_NAME))
+    is_student = isinstance(tagger.backend.network, StudentNetwork)
+    large_product = (_time_a_student if is_student else _time_a_transformer)(tagger, timed)
     timed(NumpyChain, "__init__", "Decoding")
-    timed(network, "_spans", "Decoding")
+    timed(tagger.backend, "_spans", "Decoding")
     timed(tagger, "finish", "Building results")
-    square = np.ones((2048, 2048), np.float32)
 
     def work(documents, _):
         seconds.clear()
@@ -65,8 +55,8 @@ def profiling(job):
         for result in tagger.pipe(document["text"] for document in documents):
             len(result.entities)
         middle = time.thread_time()
-        square @ square
-        limit = 2 * len(square) ** 3 / (time.thread_time() - middle)
+        large_product()
+        limit = 2 * _LARGE**3 / (time.thread_time() - middle)
         rate = operations.total() / sum(seconds[stage] for stage in +operations)
         stages = {
             **seconds,
@@ -75,6 +65,61 @@ def profiling(job):
         return stages, rate, limit
 
     return work
+
+
+def _operations_a_row(content):
+    """Two for each weight of a graph's matrix products."""
+    import onnx
+
+    graph = onnx.load_from_string(content).graph
+    products = "Gemm", "MatMul", "MatMulIntegerToFloat"
+    weights = {node.input[1] for node in graph.node if node.op_type in products}
+    return 2 * sum(prod(each.dims) for each in graph.initializer if each.name in weights)
+
+
+def _time_a_student(tagger, timed):
+    """Gives a function that computes one large product in float32."""
+    import numpy as np
+
+    from astral_allennlp.archive.reading import read_members
+    from astral_allennlp.archive.student import CONTEXT_GRAPH_NAME, WORDS_GRAPH_NAME
+    from astral_allennlp.tagging.onnx.lexicon import Lexicon
+
+    def counter(name):
+        each = _operations_a_row(read_members(tagger.path, [name])[name])
+        return lambda result: each * len(result)
+
+    network = tagger.backend.network
+    timed(Lexicon, "describe", "Describing new words")
+    timed(network._words, "_graph", "The network, for new words", counter(WORDS_GRAPH_NAME))
+    timed(network, "_context", "The network, for context", counter(CONTEXT_GRAPH_NAME))
+    square = np.ones((_LARGE, _LARGE), np.float32)
+    return lambda: square @ square
+
+
+def _time_a_transformer(tagger, timed):
+    """Gives a function that computes one large product in int8, with the encoder's own kernel."""
+    import numpy as np
+
+    from astral_allennlp.archive.reading import read_members
+    from astral_allennlp.graphs.building import GraphBuilder
+    from astral_allennlp.graphs.running import Graph
+
+    network = tagger.backend.network
+    encoder, carried = network._encoder, network.CARRIED["layers.onnx"]
+    if encoder.folder:
+        each = _operations_a_row((encoder.folder / "layers.onnx").read_bytes())
+    else:
+        each = _operations_a_row(read_members(tagger.path, [carried])[carried])
+    timed(encoder, "split", "Splitting words into wordpieces")
+    timed(encoder, "_graph", "The encoder", lambda result: each * prod(result.shape[:2]))
+    timed(network, "_head", "The layers above it")
+    graph, square = GraphBuilder(), np.full((_LARGE, _LARGE), 100, np.uint8)
+    graph.add("MatMulInteger", "square", square.astype(np.int8))
+    content = graph.finish({"square": (np.uint8, square.shape)}, {"out": (np.int32, square.shape)})
+    product = Graph(content, is_int8_encoder=True)
+    product(square=square)  # the first call also allocates its memory
+    return lambda: product(square=square)
 
 
 def training(job):

@@ -1,17 +1,17 @@
 import threading
 
+import numpy as np
 import pytest
-import torch
 
-from astral_allennlp.encoders.cache import FeatureCache
+from astral_allennlp.encoders.cache import FeatureCache, read_rows
 from astral_allennlp.errors import AstralError
 
-FEATURES = torch.arange(24).view(4, 2, 3).half()
+FEATURES = np.arange(24, dtype=np.float16).reshape(4, 2, 3)
 
 
 @pytest.fixture
 def cache(tmp_path):
-    return FeatureCache(tmp_path, b"settings", (2, 3))
+    return FeatureCache(tmp_path, b"settings")
 
 
 def test_reads_back_any_run_of_words(cache):
@@ -19,12 +19,12 @@ def test_reads_back_any_run_of_words(cache):
     assert not cache.is_whole(path)
     cache.write(path, FEATURES)
     assert cache.is_whole(path)
-    assert torch.equal(cache.read(path, 1, 3), FEATURES[1:3])
+    assert np.array_equal(read_rows(path, (2, 3), 1, 3), FEATURES[1:3])
     assert list(cache.folder.iterdir()) == [path]
 
 
 def test_other_words_or_settings_have_another_file(cache, tmp_path):
-    other = FeatureCache(tmp_path, b"other", (2, 3))
+    other = FeatureCache(tmp_path, b"other")
     assert len({cache.path(["a b"]), cache.path(["a", "b"]), other.path(["a", "b"])}) == 3
 
 
@@ -40,14 +40,14 @@ def test_every_cut_and_flipped_byte_is_noticed(cache):
 
 def test_a_cache_that_cannot_be_written_names_the_variable(tmp_path):
     (tmp_path / "file").touch()
-    cache = FeatureCache(tmp_path / "file", b"", (2, 3))
+    cache = FeatureCache(tmp_path / "file", b"")
     assert not cache.is_whole(cache.path(["a"]))
     with pytest.raises(AstralError, match="ASTRAL_CACHE"):
         cache.write(cache.path(["a"]), FEATURES)
 
 
 def test_two_runs_at_once_compute_each_entry_once(tmp_path):
-    cache = FeatureCache(tmp_path, b"", (1, 2))
+    cache = FeatureCache(tmp_path, b"")
     paths = [cache.path([str(number)]) for number in range(40)]
     first = cache.claim(paths)
     held, done = next(first), []
@@ -55,7 +55,7 @@ def test_two_runs_at_once_compute_each_entry_once(tmp_path):
     def compute(shard):
         done.extend(shard)
         for path in shard:
-            cache.write(path, torch.zeros(1, 1, 2).half())
+            cache.write(path, FEATURES)
 
     second = threading.Thread(target=lambda: list(map(compute, cache.claim(paths))))
     second.start()

@@ -1,6 +1,7 @@
 import shutil
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 
@@ -19,7 +20,9 @@ def pretrained(tiny_encoder):
 
 
 def encode(pretrained, *documents, bands=3):
-    return list(DocumentEncoder(pretrained, 512, 16, bands).encode(documents, lambda _: None))
+    return list(
+        map(torch.from_numpy, DocumentEncoder(pretrained, 512, 16, bands).encode(documents))
+    )
 
 
 def test_windows_keep_every_piece_once_and_with_context():
@@ -55,7 +58,7 @@ def test_a_document_longer_than_the_encoders_limit_is_encoded_whole(pretrained):
     words = ["left", "x" * 500, *WORDS * 40]
     (features,) = DocumentEncoder(pretrained, 512, 16, 3).encode([words], done.append)
     assert features.shape == (len(words), 3, 32)
-    assert features.flatten(1).any(1).all()
+    assert features.any((1, 2)).all()
     assert sum(done) == pytest.approx(len(words))
 
 
@@ -111,8 +114,8 @@ def test_a_folder_with_no_encoder_is_named(tmp_path):
 @pytest.mark.parametrize("word", ["9f3a" * 7500, "\N{SNOWMAN}" * 50], ids=["hex", "bytes"])
 def test_an_enormous_word_is_read_only_as_far_as_the_cap(pretrained, word):
     encoder = DocumentEncoder(pretrained, 512, 16, 3)
-    counts = encoder._split(["Ana", word, "Lima"]).owners.bincount()
+    counts = np.bincount(encoder.split(["Ana", word, "Lima"]).owners)
     assert 125 <= counts[1] <= 128
-    assert counts[2] == len(encoder._split(["Lima"]).ids)
+    assert counts[2] == len(encoder.split(["Lima"]).ids)
     url = "https://example.org/" + "path/" * 10
     assert encoder.respell([url, "<s>"]) == [url, "<s>"]

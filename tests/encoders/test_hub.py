@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from shutil import copytree
+from shutil import copytree, rmtree
 from threading import Thread
 
 import pytest
@@ -19,6 +19,7 @@ from astral_allennlp.archive.manifest import Encoder, derive_manifest
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.deploy.export import export_model
 from astral_allennlp.encoders.hub import find_encoder
+from astral_allennlp.encoders.int8.conversion import convert_by_name
 from astral_allennlp.encoders.pretrained import Pretrained
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.embedders.documents import open_encoder
@@ -105,6 +106,14 @@ def test_only_the_first_use_downloads_and_it_gives_the_size(hub, tiny_encoder, c
     assert load().revision == load(OLD).revision == OLD
     assert (hub.requests, caplog.messages, *capfd.readouterr()) == ([], [], "", "")
     assert load(name=str(tiny_encoder)).revision is None
+
+
+def test_a_converted_revision_needs_neither_the_hub_nor_its_cache(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("ASTRAL_CACHE", str(tmp_path / "astral"))
+    converted = convert_by_name(NAME, OLD, 1, 1)
+    rmtree(tmp_path / "hub")
+    hub.requests.clear()
+    assert (convert_by_name(NAME, OLD, 1, 1), hub.requests) == (converted, [])
 
 
 def test_a_copy_that_was_fetched_by_revision_serves_a_new_run_offline(hub):

@@ -11,7 +11,6 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel
 
 from astral_allennlp.encoders.encoder import DocumentEncoder
-from astral_allennlp.encoders.int8 import quantise
 from astral_allennlp.encoders.pretrained import Pretrained
 from astral_allennlp.errors import AstralError
 from tests import ROOT
@@ -47,7 +46,7 @@ def load(folder, dtype=torch.float32):
 
 def encode(pretrained, words=WORDS):
     (features,) = DocumentEncoder(pretrained, 32, 4, 2).encode([words], lambda _: None)
-    return features.float()
+    return torch.from_numpy(features).float()
 
 
 def remove_weights(folder, part):
@@ -78,15 +77,16 @@ def sentencepiece_model():
 
 
 @pytest.mark.parametrize("kind", ARCHITECTURES)
-def test_each_architecture_encodes_alike_in_each_precision(folder, kind):
+def test_each_architecture_encodes_alike_in_each_precision_and_can_be_cut_short(folder, kind):
     save_network(folder, kind, **ARCHITECTURES[kind])
     pretrained = load(folder)
     exact = encode(pretrained)
     assert exact.shape == (len(WORDS), 2, 16)
     assert not torch.allclose(exact[0], exact[1], atol=0.2)
     torch.testing.assert_close(encode(load(folder, torch.bfloat16)), exact, atol=0.2, rtol=0)
-    quantise(pretrained)
-    torch.testing.assert_close(encode(pretrained), exact, atol=0.2, rtol=0)
+    first = Pretrained.load(str(folder), torch.float32, layers=1)
+    assert encode(first).shape == (len(WORDS), 1, 16)
+    assert first.network.num_parameters() < pretrained.network.num_parameters()
 
 
 @pytest.mark.parametrize(
@@ -158,10 +158,10 @@ def test_sentencepiece_alone_loads_and_reads_special_tokens_as_text(
     pretrained = load(tmp_path)
     tokenizer, encoder = pretrained.tokenizer, DocumentEncoder(pretrained, 32, 4, 2)
     assert encode(pretrained).isfinite().all()
-    assert len(set(encoder._split(WORDS).ids)) > 8
+    assert len(set(encoder.split(WORDS).ids)) > 8
 
     words = ["<s>", "</s>", "<pad>", "<unk>", "<mask>", "a<s>b</s>", "＜s＞", "<PAD>", "[SEP]"]
-    assert not set(encoder._split(words).ids) & set(tokenizer.all_special_ids)
+    assert not set(encoder.split(words).ids) & set(tokenizer.all_special_ids)
     ordinary = [*WORDS, "U.S.", "<b>", "\N{SNOWMAN}" * 3]
     assert encoder.respell(ordinary) == ordinary
 
@@ -180,16 +180,3 @@ def test_the_vocabularys_identity_follows_the_splitting_and_not_the_padding(fold
         json.dumps(rules | {"normalizer": {"type": "Lowercase"}})
     )
     assert load(folder).vocabulary_identity != expected
-
-
-@pytest.mark.parametrize("missing", ["backend", "operator"])
-def test_int8_without_onednn_is_refused_and_leaves_the_encoder_whole(folder, monkeypatch, missing):
-    pretrained = load(folder)
-    expected = encode(pretrained)
-    if missing == "backend":
-        monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
-    else:
-        monkeypatch.setattr(torch.ops, "onednn", object())
-    with pytest.raises(AstralError, match="needs oneDNN"):
-        quantise(pretrained)
-    assert torch.equal(encode(pretrained), expected)

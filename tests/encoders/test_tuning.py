@@ -15,7 +15,7 @@ def pretrained(tiny_encoder):
 
 def lower_half(pretrained, top, words):
     lower = LowerLayers(pretrained, 512, 0, top.frozen)
-    (pieces,) = lower.encode([words], lambda _: None)
+    (pieces,) = map(torch.from_numpy, lower.encode([words]))
     return pieces.float().squeeze(1), lower.count_pieces(words)
 
 

@@ -119,6 +119,7 @@ def _write(read: Callable[[], Checkpoint], layers: int, bands: int | None, folde
         "key": folder.stem,
         "bands": bands,
         "dim": dim,
+        "pieces": len(embeddings),
     }
     (folder / DESCRIPTION_NAME).write_text(json.dumps(description))
 

@@ -49,7 +49,8 @@ class Int8Encoder(WindowedEncoder):
         self.identity: str = stored["identity"]
         self._key: str = stored["key"]
         self._graph = Graph(files.pop(GRAPH_NAME), is_int8_encoder=True)
-        self._embeddings = np.frombuffer(files.pop(EMBEDDINGS_NAME), embedding_type(stored["dim"]))
+        table = files.pop(EMBEDDINGS_NAME)
+        self._embeddings = np.frombuffer(table, embedding_type(stored["dim"]), stored["pieces"])
         tokenizer = reading_plain_text(Tokenizer.from_buffer(files.pop(TOKENIZER_NAME)))
         super().__init__(tokenizer, window, overlap, stored["bands"], stored["dim"])
 

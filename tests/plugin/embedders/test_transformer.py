@@ -94,6 +94,18 @@ def test_int8_features_are_near_the_exact_ones_and_cached_apart(tiny_encoder, ne
     assert torch.equal(embed(new_embedder(), training_corpus()), exact)
 
 
+def test_int8_gives_way_to_floating_point_off_a_cpu_or_for_another_architecture(
+    tiny_encoder, tmp_path, embed, caplog
+):
+    elsewhere = TransformerEmbedder(str(tiny_encoder), precision="int8").to("meta")
+    assert elsewhere._running_encoder().pretrained.network.device.type == "meta"
+    config = shutil.copytree(tiny_encoder, tmp_path / "other") / "config.json"
+    config.write_text(config.read_text().replace('"gelu"', '"relu"'))
+    asked, usual = (TransformerEmbedder(str(config.parent), precision=p) for p in ("int8", "auto"))
+    assert torch.equal(embed(asked, SENTENCES), embed(usual, SENTENCES))
+    assert "runs in floating point" in caplog.text
+
+
 def test_another_vocabulary_is_refused(new_embedder, tiny_encoder, tmp_path):
     file = shutil.copytree(tiny_encoder, tmp_path / "other") / "tokenizer.json"
     rules = json.loads(file.read_bytes())
