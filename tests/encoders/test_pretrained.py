@@ -86,7 +86,8 @@ def test_each_architecture_encodes_alike_in_each_precision_and_can_be_cut_short(
     torch.testing.assert_close(encode(load(folder, torch.bfloat16)), exact, atol=0.2, rtol=0)
     first = Pretrained.load(str(folder), torch.float32, layers=1)
     assert encode(first).shape == (len(WORDS), 1, 16)
-    assert first.network.num_parameters() < pretrained.network.num_parameters()
+    if kind != "albert":  # whose layers share their weights
+        assert first.network.num_parameters() < pretrained.network.num_parameters()
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_a_sentence_gets_its_own_pieces_of_the_document(tiny_encoder, as_batch):
     words = sentences[0] + sentences[1]
     (pieces,) = embedder.encoder.encode([words], lambda _: None)
     expected = embedder.top(
-        pieces.float()[:, 0], embedder.encoder.count_pieces(words).split([2, 3])
+        torch.from_numpy(pieces).float()[:, 0], embedder.encoder.count_pieces(words).split([2, 3])
     )
     torch.testing.assert_close(torch.cat([ours[1, :2], ours[0]]), expected)
     assert not ours[1, 2].any()
