@@ -46,10 +46,11 @@ def head_graph(model: ChainTagger, transformer: TransformerEmbedder, emissions: 
         inputs.append(graph.linear(embedder.projection, mixed) if is_projected else mixed)
     states = graph.add("Concat", *inputs, axis=1)
     for encoder in model.pre_encoder, model.encoder, model.post_encoder:
-        if isinstance(encoder, BiLstmSeq2Seq):
-            states = _bilstm(graph, encoder.network, states)
-        elif isinstance(encoder, GatedCnnSeq2Seq):
-            states = _gated_cnn(graph, encoder.network, states)
+        network = getattr(encoder, "network", None)
+        if isinstance(network, BiLstm):
+            states = _bilstm(graph, network, states)
+        elif isinstance(network, GatedCnn):
+            states = _gated_cnn(graph, network, states)
     graph.linear(emissions, states)
     return graph.finish(
         inputs={

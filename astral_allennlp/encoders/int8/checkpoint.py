@@ -32,7 +32,7 @@ class Checkpoint:
         import ml_dtypes  # noqa: F401 - teaches NumPy bfloat16, in which weights may be stored
         from safetensors import safe_open
 
-        places = {}
+        places: dict[str, tuple[Path, str]] = {}
         for file in weight_files(folder):
             with safe_open(file, "numpy") as stored:
                 places |= {_bare_name(key): (file, key) for key in stored.keys()}  # noqa: SIM118
