@@ -12,6 +12,8 @@ from astral_allennlp.sources.documents.kinds import DOCUMENT_KINDS
 from astral_allennlp.sources.text_files import STANDARD_INPUT, plain_suffix
 from astral_allennlp.sources.texts import KIND_BY_SUFFIX, TextOptions
 
+_ALWAYS_INPUTS = {"text", *DOCUMENT_KINDS} - {"html", "xlsx"}
+
 
 def find_files(
     texts: AnyPath | Iterable[AnyPath],
@@ -69,7 +71,7 @@ def _is_visible(path: Path) -> bool:
 
 
 def _is_same(path: Path, output: Path | None) -> bool:
-    """An earlier run's output is no input. A text file of that name is, and is then protected."""
-    if output is None or KIND_BY_SUFFIX.get(plain_suffix(path)) == "text":
+    """An earlier run's output is no input. A text or a PDF of that name is, and is protected."""
+    if output is None or KIND_BY_SUFFIX.get(plain_suffix(path)) in _ALWAYS_INPUTS:
         return False
     return path.name == output.name and path.resolve() == output.resolve()

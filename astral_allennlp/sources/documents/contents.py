@@ -19,8 +19,8 @@ class UnreadableDocument(AstralError):
 @dataclass(frozen=True)
 class Attachment:
     name: str
-    #: The suffix that says how to read it: that of its name, or else of its media type.
-    suffix: str
+    #: What may say how to read it: the suffix of its name, and then that of its media type.
+    suffixes: tuple[str, str]
     data: bytes
     encoding: str | None
 

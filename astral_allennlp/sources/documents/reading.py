@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 from math import inf
 from pathlib import Path
 from typing import IO
@@ -27,8 +28,9 @@ MAX_DOCUMENT_BYTES = 1_000_000_000
 _MAX_ATTACHMENT_DEPTH = 20
 _ATTACHED_TEXT = (".txt", ".md", ".csv", ".tsv")
 _BLOCK_BYTES = 1 << 20
-#: The line that begins a message. Unlike a line of prose that begins "From ", it has a time.
+#: A line that begins "From " begins a message if it has a date, or if a header follows it.
 _ENVELOPE = re.compile(rb"From \S* .{0,100}\d:\d\d.{0,30}\d{4}")
+_HEADER = re.compile(rb"[\w-]+: ")
 _ESCAPED_FROM = re.compile(rb">+From ")
 
 
@@ -87,8 +89,8 @@ def _mailbox_parts(lines: Iterator[bytes], encoding: str | None) -> Iterator[Par
 def _messages(lines: Iterator[bytes]) -> Iterator[tuple[int, bytes]]:
     """Each message with its first line's number. Unlike `mailbox`, this streams, and only reads."""
     start, message = 1, bytearray()
-    for number, line in enumerate(lines, 1):
-        if _ENVELOPE.match(line):
+    for number, (line, following) in enumerate(pairwise(chain(lines, [b""])), 1):
+        if line.startswith(b"From ") and (_ENVELOPE.match(line) or _HEADER.match(following)):
             if message.strip():
                 yield start, bytes(message)
             start, message = number, bytearray()
@@ -138,12 +140,12 @@ def _contents(kind: str, data: bytes, encoding: str | None, depth: int) -> Conte
 
 
 def _kind_of(attachment: Attachment) -> str | None:
-    if attachment.suffix in _ATTACHED_TEXT:
-        return "text"
-    kind = DOCUMENT_KIND_BY_SUFFIX.get(attachment.suffix)
-    if kind in (None, "mbox"):
-        warn_once(
-            f"attachments of type {quote(attachment.suffix)} cannot be read, and are left out"
-        )
-        return None
-    return kind
+    for suffix in attachment.suffixes:
+        kind = "text" if suffix in _ATTACHED_TEXT else DOCUMENT_KIND_BY_SUFFIX.get(suffix)
+        if kind not in (None, "mbox"):
+            return kind
+    by_name, by_type = attachment.suffixes
+    # What follows the dot of "Letter to J. Paz" is no type.
+    suffix = by_name if by_name[1:].isalnum() else by_type
+    warn_once(f"attachments of type {quote(suffix)} cannot be read, and are left out")
+    return None

@@ -69,6 +69,17 @@ def pdf(*pages, **options):
     return canvas.getpdfdata()
 
 
+def raw_pdf(stream, filters="", font=""):
+    """One page, for what no library would write."""
+    head = (
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        f"3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R/Resources<</Font<</F<<{font}>>>>>>>>"
+        f"endobj\n4 0 obj<</Filter[{filters}]/Length {len(stream)}>>stream\n"
+    )
+    return head.encode() + stream + b"\nendstream endobj\ntrailer<</Root 1 0 R>>"
+
+
 def word(*paragraphs):
     document = docx.Document()
     for each in paragraphs:

@@ -10,7 +10,7 @@ import pytest
 
 from astral_allennlp.sources.documents import process
 from tests import ROOT
-from tests.sources.documents.samples import error_of, pdf, text_of
+from tests.sources.documents.samples import error_of, pdf, raw_pdf, text_of
 
 #: A child whose library for web pages runs each page as Python.
 OBEDIENT = (
@@ -46,13 +46,7 @@ def test_a_crash_or_a_hang_fails_one_file_and_one_child_reads_the_rest(
 def test_a_pdf_that_expands_in_memory_is_stopped(monkeypatch):
     monkeypatch.setattr(process, "_BASE_MEMORY", 0)
     stream = zlib.compress(zlib.compress(b" " * 150_000_000, 1))
-    bomb = (
-        b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
-        b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
-        b"3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R>>endobj\n"
-    )
-    bomb += b"4 0 obj<</Filter[/FlateDecode/FlateDecode]/Length %d>>stream\n" % len(stream)
-    bomb += stream + b"\nendstream endobj\ntrailer<</Root 1 0 R>>"
+    bomb = raw_pdf(stream, "/FlateDecode" * 2)  # the outer layer alone is within the limit
     assert "MB of memory" in error_of("a.pdf", bomb)
 
 

@@ -111,10 +111,7 @@ def _attachment(part: Any, encoding: str | None) -> Attachment:
     name, kind = part.get_filename() or "", part.get_content_type()
     if part.is_multipart():  # a forwarded message
         forwarded = part.get_payload(0).as_bytes(policy=_POLICY)
-        return Attachment(name or "message.eml", ".eml", forwarded, encoding)
+        return Attachment(name or "message.eml", (".eml", ".eml"), forwarded, encoding)
     by_type = _SUFFIX_BY_TYPE.get(kind) or mimetypes.guess_extension(kind) or ""
-    suffix = Path(name).suffix.lower()
-    if not (suffix[1:].isalnum() and 1 < len(suffix) <= len(".xhtml")):  # as in "Letter to J. Paz"
-        suffix = by_type
-    data = part.get_payload(decode=True)
-    return Attachment(name or f"unnamed{suffix}", suffix, data, _encoding(part, encoding))
+    suffixes, data = (Path(name).suffix.lower(), by_type), part.get_payload(decode=True)
+    return Attachment(name or f"unnamed{by_type}", suffixes, data, _encoding(part, encoding))

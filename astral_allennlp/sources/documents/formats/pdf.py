@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -11,7 +12,9 @@ from more_itertools import consecutive_groups
 from pypdfium2 import PdfDocument, PdfiumError, PdfMatrix, PdfObject, PdfPage, PdfTextPage
 from pypdfium2 import raw as pdfium
 
+from astral_allennlp.files import max_unpacked_size
 from astral_allennlp.sources.documents.contents import (
+    EXPANDS_TOO_FAR,
     NEEDS_A_PASSWORD,
     Contents,
     UnreadableDocument,
@@ -21,8 +24,13 @@ from astral_allennlp.sources.documents.plain_text import join_pages, paragraph
 #: PDFium puts U+FFFE for a hyphen at the end of a line, and drops the line break.
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w*+)\ufffe(?:\r\n)?(?=(\w*))")
 _HYPHENATED_WORD = re.compile(r"(?<!\w)(\w++-)(?=(\w+))")
-#: What a font gives if it does not say which letters its glyphs are.
-_NO_LETTER = regex.compile(r"[[\p{Cc}\p{Co}\ufffd]--\s]", regex.VERSION1)
+#: What a font may call a glyph when it does not know its letter.
+_NO_LETTER = regex.compile(r"[\p{Co}\ufffd]")
+#: TeX's bitmap fonts name no letters either, but their codes are ASCII, and so mostly these.
+_PLAIN_ASCII = re.compile(r"[a-z0-9.,]")
+#: A stream that begins with zlib's header.
+_DEFLATED_STREAM = re.compile(rb"stream\r?\n(?=x)")
+_LONGEST_DICTIONARY = 2000
 #: A page number or a stamp that was added to a scan lies in this share of the page, at an edge.
 _MARGIN = 0.12
 _MAX_STAMP_LENGTH = 300
@@ -37,6 +45,7 @@ _FIELDS_WITH_TEXT = (
     pdfium.FPDF_FORMFIELD_LISTBOX,
 )
 _SCANNED = "a scan or a picture, with no text to read; run it through OCR"
+_PARTLY_DAMAGED = "part of it is damaged, so some of its text may be missing"
 _UNMAPPED = "set in a font that does not say what its letters are; run it through OCR"
 
 
@@ -44,12 +53,14 @@ def read(data: bytes, encoding: str | None) -> Contents:
     pages: list[str] = []
     unread: dict[str, list[int]] = {}
     with closing(_open(data)) as document:
+        is_encrypted = pdfium.FPDF_GetSecurityHandlerRevision(document) >= 0
+        problems = [] if is_encrypted or _streams_are_whole(data) else [_PARTLY_DAMAGED]
         for index in range(len(document)):
             text, cause = _read_page(document, index)
             pages.append(text)
             if cause:
                 unread.setdefault(cause, []).append(index + 1)
-    problems = [f"{_subject(numbers, len(pages))} {cause}" for cause, numbers in unread.items()]
+    problems += [f"{_subject(numbers, len(pages))} {cause}" for cause, numbers in unread.items()]
     is_all_unread = sum(map(len, unread.values())) == len(pages)
     return Contents("" if is_all_unread else _join_broken_words(join_pages(pages)), problems)
 
@@ -67,18 +78,49 @@ def _open(data: bytes) -> PdfDocument:
     return document
 
 
+def _streams_are_whole(data: bytes) -> bool:
+    """PDFium draws what it can of a corrupt stream and says nothing, so zlib is asked instead.
+
+    It also refuses a bomb. Pictures are passed over: they are never unpacked to read the text.
+    """
+    room, are_whole = max_unpacked_size(len(data)), True
+    for stream in _DEFLATED_STREAM.finditer(data):
+        start = stream.end()
+        dictionary = data[max(0, start - _LONGEST_DICTIONARY) : start].rpartition(b"obj")[2]
+        if b"/FlateDecode" in dictionary and not re.search(rb"/Image\b", dictionary):
+            deflated = data[start : data.find(b"endstream", start)]
+            try:
+                room -= len(zlib.decompressobj().decompress(deflated, room))
+            except zlib.error:
+                are_whole = False
+            if room <= 0:
+                raise UnreadableDocument(EXPANDS_TOO_FAR)
+    return are_whole
+
+
 def _read_page(document: PdfDocument, index: int) -> tuple[str, str | None]:
     """Its text, and the reason if that is not what a reader sees."""
     try:
         with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
             text = text_page.get_text_range()
             notes = "".join(map(paragraph, _annotations(document, page)))
-            if 2 * len(_NO_LETTER.findall(text)) > len("".join(text.split())):
+            codes = _unmapped_codes(text_page)
+            unknown = len(_PLAIN_ASCII.sub("", codes)) + len(_NO_LETTER.findall(text))
+            if 2 * unknown > len("".join(text.split())):
                 return notes, _UNMAPPED
+            # Past one byte, such a code is surely a glyph's number, and not a letter.
+            text = text.translate({ord(code): " " for code in codes if ord(code) > 0xFF})
             is_scan = len(text) < _MAX_STAMP_LENGTH and _is_scan(page, text_page)
             return text + notes, _SCANNED if is_scan else None
     except PdfiumError:
         return "", "damaged"
+
+
+def _unmapped_codes(text_page: PdfTextPage) -> str:
+    """What PDFium gave for the glyphs whose font does not say which letters they are."""
+    page, positions = text_page.raw, range(text_page.count_chars())
+    unmapped = (at for at in positions if pdfium.FPDFText_HasUnicodeMapError(page, at) == 1)
+    return "".join(chr(pdfium.FPDFText_GetUnicode(page, at) & 0xFFFF) for at in unmapped)
 
 
 def _is_scan(page: PdfPage, text_page: PdfTextPage) -> bool:

@@ -56,6 +56,8 @@ def _text(node: LexborNode, keeps_lines: bool) -> str:
         return cell(inner)
     if tag == "tr":
         return row(inner)
+    if tag == "a" and node.prev and node.prev.tag == "a":
+        return f"\t{inner}"  # a row of links, which a style sheet spaces out
     if tag in _BLOCK_TAGS:
         return paragraph(inner)
     return inner

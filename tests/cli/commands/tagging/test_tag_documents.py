@@ -53,7 +53,7 @@ def test_parquet_keeps_the_pages(astral, pile):
 
 
 def test_redacting_keeps_the_pages_and_the_causes_and_leaves_the_file(astral, pile):
-    data = pdf([FLEW, "We met Amara"], ["Yes, Lindgren again."], [MET])
+    data = pdf([FLEW, "We met Amara"], ["Lindgren again."], [MET])
     pile(a_pdf=data, b_eml=bytes(mail("Hi", "Tomas Novak", Novak_pdf=pdf([SCAN]))))
     with pytest.raises(AstralError, match="scan"):
         astral("tag", "pile", "--model", "en-fast", "--redact", "-o", "out.jsonl")
@@ -77,6 +77,12 @@ def test_each_document_is_parsed_once_and_counts_as_its_size(pile, monkeypatch):
 def test_a_column_that_no_workbook_has_is_a_mistake_in_the_command(pile):
     with pytest.raises(AstralError, match="Did you mean note"):
         MeasuredTexts(pile(a_xlsx=workbook(A=[["note"], [MET]])), TextOptions("notes"))
+
+
+def test_a_document_in_the_folder_is_never_the_output(astral, pile):
+    pile(a_docx=word(MET), b_txt=b"Ana")
+    with pytest.raises(AstralError, match="an input"):
+        astral("tag", "pile", "--model", "en-fast", "--to", "text", "-o", "pile/a.docx")
 
 
 def test_a_pool_of_text_leaves_out_a_scan_with_a_warning(pile, caplog):

@@ -1,4 +1,3 @@
-from astral_allennlp.messages import warn_once
 from tests.sources.documents.samples import SCAN, error_of, mail, pdf, read, text_of, word, workbook
 
 FROM = "From: Ana Silva <ana@example.org>"
@@ -25,9 +24,9 @@ def test_one_of_the_alternative_bodies_is_read():
 
 
 def test_each_attachment_is_a_record_and_fails_alone(caplog):
-    warn_once.cache_clear()
     files = {"a_pdf": pdf([SCAN]), "b_docx": word("Bo"), "c_txt": b"Cy", "d_zip": b"PK"}
     message = mail("See these.", **files, e_xlsx=workbook(Sheet1=[["text"], ["Di"]]))
+    message.add_attachment(pdf(["Gus"]), "application", "pdf", filename="To J. Paz")
     message.add_attachment(mail("Ed", "Earlier", f_PDF=pdf(["Flo"])))
     body, scan, *others = read("a.eml", bytes(message))
     assert body["text"].endswith("\n\nSee these.") and "attachment" not in body
@@ -36,6 +35,7 @@ def test_each_attachment_is_a_record_and_fails_alone(caplog):
         "b.docx": "Bo",
         "c.txt": "Cy",
         "e.xlsx": "text\n\nDi",
+        "To J. Paz": "Gus",
         "message.eml": f"{FROM}\nSubject: Earlier\n\nEd",
         "message.eml/f.PDF": "Flo",
     }
@@ -52,6 +52,11 @@ def test_each_message_of_a_mailbox_is_a_record():
     names = {"path": "a.mbox", "message": 3, "subject": "Three"}
     assert three == {**names, "text": f"{FROM}\nSubject: Three\n\nBo"}
     assert attached == {**names, "attachment": "a.txt", "text": "Cy"}
+
+
+def test_a_message_may_begin_with_no_date():
+    records = read("a.mbox", "From ana\nSubject: One\n\nHi\n\nFrom bo\nSubject: Two\n\nYes\n")
+    assert [each["text"] for each in records] == ["Subject: One\n\nHi", "Subject: Two\n\nYes"]
 
 
 def test_a_body_that_cannot_be_read_is_an_error_beside_the_headers():

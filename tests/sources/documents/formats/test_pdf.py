@@ -1,7 +1,10 @@
+import zlib
+
 import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
-from tests.sources.documents.samples import SCAN, error_of, pdf, picture, read, text_of
+from tests.sources.documents.samples import SCAN, error_of, pdf, picture, raw_pdf, read, text_of
 
 
 def stamp(canvas):
@@ -64,9 +67,34 @@ def test_neither_a_scan_with_a_layer_of_text_nor_a_page_with_a_logo_is_an_error(
     assert text_of("a.pdf", pdf([SCAN, "Ana left."], [logo])).strip() == "Ana left."
 
 
-def test_a_password_is_named_unless_it_only_restricts_printing():
-    from reportlab.lib.pdfencrypt import StandardEncryption
+def test_a_font_that_does_not_name_its_letters_is_an_error_unless_its_codes_are_ascii():
+    font = (
+        "/Type/Font/Subtype/Type0/BaseFont/X/Encoding/Identity-H"
+        "/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/X>>]"
+    )
 
+    def page(shift):
+        glyphs = "".join(f"{ord(letter) - shift:04x}" for letter in "Lindgren")
+        return raw_pdf(f"BT /F 12 Tf 80 500 Td <{glyphs}> Tj ET".encode(), font=font)
+
+    assert "does not say what its letters are" in error_of("a.pdf", page(29))
+    assert text_of("a.pdf", page(0)) == "Lindgren"
+
+
+def test_a_corrupt_stream_is_an_error_though_the_page_opens():
+    lines = "".join(f"(Line {number}) Tj 0 -9 Td " for number in range(60))
+    whole = zlib.compress(f"BT /F 8 Tf 80 700 Td {lines} ET".encode())
+    assert text_of("a.pdf", raw_pdf(whole, "/FlateDecode")).endswith("Line 59")
+    corrupt = whole[:100] + bytes(20) + whole[120:]
+    assert "damaged" in read("a.pdf", raw_pdf(corrupt, "/FlateDecode"))[0]["error"]
+
+
+def test_a_bomb_is_refused():
+    bomb = raw_pdf(zlib.compress(bytes(17 << 20)), "/FlateDecode")
+    assert "expands to over 200 times" in error_of("a.pdf", bomb)
+
+
+def test_a_password_is_named_unless_it_only_restricts_printing():
     assert "password" in error_of("a.pdf", pdf(["Ana left."], encrypt="secret"))
     restricted = StandardEncryption("", ownerPassword="secret", canPrint=0)
     assert text_of("a.pdf", pdf(["Ana left."], encrypt=restricted)) == "Ana left."

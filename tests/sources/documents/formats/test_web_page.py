@@ -8,10 +8,10 @@ def test_a_page_gives_what_a_browser_shows():
     <header>Berg &amp; Holm</header><!-- Cy -->
     <p>Jos&eacute;&nbsp;<b>P</b>az met
        Lind&shy;gren<br>in Oslo.<span hidden>Di</span><span style="DISPLAY: none">Ed</span>
-    <ul><li>Ana<li>Omar</ul><img src="absent.png"><template>Flo</template>
+    <ul><li>Ana<li><a>Omar</a><a>Zed</a></ul><img src="absent.png"><template>Flo</template>
     <table><tr><th>Who<th>Where<tr><td><p>Bo Li</p><td>Lima</table><pre>one\ntwo</pre>"""
     assert text_of("a.html", page).split("\n\n") == [
-        *("News", "Berg & Holm", "José Paz met Lindgren\nin Oslo.", "Ana", "Omar"),
+        *("News", "Berg & Holm", "José Paz met Lindgren\nin Oslo.", "Ana", "Omar\tZed"),
         *("Who\tWhere\nBo Li\tLima", "one\ntwo"),
     ]
 
