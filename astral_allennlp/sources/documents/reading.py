@@ -50,7 +50,7 @@ class Part:
 
 def read_parts(path: Path, kind: str, encoding: str | None) -> Iterator[Part]:
     with text_files.open_bytes(path) as file:
-        pieces = _pieces(file, path, by_line=kind == "mbox")
+        pieces = _pieces(file, path)
         if kind == "mbox":
             yield from _mailbox_parts(pieces, encoding)
             return
@@ -60,10 +60,11 @@ def read_parts(path: Path, kind: str, encoding: str | None) -> Iterator[Part]:
     yield from _sized(_parts(kind, bytes(data), encoding, {}), len(data))
 
 
-def _pieces(file: IO[bytes], path: Path, by_line: bool) -> Iterator[bytes]:
+def _pieces(file: IO[bytes], path: Path) -> Iterator[bytes]:
+    """Blocks of the file, each of which ends at the end of a line if one is near."""
     left = max_unpacked_size(path.stat().st_size) if has_gzip_suffix(path) else inf
     try:
-        while piece := file.readline(_BLOCK_BYTES) if by_line else file.read(_BLOCK_BYTES):
+        while piece := file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES):
             if (left := left - len(piece)) < 0:
                 raise UnreadableDocument(EXPANDS_TOO_FAR)
             yield piece
@@ -77,7 +78,8 @@ def _append(data: bytearray, piece: bytes) -> None:
         raise UnreadableDocument(f"it is over the limit of {MAX_DOCUMENT_BYTES:,} bytes")
 
 
-def _mailbox_parts(lines: Iterator[bytes], encoding: str | None) -> Iterator[Part]:
+def _mailbox_parts(pieces: Iterator[bytes], encoding: str | None) -> Iterator[Part]:
+    lines = (line for piece in pieces for line in piece.splitlines(keepends=True))
     number = 0
     for number, (line, message) in enumerate(_messages(lines), 1):
         parts = _parts("eml", message, encoding, {"message": number})

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.sources.documents.samples import SCAN, error_of, mail, pdf, read, text_of, word, workbook
 
 FROM = "From: Ana Silva <ana@example.org>"
@@ -54,8 +56,10 @@ def test_each_message_of_a_mailbox_is_a_record():
     assert attached == {**names, "attachment": "a.txt", "text": "Cy"}
 
 
-def test_a_message_may_begin_with_no_date():
-    records = read("a.mbox", "From ana\nSubject: One\n\nHi\n\nFrom bo\nSubject: Two\n\nYes\n")
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_message_may_begin_with_no_date(line_end):
+    mailbox = "From ana\nSubject: One\n\nHi\n\nFrom bo\nSubject: Two\n\nYes\n"
+    records = read("a.mbox", mailbox.replace("\n", line_end))
     assert [each["text"] for each in records] == ["Subject: One\n\nHi", "Subject: Two\n\nYes"]
 
 
