@@ -168,7 +168,7 @@ def test_a_long_text_is_drawn_a_part_at_a_time_with_nothing_cut_or_lost(tab, ser
         expect(tab.locator("output")).to_have_text(f"Part {number} of 3")
         parts.append(tab.text_content("#tagged"))
         marks += tab.locator("#tagged mark").count()
-        tab.locator("#next").dispatch_event("click")
+        tab.locator("#next").evaluate("button => button.click()")
     assert ("".join(parts), marks) == (text, 1501)
     expect(tab.locator("#next")).to_be_disabled()
 
