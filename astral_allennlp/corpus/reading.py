@@ -54,6 +54,8 @@ class Corpus:
     tag_column: int | str | None = None
     #: How raw text must be split to look like this corpus.
     tokeniser: Tokeniser = Tokeniser()
+    #: In a column file with nested entities, all the columns of tags, counted from 1.
+    layers: tuple[int, ...] | None = None
 
     @property
     def warnings_besides_nesting(self) -> list[Notice]:
@@ -62,11 +64,14 @@ class Corpus:
 
 
 @without_collection()
-def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -> Corpus:
+def read_corpus(
+    path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, like: Corpus | None = None
+) -> Corpus:
     """Reads labelled text. Every document has a sentence, and every sentence a word.
 
     The format, the columns and the tag scheme are found from the content, unless `options` name
     them. A file that cannot be read raises an `AstralError` with its line and the cause.
+    A file that has the same columns of tags as the corpus that it is `like` is read as that was.
     """
     _check_choice("format", options.format, FORMATS)
     _check_choice("convention of offsets", options.offsets, CONVENTIONS)
@@ -77,7 +82,7 @@ def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -
     notes: list[str] = []
     files, warnings = _files(path)
     for file in progress("reading", "files", files, hidden=len(files) < 2):
-        source = Source(file, options)
+        source = Source(file, options, like.layers if like else None)
         parts.append(_read(source))
         sentences = sentences_in(parts[-1].documents)
         _warn_of_nested_entities(source, sentences)
@@ -97,6 +102,7 @@ def read_corpus(path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS) -
         _commonest(part.word_column for part in parts),
         _commonest(part.tag_column for part in parts),
         _commonest(part.tokeniser for part in parts) or _infer_tokeniser(documents, options),
+        _commonest(part.layers for part in parts),
     )
 
 

@@ -7,6 +7,7 @@ the direction of the letter before it, holds it in place and moves nothing else.
 """
 
 from collections.abc import Iterable, Iterator
+from statistics import mode
 from unicodedata import bidirectional
 
 #: By Unicode's class: left-to-right, right-to-left and Arabic letters, and the end of a paragraph.
@@ -14,10 +15,19 @@ _MARKS = {"L": "\u200e", "R": "\u200f", "AL": "\u061c", "B": ""}
 _RIGHT_TO_LEFT = {"R", "AL"}
 
 
-def starts_right_to_left(text: str) -> bool:
-    """Whether the first letter, which sets the direction of its line, is right-to-left."""
-    classes = map(bidirectional, text)
-    return next((each for each in classes if each in _MARKS), None) in _RIGHT_TO_LEFT
+def is_right_to_left(text: str) -> bool:
+    """Whether most of its words are in a right-to-left script. In a tie, whether the first is.
+
+    A browser goes by the first letter alone, which may be that of a foreign name.
+
+    >>> is_right_to_left("Acme פתחה משרד"), is_right_to_left("דוד met Ana")
+    (True, False)
+    """
+    initials = (
+        next((c for c in map(bidirectional, word) if c in _MARKS), "") for word in text.split()
+    )
+    words = [initial in _RIGHT_TO_LEFT for initial in initials if initial]
+    return bool(words) and mode(words)
 
 
 def direction_marks(text: str, positions: Iterable[int]) -> Iterator[str]:

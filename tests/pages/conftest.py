@@ -27,7 +27,8 @@ _MEASURE_LAYOUT = """element => {
   };
   const [text, shown] = layout(element);
   const plain = document.body.appendChild(document.createElement("div"));
-  plain.style = "white-space: pre; unicode-bidi: plaintext";
+  plain.style = "white-space: pre; unicode-bidi: " + (element.dir ? "isolate" : "plaintext");
+  plain.dir = element.dir;
   plain.textContent = text;
   const typed = layout(plain)[1];
   plain.remove();

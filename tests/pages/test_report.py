@@ -144,6 +144,7 @@ def test_a_search_marks_its_matches_and_never_joins_two_words(visit):
         "😀 [ISIS|X] 's aim",
         "[北 京|X] 大 学",
         "[Bo|X] did n't (go)",
+        "[Al|X] “Zoe\u0308’s”",
     ]
     gold = "\n".join(sentences)
     errors = visit(gold, {"a": gold.replace("|X", "|Y")}).locator("#errors")
@@ -153,6 +154,8 @@ def test_a_search_marks_its_matches_and_never_joins_two_words(visit):
         " this  is": ["this is"],
         "京大": ["京", " 大"],
         "didn't (": ["did n't ("],
+        "didn’t": ["did n't"],
+        '"Zoë\'s"': ["“Zoe\u0308’s”"],
         "IS IS ai": [],
     }.items():
         errors.locator("[name=search]").fill(query)
@@ -237,13 +240,13 @@ def test_no_figure_or_verdict_is_off_a_phones_screen(visit, tab):
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_a_nested_report_marks_only_the_inner_entity_that_is_wrong(tab, tmp_path):
+def test_a_nested_report_marks_only_the_inner_entity_that_is_wrong(report):
     words = "Bank B-ORG O\nof I-ORG O\nPeru I-ORG {}\nleft O O\n\n"
-    for name, inner in {"gold": ("B-LOC", "B-LOC"), "pred": ("O", "B-PER")}.items():
-        (tmp_path / name).write_text("word tag nested_tag_1\n" + "".join(map(words.format, inner)))
-    gold, pred, page = (str(tmp_path / name) for name in ("gold", "pred", "report.html"))
-    build_app()(["report", gold, pred, "--nested", "-o", page], standalone_mode=False)
-    tab.goto(f"file://{page}")
+    files = (
+        "word tag nested_tag_1\n" + "".join(map(words.format, inner))
+        for inner in (("B-LOC", "B-LOC"), ("O", "B-PER"))
+    )
+    tab = report(*files, options=["--nested", "--all-types"])
     errors = tab.locator("#errors")
     expect(errors.locator(".about b")).to_have_text(["Missed", "Wrong type"])
     expect(errors.locator("mark mark.absent")).to_have_text(["Peru"])
@@ -251,3 +254,108 @@ def test_a_nested_report_marks_only_the_inner_entity_that_is_wrong(tab, tmp_path
     expect(errors.locator("mark.wrong")).to_have_text(["PeruPER"])
     expect(errors.locator(".text").first).to_have_text("Bank of PeruLOCORG left")
     expect(tab.locator("#scores")).to_contain_text("All inner")
+
+
+@pytest.fixture
+def report(tab, tmp_path):
+    """Runs the command on files with this content, the gold one first, and opens its page."""
+
+    def run(*contents, options=()):
+        paths = [tmp_path / name for name in ("gold", "a", "b")[: len(contents)]]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_text(content)
+        arguments = ["report", *paths, *options, "-o", tmp_path / "report.html"]
+        build_app()(list(map(str, arguments)), standalone_mode=False)
+        tab.goto(arguments[-1].as_uri())
+        return tab
+
+    return run
+
+
+BANK = "word tag nested_tag_1\nBank B-ORG O\nof I-ORG O\nPeru I-ORG B-LOC\n"
+
+
+def test_side_by_side_marks_a_missed_inner_entity_even_in_a_mistyped_outer_one(report):
+    outer_only = BANK.replace("B-LOC", "O")
+    page = report(BANK, outer_only, outer_only.replace("ORG", "LOC"), options=["--nested"])
+    expect(page.locator("#side-by-side td mark.absent")).to_have_text(["Perumissed LOC"] * 2)
+
+
+def test_a_type_that_gold_does_not_label_is_named_and_is_in_no_list(report):
+    page = report("Ana B-PER\ntoday O\n", "Ana B-PER\ntoday B-DATE\n")
+    expect(page.locator(".set-apart")).to_contain_text("a's DATE (1).")
+    expect(page.locator("#errors output")).to_have_text("Nothing to show")
+    expect(page.locator(".types tbody th")).to_have_text(["PER"])
+
+
+def test_a_model_with_none_of_the_gold_types_gets_a_sentence_and_no_empty_chart(visit):
+    page = visit("[Ana|PER] left", {"a": "[Ana|person|0.9] left"})
+    expect(page.locator("#scores .warnings")).to_contain_text(
+        "It has person, and the gold file has PER."
+    )
+    expect(page.locator("#thresholds")).to_have_count(0)
+
+
+def test_a_stray_type_leads_the_disputes(visit):
+    page = visit("[Ana|PER] met [Bo|person]", {"a": "[Ana met|PER|0.9] Bo"})
+    expect(page.locator("#disputed mark.gold")).to_have_text(["Boperson", "AnaPER"])
+    expect(page.locator("#disputed li").first).to_contain_text("a stray type")
+
+
+def test_on_a_phone_bars_have_one_scale_rows_keep_their_names_and_charts_are_readable(visit, tab):
+    tab.set_viewport_size({"width": 390, "height": 800})
+    gold = " ".join(f"[w|TYPE_{number}]" for number in range(14))
+    visit(gold, dict.fromkeys("ab", gold.replace("]", "|0.9]")))
+    widths = "tracks => tracks.map(track => track.getBoundingClientRect().width)"
+    assert len(set(tab.locator(".bar div").evaluate_all(widths))) == 1
+    name = tab.locator(".confusion th[scope=row]").first
+    before = name.bounding_box()["x"]
+    assert (
+        tab.locator(".breakdown .scroll").first.evaluate("e => (e.scrollLeft = 999, e.scrollLeft)")
+        > 100
+    )
+    assert name.bounding_box()["x"] == pytest.approx(before, abs=2)
+    sizes = """texts => texts.map(text =>
+      parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a)"""
+    assert min(tab.locator("svg text").evaluate_all(sizes)) >= 11
+
+
+def test_a_filter_is_kept_by_name_or_cleared_when_the_report_is_written_again(
+    visit, render, tmp_path
+):
+    page = visit("[a|LOC] [b|PER]", {"old": "[a|PER] b"})
+    page.get_by_title("LOC → PER").click()
+    page.locator("[name=type]").select_option(label="LOC")
+    for gold, kept in ("[a|LOC] [b|DATE]", ["LOC", "LOC → PER"]), ("[a|ORG] [b|DATE]", ["All", ""]):
+        (tmp_path / "report.html").write_text(render(gold, {"new": "[a|PER] b"}), encoding="utf-8")
+        page.reload()
+        expect(page.locator("[name=type] :checked, .chip")).to_have_text(kept)
+
+
+def test_a_sentence_is_laid_out_by_its_own_script_and_an_arrow_points_to_what_was_found(visit):
+    text = "[Acme|{}] فتحت مكتبا جديدا"
+    page = visit(text.format("شركة"), {"a": text.format("مكان")})
+    expect(page.locator("#errors .text").first).to_have_attribute("dir", "rtl")
+    page.locator("[data-cell]").click()
+    left_of = """(chip, word) => {
+      const range = new Range(), at = chip.textContent.indexOf(word);
+      range.setStart(chip.firstChild, at);
+      range.setEnd(chip.firstChild, at + word.length);
+      return range.getBoundingClientRect().left;
+    }"""
+    gold, found = (page.locator(".chip").evaluate(left_of, word) for word in ("شركة", "مكان"))
+    assert gold < found
+
+
+def test_focus_and_history_follow_the_choice_of_a_cell(visit):
+    page = visit(GOLD, {"basic": BASIC})
+    cell, count = page.get_by_role("button", name="LOC → ORG: 2"), page.locator("#errors output")
+    cell.press("Enter")
+    expect(page.locator("#errors .listing")).to_be_focused()
+    expect(count).to_be_in_viewport()
+    expect(count).to_have_text("1–2 of 2")
+    page.go_back()
+    expect(count).to_have_text("1–5 of 5")
+    expect(cell).to_be_focused()
+    page.go_forward()
+    expect(count).to_have_text("1–2 of 2")

@@ -1,4 +1,4 @@
-from astral_allennlp.text.direction import direction_marks, starts_right_to_left
+from astral_allennlp.text.direction import direction_marks, is_right_to_left
 
 LEFT_TO_RIGHT, RIGHT_TO_LEFT, ARABIC = "\u200e", "\u200f", "\u061c"
 
@@ -13,6 +13,6 @@ def test_text_in_one_direction_needs_no_marks():
     assert list(direction_marks("Ana 李", [3, 5])) == ["", ""]
 
 
-def test_the_first_letter_sets_the_direction_and_digits_do_not():
-    texts = "12 (דוד) Ana", "12 Ana דוד", "12"
-    assert list(map(starts_right_to_left, texts)) == [True, False, False]
+def test_most_words_set_the_direction_and_then_the_first_but_digits_do_not():
+    texts = "12 (דוד) Ana", "12 Ana דוד", "12", "Ana פגשה את דוד"
+    assert list(map(is_right_to_left, texts)) == [True, False, False, True]

@@ -18,11 +18,17 @@ from astral_allennlp.errors import import_extra
 
 _F1 = "f1-measure-overall"
 _GREY, _BLUE = "#667085", "#3b5bdb"
+#: A chart's width, in inches.
+_NARROW = 3.6
 _STYLE = {
     "svg.fonttype": "none",
     "font.size": 9,
     "axes.edgecolor": "#d0d5dd",
     "axes.labelcolor": _GREY,
+    # These leave room for the larger letters that the page's styles give a shrunken chart.
+    "axes.labelpad": 10,
+    "figure.constrained_layout.w_pad": 0.1,
+    "figure.constrained_layout.h_pad": 0.07,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -43,6 +49,8 @@ Points = Sequence[tuple[float, float]]
 class Chart:
     title: str
     svg: str
+    #: Whether it is drawn for half of the page, and not a third. It then shrinks more on a phone.
+    is_wide: bool
 
 
 @dataclass(frozen=True)
@@ -108,7 +116,7 @@ def density_chart(curves: Iterable[tuple[str, Sequence[float]]]) -> Chart | None
     return _draw("Entity density", x_label, "Share of the text (%)", lines, width=5.4)
 
 
-def learning_chart(title: str, curve: LearningCurve, width: float = 3.6) -> Chart | None:
+def learning_chart(title: str, curve: LearningCurve, width: float = _NARROW) -> Chart | None:
     """Each doubling of the data takes the same width. A dashed line leads on to the forecast."""
     points = [(point.sentences, 100 * point.f1) for point in curve.points]
     band = [(100 * point.interval[0], 100 * point.interval[1]) for point in curve.points]
@@ -130,7 +138,7 @@ def _draw(
     x_label: str,
     y_label: str,
     lines: Sequence[_Line],
-    width: float = 3.6,
+    width: float = _NARROW,
     doubling: bool = False,
 ) -> Chart | None:
     lines = [line for line in lines if line.points]
@@ -165,4 +173,4 @@ def _draw(
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(drawing, format="svg", metadata=metadata, transparent=True)
     svg = drawing.getvalue()
-    return Chart(title, svg[svg.index("<svg") :])
+    return Chart(title, svg[svg.index("<svg") :], width > _NARROW)

@@ -20,6 +20,7 @@ from astral_allennlp.analysis.scoring.evaluation import Evaluation
 from astral_allennlp.analysis.scoring.mistakes import Cell, Kind, Unpaired, confusion
 from astral_allennlp.analysis.scoring.terminal import describe_bootstrap
 from astral_allennlp.analysis.scoring.transcript import Transcript
+from astral_allennlp.text.direction import is_right_to_left
 
 _COLOURS = "#3b5bdb", "#e8740c", "#0c9488", "#b03cb5", "#74940f", "#d6336c", "#1a9fd9", "#8a5a2b"
 _GOLD_COLOUR = "#1d2433"
@@ -93,6 +94,8 @@ def render_page(
         kinds=list(Kind),
         Unpaired=Unpaired,
         cell_key=partial(cell_key, labels=labels),
+        isolated=_isolated,
+        gold_types=sorted({entity.label for entity in gold.entities}),
         warnings=warnings,
         bootstrap_note=describe_bootstrap(bootstrap),
         calibration_chart=charts.calibration_chart(
@@ -114,6 +117,11 @@ def render_page(
             "kinds": {kind.value: kind.caption for kind in Kind},
         },
     )
+
+
+def _isolated(name: str) -> str:
+    """Two right-to-left names would otherwise swap places around the arrow between them."""
+    return f"\u2068{name}\u2069" if any(map(is_right_to_left, name.split())) else name
 
 
 def render_curve_page(

@@ -11,7 +11,7 @@ from astral_allennlp.analysis.scoring.calibration import probability
 from astral_allennlp.analysis.scoring.evaluation import Evaluation
 from astral_allennlp.analysis.scoring.mistakes import Cell, Mistake, Unpaired
 from astral_allennlp.analysis.scoring.transcript import Transcript
-from astral_allennlp.text.direction import direction_marks, starts_right_to_left
+from astral_allennlp.text.direction import direction_marks, is_right_to_left
 from astral_allennlp.text.document import Span
 
 
@@ -60,14 +60,18 @@ def script_data(
             "cells": [cell_key(cell, labels) for cell in mistake.cells],
         }
 
-    mistakes = [evaluation.mistakes for evaluation in evaluations]
     return {
         "labels": labels,
         "passages": passages,
-        "mistakes": [[describe(mistake) for mistake in own] for own in mistakes],
+        "mistakes": [[describe(mistake) for mistake in each.mistakes] for each in evaluations],
         "disputes": [
-            {**describe(each.mistake), "models": each.models, "confidence": each.confidence}
-            for each in find_disputes(mistakes)
+            {
+                **describe(each.mistake),
+                "models": each.models,
+                "confidence": each.confidence,
+                "stray": each.is_stray,
+            }
+            for each in find_disputes(evaluations)
         ],
     }
 
@@ -86,7 +90,7 @@ def _passage(
     return {
         "text": text,
         "line": line,
-        "direction": "rtl" if starts_right_to_left(text) else "ltr",
+        "direction": "rtl" if is_right_to_left(text) else "ltr",
         "layers": [list(map(describe, layer)) for layer in layers],
     }
 

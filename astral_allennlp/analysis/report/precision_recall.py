@@ -17,10 +17,13 @@ class CurvePoint:
 
 
 def precision_recall_curve(gold: Sequence[Span], predicted: Sequence[Span]) -> list[CurvePoint]:
-    """A point for each distinct score, from the highest. Empty unless every entity has a score."""
+    """A point for each distinct score, from the highest.
+
+    It is empty unless every entity has a score, and some are correct.
+    """
     truth = set(gold)
     scored = [(entity.score, entity in truth) for entity in predicted if entity.score is not None]
-    if not truth or len(scored) < len(predicted):
+    if truth.isdisjoint(predicted) or len(scored) < len(predicted):
         return []
     curve, found, correct = [], 0, 0
     for score, ties in groupby(sorted(scored, reverse=True), key=lambda pair: pair[0]):

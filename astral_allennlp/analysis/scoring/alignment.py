@@ -1,8 +1,9 @@
 """Maps predicted entities onto the gold file's text, or says where the two files diverge."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from astral_allennlp.analysis.scoring.transcript import Transcript
@@ -20,6 +21,20 @@ class AlignedPrediction:
     #: In reading order, with offsets into the gold transcript's text.
     entities: Sequence[Span]
     warnings: Sequence[str] = ()
+    #: By type, how many entities are left out because the gold file does not label their type.
+    set_apart: Mapping[str, int] = field(default_factory=dict)
+
+    def limited_to(self, labelled: Collection[str]) -> "AlignedPrediction":
+        """Sets apart the entities of other types, which are neither right nor wrong.
+
+        If that is all of them, they stay. The files then name their types differently, and the
+        confusion matrix shows how.
+        """
+        kept = [entity for entity in self.entities if entity.label in labelled]
+        others = Counter(entity.label for entity in self.entities if entity.label not in labelled)
+        return (
+            replace(self, entities=kept, set_apart=dict(sorted(others.items()))) if kept else self
+        )
 
 
 def align(gold: Transcript, predicted: Transcript) -> AlignedPrediction:

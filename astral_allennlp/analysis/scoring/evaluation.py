@@ -56,6 +56,12 @@ class Evaluation:
         return sum(score.f1 for score in self.types.values()) / max(len(self.types), 1)
 
     @property
+    def shares_no_type(self) -> bool:
+        """Whether there are predicted entities, and none has a type of the gold file."""
+        has_both = (score.gold and score.predicted for score in self.types.values())
+        return bool(self.overall.predicted) and not any(has_both)
+
+    @property
     def mistake_counts(self) -> dict[Kind, int]:
         kinds = [mistake.kind for mistake in self.mistakes]
         return {kind: kinds.count(kind) for kind in Kind}
@@ -74,6 +80,7 @@ class Evaluation:
             **asdict(self.overall),
             "types": {label: asdict(score) for label, score in self.types.items()},
             "macro_f1": self.macro_f1,
+            "set_apart": dict(self.prediction.set_apart),
             "groups": {name: asdict(score) for name, score in self.groups.items()},
             **{name: asdict(score) for name, score in self.nesting.items()},
             "per_word": asdict(self.per_word),

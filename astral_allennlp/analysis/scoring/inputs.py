@@ -10,7 +10,7 @@ from astral_allennlp.analysis.scoring.bootstrap import RESAMPLES, Bootstrap
 from astral_allennlp.analysis.scoring.evaluation import Evaluation, evaluate
 from astral_allennlp.analysis.scoring.transcript import Transcript
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.corpus.reading import read_corpus
+from astral_allennlp.corpus.reading import Corpus, read_corpus
 from astral_allennlp.corpus.splits import find_splits, split_candidates
 from astral_allennlp.corpus.summary import counted
 from astral_allennlp.errors import AstralError
@@ -45,31 +45,40 @@ def read_inputs(
     nested: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
+    all_types: bool = False,
 ) -> ScoredFiles:
-    """`options` read the gold and training files. Inner entities are kept only if `nested`."""
-    truth, warnings = _read(gold, options, nested)
+    """`options` read the gold and training files. Inner entities are kept only if `nested`.
+
+    Predicted types that neither of those files has are set apart, unless `all_types`.
+    """
+    gold_corpus = read_corpus(gold, options)
+    truth, warnings = _transcribe(gold, gold_corpus, nested)
     warnings += _nesting_warnings(truth)
+    if train and train.is_dir() and any(split_candidates(train).values()):
+        train = find_splits(train).train  # otherwise dev and test would count as seen
+    training, train_warnings = (
+        _transcribe(train, read_corpus(train, options), nested) if train else (None, [])
+    )
+    labelled = {entity.label for each in (truth, training) if each for entity in each.entities}
     aligned = []
     for path in predictions:
         try:
-            predicted, its_warnings = _read(path, prediction_options, nested)
+            corpus = read_corpus(path, prediction_options, like=gold_corpus)
+            predicted, its_warnings = _transcribe(path, corpus, nested)
             warnings += map(_with_prediction_advice, its_warnings)
-            aligned.append(align(truth, predicted))
+            prediction = align(truth, predicted)
         except AstralError as error:
             # A record that the reader left out is a likely cause of files that don't line up.
             message = _with_prediction_advice(str(error))
             raise AstralError("\nwarning: ".join([message, *warnings])) from error
-        warnings += [*aligned[-1].warnings, *_nesting_warnings(predicted)]
-        warnings += _type_warnings(truth, predicted)
-    if train and train.is_dir() and any(split_candidates(train).values()):
-        train = find_splits(train).train  # otherwise dev and test would count as seen
-    training, its_warnings = _read(train, options, nested) if train else (None, [])
-    warnings = list(dict.fromkeys(warnings + its_warnings))
+        aligned.append(prediction if all_types else prediction.limited_to(labelled))
+        warnings += [*prediction.warnings, *_nesting_warnings(predicted)]
+        warnings += _type_warnings(truth, aligned[-1])
+    warnings = list(dict.fromkeys(warnings + train_warnings))
     return ScoredFiles(truth, aligned, training, Bootstrap.over(truth, resamples, seed), warnings)
 
 
-def _read(path: Path, options: ReadOptions, nested: bool) -> tuple[Transcript, list[str]]:
-    corpus = read_corpus(path, options)
+def _transcribe(path: Path, corpus: Corpus, nested: bool) -> tuple[Transcript, list[str]]:
     word_per_line = corpus.format in _WORD_PER_LINE
     transcript = Transcript.from_documents(str(path), corpus.documents, word_per_line, nested)
     if path.is_dir():
@@ -91,7 +100,15 @@ def _nesting_warnings(transcript: Transcript) -> Iterator[str]:
         yield f"{transcript.source} has {count}, not scored. --nested scores every span."
 
 
-def _type_warnings(gold: Transcript, predicted: Transcript) -> Iterator[str]:
+def _type_warnings(gold: Transcript, predicted: AlignedPrediction) -> Iterator[str]:
+    if predicted.set_apart:
+        listed = ", ".join(
+            f"{count:,} of {label!r}" for label, count in predicted.set_apart.items()
+        )
+        yield (
+            f"{predicted.source} has entities of types that {gold.source} does not label, which "
+            f"are set apart: {listed}. --all-types counts them as wrong."
+        )
     labels = {entity.label for entity in gold.entities}
     if not labels:
         yield f"{gold.source} holds no entities, so every score is 0."

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum
 from itertools import zip_longest
 
+from more_itertools import map_reduce
+
 from astral_allennlp.text.document import Span
 
 
@@ -74,8 +76,15 @@ def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mista
     """The mistakes in reading order. Every entity without an exact match is in one of them."""
     missed = set(gold) - set(predicted)
     wrong = set(predicted) - set(gold)
-    groups: list[list[Span]] = []
-    for group in _overlapping_groups(sorted(missed | wrong)):
+    # Entities with the same extent are paired first, whatever lies inside or around them.
+    by_extent = map_reduce(sorted(missed | wrong), lambda entity: (entity.start, entity.end))
+    groups, unpaired = [], []
+    for group in by_extent.values():
+        if missed.isdisjoint(group) or wrong.isdisjoint(group):
+            unpaired += group
+        else:
+            groups.append(group)
+    for group in _overlapping_groups(unpaired):
         # To miss an entity and another inside it, or to invent both, is two mistakes.
         is_one_sided = missed.issuperset(group) or wrong.issuperset(group)
         groups += [[entity] for entity in group] if is_one_sided else [group]
@@ -84,7 +93,7 @@ def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mista
             gold=tuple(entity for entity in group if entity in missed),
             predicted=tuple(entity for entity in group if entity in wrong),
         )
-        for group in groups
+        for group in sorted(groups)
     ]
 
 

@@ -23,6 +23,9 @@ Train = Annotated[
 Nested = Annotated[
     bool, typer.Option("--nested", help="Score entities inside others too, not only the outermost.")
 ]
+AllTypes = Annotated[
+    bool, typer.Option("--all-types", help="Count types that GOLD lacks as wrong, like conlleval.")
+]
 Resamples = Annotated[int, typer.Option(min=100, max=1_000_000, help="Bootstrap resamples.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the bootstrap.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores from 0 to 1.")]
@@ -45,6 +48,7 @@ def _reader(
     resamples: Resamples = 10_000,
     seed: Seed = 0,
     nested: Nested = False,
+    all_types: AllTypes = False,
     options: ReadOptions,
     prediction_flags: dict[str, Any],
 ) -> Reader:
@@ -53,7 +57,8 @@ def _reader(
     given = {flag.removeprefix("pred_"): value for flag, value in prediction_flags.items()}
     given["encoding"] = given["encoding"] or options.encoding
     reading: dict[str, Any] = {"options": options, "prediction_options": replace(options, **given)}
-    return partial(read_inputs, **reading, nested=nested, resamples=resamples, seed=seed)
+    reading |= {"nested": nested, "all_types": all_types}
+    return partial(read_inputs, **reading, resamples=resamples, seed=seed)
 
 
 with_reader = flag_group("read", _reader)

@@ -58,12 +58,18 @@ class Contents:
     tokeniser: Tokeniser | None = None
     #: The format that was found, if one module reads several.
     format: str | None = None
+    #: In a column file with nested entities, all the columns of tags, counted from 1.
+    layers: tuple[int, ...] | None = None
 
 
 class Source:
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(
+        self, path: Path, options: ReadOptions, layers: tuple[int, ...] | None = None
+    ) -> None:
         self.path = path
         self.options = options
+        #: The `layers` of a file that this one should be read like.
+        self.expected_layers = layers
         #: Choices that lose nothing, but that a user may want to know of.
         self.notes: list[str] = []
         #: Whether errors and warnings give a record's number in place of a line's.

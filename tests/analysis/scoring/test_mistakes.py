@@ -66,3 +66,14 @@ def test_nested_entities_keep_the_confusion_matrix_summing_to_their_counts():
     assert [each.kind for each in mistakes] == [Kind.MISSED, Kind.MISSED, Kind.WRONG_TYPE]
     rows = [label for label, _ in confusion(gold, mistakes).elements()]
     assert sorted(rows) == sorted(span.label for span in gold)
+
+
+def test_equal_extents_are_paired_before_those_that_overlap():
+    gold = [Span(0, 12, "ORG"), Span(8, 12, "LOC")]
+    mistakes = find_mistakes(gold, [Span(0, 12, "MISC"), Span(8, 12, "PER"), Span(0, 4, "ORG")])
+    assert [each.kind for each in mistakes] == [Kind.SPURIOUS, Kind.WRONG_TYPE, Kind.WRONG_TYPE]
+    assert set(confusion(gold, mistakes)) == {
+        ("ORG", "MISC"),
+        ("LOC", "PER"),
+        (Unpaired.NOTHING, "ORG"),
+    }

@@ -7,7 +7,8 @@ const GOLD = 0;
 
 // Ranges are [start, end]. An entity is [start, end, label, score, direction mark].
 const overlap = (a, b) => a[0] < b[1] && b[0] < a[1];
-const sameEntity = (a, b) => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
+const sameExtent = (a, b) => a[0] === b[0] && a[1] === b[1];
+const sameEntity = (a, b) => sameExtent(a, b) && a[2] === b[2];
 const isAmong = (entity, entities) => entities.some((other) => sameEntity(entity, other));
 
 // Rounded down, so that a score of 0.999 does not read as certainty.
@@ -38,7 +39,7 @@ function drawText({ characters, matches }, start, end) {
 }
 
 function drawEntity(view, [start, end, label, score, direction], outcome, content = drawText(view, start, end)) {
-  const tag = element("small", "", data.labels[label]);
+  const tag = element("small", "", outcome === "absent" ? "missed " : "", data.labels[label]);
   if (score !== null && outcome === "wrong") {
     tag.append(element("span", "score", ` ${showScore(score, 2)}`));
   }
@@ -145,6 +146,15 @@ function differences({ layers }) {
     .filter(({ correct }) => correct.includes(false));
 }
 
+// The gold entities for which a model has nothing: neither another type nor other boundaries.
+function missedAmong(gold, found) {
+  const wrong = found.filter((entity) => !isAmong(entity, gold));
+  const misplaced = wrong.filter((entity) => !gold.some((other) => sameExtent(entity, other)));
+  return gold.filter((entity) => !isAmong(entity, found)
+    && !wrong.some((other) => sameExtent(entity, other))
+    && !misplaced.some((other) => overlap(entity, other)));
+}
+
 // The sentence once, above a table with a row for each difference and a column for each model.
 function drawAnswers(view, rows) {
   const inFocus = (entity) => rows.some((row) => overlap(entity, row.range));
@@ -154,15 +164,19 @@ function drawAnswers(view, rows) {
     if (layer !== GOLD && correct[layer]) return [element("span", "ahead", "✓ Correct")];
     if (layer !== GOLD && !answers[layer].length) return [element("span", "behind", "Missed")];
     if (!answers[layer].length) return [element("small", "", "No entity")];
-    const outcome = (entity) => (layer === GOLD ? "gold" : isAmong(entity, answers[GOLD]) ? "" : "wrong");
-    const own = answers[layer];
-    const range = [Math.min(...own.map((e) => e[0])), Math.max(...own.map((e) => e[1]))];
+    const missed = missedAmong(answers[GOLD], answers[layer]);
+    const outcome = (entity) => {
+      if (layer === GOLD) return "gold";
+      return missed.includes(entity) ? "absent" : isAmong(entity, answers[GOLD]) ? "" : "wrong";
+    };
+    const shown = [...answers[layer], ...missed];
+    const range = [Math.min(...shown.map((e) => e[0])), Math.max(...shown.map((e) => e[1]))];
     const draw = (entity, content) => drawEntity(view, entity, outcome(entity), content);
-    return drawNested(view, own, range, draw);
+    return [Object.assign(element("bdi", "", ...drawNested(view, shown, range, draw)), { dir: view.direction })];
   };
   const names = ["Gold", ...data.names];
   const drawRow = (row) => names.map((name, layer) => {
-    const cell = element("td", "", element("bdi", "", ...answer(row, layer)));
+    const cell = element("td", "", ...answer(row, layer));
     cell.dataset.heading = name;
     return cell;
   });

@@ -21,8 +21,20 @@ function setUpList(section, pageSize, { noun, all, passes = () => true, widest, 
   let [items, pattern, first] = [[], null, 0];
 
   function remember() {
-    const values = Object.fromEntries(controls.map(({ name, value }) => [name, value]));
-    history.replaceState({ ...history.state, [section.id]: { values, first } }, "");
+    const choices = controls.map(({ name, value, selectedOptions }) => [name, { value, text: selectedOptions?.[0].text }]);
+    history.replaceState({ ...history.state, [section.id]: { choices: Object.fromEntries(choices), first } }, "");
+  }
+
+  // The report may have been written again since, with other models or types. So a menu's choice is
+  // found by its text, and is cleared if that is gone.
+  function restore(saved) {
+    const values = controls.map(({ name, options }) => {
+      const { value = "", text } = saved?.choices?.[name] ?? {};
+      if (!options) return [name, value];
+      const named = [...options].filter((option) => option.text === text);
+      return [name, (named.find((option) => option.value === value) ?? named.at(-1) ?? options[0]).value];
+    });
+    update(Object.fromEntries(values), saved?.first);
   }
 
   function showPage(start) {
@@ -54,11 +66,7 @@ function setUpList(section, pageSize, { noun, all, passes = () => true, widest, 
   }
 
   function update(values = {}, start = 0) {
-    for (const control of controls.filter(({ name }) => name in values)) {
-      control.value = values[control.name];
-      // The report may have been written again since, with fewer models or types.
-      if (control.selectedIndex === -1) control.selectedIndex = 0;
-    }
+    for (const control of controls.filter(({ name }) => name in values)) control.value = values[control.name];
     pattern = searchPattern(search.value);
     const matching = all().filter((item) => holdsMatch(data.passages[item.passage]));
     items = matching.filter(passes);
@@ -73,16 +81,18 @@ function setUpList(section, pageSize, { noun, all, passes = () => true, widest, 
   for (const control of controls) control.oninput = () => update();
   form.onsubmit = (event) => event.preventDefault();
   // A link within the page makes a new history entry, which starts with no state.
-  addEventListener("popstate", remember);
-  const saved = history.state?.[section.id];
-  update(saved?.values, saved?.first);
+  addEventListener("popstate", ({ state }) => (state?.[section.id] ? restore(state[section.id]) : remember()));
+  restore(history.state?.[section.id]);
   return update;
 }
 
 function setUpErrors(section) {
   const form = section.querySelector("form");
   const { model, kind, type, cell, chip } = form.elements;
-  const cellButtons = [...section.querySelectorAll("[data-cell]")];
+  const listing = form.closest(".listing");
+  const counts = [...section.querySelectorAll("[data-kind], [data-cell]")];
+  const cellNames = new Map(counts.filter(({ dataset }) => dataset.cell).map(({ dataset, title }) => [dataset.cell, title]));
+  for (const [key, name] of cellNames) cell.add(new Option(name, key));
   const widest = { kind: "", type: "", cell: "" };
 
   // A cell of the matrix counts entities, and one error can hold several.
@@ -100,7 +110,7 @@ function setUpErrors(section) {
       panel.hidden = panel.dataset.model !== model.value;
     }
     chip.hidden = !cell.value;
-    chip.textContent = cellButtons.find((button) => button.dataset.cell === cell.value)?.title ?? "";
+    chip.textContent = cellNames.get(cell.value) ?? "";
   });
   const update = setUpList(section, 8, {
     noun: "error",
@@ -113,13 +123,21 @@ function setUpErrors(section) {
     draw: (view, mistake) => drawMistake(view, mistake, [Number(model.value)]),
     explain,
   });
-  chip.onclick = () => update({ cell: "" });
-  for (const button of section.querySelectorAll("[data-kind], [data-cell]")) {
+  chip.onclick = () => {
+    update({ cell: "" });
+    listing.focus({ preventScroll: true });
+  };
+  // To choose a count is a step in the history. Back undoes it, and returns the focus to the count.
+  for (const [index, button] of counts.entries()) {
     button.onclick = () => {
+      history.replaceState({ ...history.state, chosenCount: index }, "");
+      history.pushState({ ...history.state, chosenCount: null }, "");
       update({ ...widest, search: "", ...button.dataset });
-      form.closest(".listing").scrollIntoView({ block: "nearest" });
+      listing.focus({ preventScroll: true });
+      listing.scrollIntoView({ block: "nearest" });
     };
   }
+  addEventListener("popstate", ({ state }) => counts[state?.chosenCount]?.focus());
 }
 
 function setUpSideBySide(section) {
@@ -151,7 +169,8 @@ function setUpDisputes(section) {
     noun: "disputed label",
     all: () => data.disputes,
     draw(view, dispute) {
-      const note = dispute.confidence !== null && `confidence ${showScore(dispute.confidence, 4)}`;
+      const confidence = dispute.confidence !== null && `confidence ${showScore(dispute.confidence, 4)}`;
+      const note = dispute.stray ? "a stray type: it is rare, and never predicted" : confidence;
       return drawMistake(view, dispute, dispute.models, note);
     },
   });

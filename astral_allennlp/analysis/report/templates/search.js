@@ -5,8 +5,18 @@
 const WORD_CHARACTER =
   /(?![\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}])[\p{L}\p{M}\p{N}]/u;
 
+// Marks that keyboards, word processors and tokenisers put for one another.
+const ALIKE = [["'", "’", "‘", "ʼ", "`", "´"], ['"', "“", "”", "„", "«", "»", "``", "''"], ["-", "‐", "‑", "–", "—", "−"], ["…", "..."]];
+
+// A regular expression for any way in which a text may spell the character.
+function spellingsOf(character) {
+  const spellings = ALIKE.find((marks) => marks.includes(character)) ?? [character, character.normalize("NFD")];
+  return `(?:${[...new Set(spellings)].map((each) => each.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")).join("|")})`;
+}
+
 // The regular expression for what was typed, or null if that is blank.
-function searchPattern(query) {
+function searchPattern(typed) {
+  const query = typed.normalize("NFC").replaceAll("ʼ", "'");
   let source = "";
   let previous = "";
   for (const { 1: space, 2: character, index } of query.matchAll(/(\s*)(\S)/gu)) {
@@ -15,7 +25,7 @@ function searchPattern(query) {
     const atContraction = /^n['’]t/i.test(query.slice(index));
     if (betweenLetters && !atContraction) source += space ? "\\s+" : "";
     else if (previous) source += "\\s*";
-    source += character.replace(/[$()*+./?[\\\]^{|}]/, "\\$&");
+    source += spellingsOf(character);
     previous = character;
   }
   return source ? new RegExp(source, "giu") : null;

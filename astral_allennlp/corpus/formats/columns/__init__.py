@@ -81,6 +81,7 @@ def read(source: Source) -> Contents:
         format="columns" if separator == WHITESPACE else "csv",
         word_column=layout.word + 1,
         tag_column=layout.tag + 1,
+        layers=tuple(i + 1 for i in (layout.tag, *layout.nested)) if layout.nested else None,
     )
 
 

@@ -34,6 +34,12 @@ def are_layers(columns: Sequence[Sequence[str]]) -> bool:
     return 2 * nesting > len(inner) and 10 * repeated <= len(inner)
 
 
+def may_be_layers(columns: Sequence[Sequence[str]]) -> bool:
+    """False only if a later column repeats most of the first's extents, as a prediction does."""
+    first, *later = ({(span.start, span.end) for span in _spans(column)} for column in columns)
+    return all(2 * len(first & extents) <= len(first) for extents in later)
+
+
 def nested_layers(sentence: Sentence, scheme: str) -> list[list[str]]:
     """The sentence's nested entities as rows of tags, from the outer layers inward."""
     return [schemes.encode(layer, len(sentence.words), scheme) for layer in layers(sentence)[1:]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from astral_allennlp.corpus.formats.columns.header import columns_meaning
-from astral_allennlp.corpus.formats.columns.layers import are_layers
+from astral_allennlp.corpus.formats.columns.layers import are_layers, may_be_layers
 from astral_allennlp.corpus.formats.columns.rows import usual_width
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.parsing.tagged import (
@@ -125,7 +125,8 @@ def _find_tags(
     inner = [i for i in inner if i not in likely]
     advice = "choose one with the `tag_column` option (--tag-column)"
     may_nest = len(likely) > 1 and not columns_meaning("compared", names)
-    if may_nest and are_layers([columns[i] for i in likely]):
+    is_expected = source.expected_layers == tuple(i + 1 for i in likely + inner)
+    if may_nest and (may_be_layers if is_expected else are_layers)([columns[i] for i in likely]):
         others = ", ".join(str(i + 1) for i in likely[1:])
         message = f"column {likely[0] + 1} was read as the tags, and {others}"
         source.warn(line, f"{message} as nested entities; {advice}")

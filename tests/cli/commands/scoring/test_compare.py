@@ -10,7 +10,7 @@ def compare(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, right in {"gold": 40, "good": 30, "poor": 10}.items():
         (tmp_path / name).write_text("Ana B-PER\n\n" * right + "Ana B-LOC\n\n" * (40 - right))
-    return lambda *arguments: run_astral(["compare", "gold", *arguments]).stdout
+    return lambda *arguments: run_astral(["compare", "--all-types", "gold", *arguments]).stdout
 
 
 def test_the_difference_is_a_minus_b(compare):

@@ -57,7 +57,7 @@ def test_predictions_are_read_with_their_scores(score):
         "tags": ["B-PER", "O", "B-ORG", "O", "O", "O"],
         "entities": [{"token_start": 0, "score": 0.75}, {"token_start": 2, "score": 0.5}],
     }
-    result = score(GOLD, json.dumps(record))
+    result = score(GOLD, json.dumps(record), "--all-types")
     # (0.25 + 0.5) / 2
     assert "Expected calibration error: 37.50" in result.stdout
     assert "pred has types that gold lacks, which score 0: 'ORG'" in result.stderr
@@ -165,7 +165,7 @@ def test_a_missed_inner_entity_costs_only_with_nested_and_is_otherwise_warned_of
 
 def test_an_inner_entity_counts_though_its_outer_one_is_missed_and_the_parts_sum_up(score):
     guess = "word tag nested_tag_1\nBank O O\nof O O\nPeru B-LOC O\nleft B-X O\nLima I-X B-PER\n"
-    result = score(NESTED, guess, "--json", "--nested")
+    result = score(NESTED, guess, "--json", "--nested", "--all-types")
     parts = [
         [result[part][key] for key in ("gold", "predicted", "correct")]
         for part in ("outer", "inner")
@@ -187,3 +187,31 @@ def test_the_order_of_two_types_on_one_span_changes_no_nested_score(score):
     )
     result = score(gold, guess, "--json", "--nested")
     assert result["f1"] == result["per_word"]["f1"] == result["inner"]["f1"] == 1
+
+
+def test_types_that_gold_does_not_label_are_set_apart_and_named(score, tmp_path):
+    guess = GOLD.replace("won O", "won B-DATE")
+    result = score(GOLD, guess, "--json")
+    assert (result["f1"], list(result["types"]), result["set_apart"]) == (
+        1,
+        ["LOC", "PER"],
+        {"DATE": 1},
+    )
+    assert not any(result["errors"].values()) and "1 of 'DATE'" in result["warnings"][0]
+    (tmp_path / "train").write_text("Monday B-DATE\n")
+    for labelled in ["--all-types"], ["--train", "train"]:
+        assert score(GOLD, guess, "--json", *labelled)["precision"] == 3 / 4
+
+
+def test_a_prediction_with_the_gold_files_columns_is_read_as_that_was(score):
+    def columns(first, second):
+        words = ["Bank", "of", "Peru", "left", "Lima", "for", "Oslo"]
+        return "\n".join(map(" ".join, zip(words, first.split(), second.split(), strict=True)))
+
+    outer = "B-ORG I-ORG I-ORG O B-ORG O B-LOC"
+    gold = columns(outer, "O O B-LOC O B-LOC O O")
+    # Alone, each of these would pass for gold tags beside a prediction.
+    for guess in gold.replace("ORG", "LOC"), columns(outer, "O " * 7):
+        assert score(gold, guess, "--json", "--nested")["correct"] == 3
+    beside = columns(outer, "B-ORG I-ORG I-ORG O O O B-ORG")
+    assert score(gold, beside, "--json", "--nested")["correct"] == 1
