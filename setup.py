@@ -91,7 +91,7 @@ setup(
     python_requires=">=3.11.4",
     packages=find_packages(include=["astral_allennlp*"]),
     package_data={
-        "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.csv", "models/*"]
+        "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.toml", "models/*"]
     },
     install_requires=[
         "conllu>=4.4.2",

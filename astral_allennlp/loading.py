@@ -49,7 +49,7 @@ def load(
         precision: `int8` makes a transformer faster on a CPU, and slightly less exact. A model
             that runs on ONNX Runtime uses it in any case.
         types: Reports only these types.
-        rules: Files of word lists and regexes. `contacts` is a bundled one.
+        rules: Files of phrases and regexes, `TYPE=FILE` for a list, `personal` or `contacts`.
         redact: Replaces each entity by its type in brackets.
         number_people: Gives each redacted person a number.
         line_breaks: `split` ends a sentence at every line break, and `join` only at a blank line.

@@ -23,6 +23,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NU
 #: because it imports torch if that is installed, which would slow its start.
 _REQUIREMENTS = {
     "spacy": [f"spacy=={version('spacy')}"],
+    "presidio": [f"spacy=={version('spacy')}", "presidio-analyzer==2.2.366"],
     "flair": [f"torch=={version('torch').partition('+')[0]}", "flair==0.15.1"],
 }
 

@@ -34,9 +34,9 @@ def main(entries: int = 100_000, words: int = 100_000) -> None:
     with TemporaryDirectory() as folder:
         file = Path(folder, "names.csv")
         file.write_text("label,pattern\n" + "".join(f"ORG,{name}\n" for name in names))
-        rules, our_loading = timed(lambda: Rules([file], "en"))
+        rules, our_loading = timed(lambda: Rules([file], Tokeniser()))
     documents = list(map(Tokeniser(), texts))
-    ours, our_matching = timed(lambda: [rules.settle(rules.find(each), []) for each in documents])
+    ours, our_matching = timed(lambda: [rules.apply(each, [], ["ORG"]) for each in documents])
 
     nlp = spacy.blank("en")
     ruler: Any = nlp.add_pipe("entity_ruler")

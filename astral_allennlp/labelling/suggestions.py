@@ -27,6 +27,7 @@ from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.sources.texts import TextOptions
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.tagging.batching import predict_all
+from astral_allennlp.tagging.rules.rule_sources import rule_files
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.tagging.unlabelled.pool import Excerpt, Pool, sample_pool
 from astral_allennlp.text.document import Document, Sentence, Span
@@ -72,7 +73,9 @@ def suggest_sentences(
     files, model = find_files(texts, reading, output), find_model(model)
     labelled_paths = list(_labelled_paths(exclude))
     for path in filter(None, (output, config)):
-        refuse_to_overwrite(path, [*files, model, *labelled_paths, *options.get("rules", ())])
+        refuse_to_overwrite(
+            path, [*files, model, *labelled_paths, *rule_files(options.get("rules", ()))]
+        )
     unreviewed_too = ReadOptions(unreviewed=True)
     labelled = [d for path in labelled_paths for d in read_corpus(path, unreviewed_too).documents]
 

@@ -26,7 +26,9 @@ from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.redaction.redactor import Redactor
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.rules.matching import Rules
+from astral_allennlp.tagging.rules.rule_sources import PERSONAL_RULES
 from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.escapes import with_escapes_read
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -57,12 +59,15 @@ class Tagger:
         self.tokeniser = backend.tokeniser
         if self.options.line_breaks:
             self.tokeniser = replace(self.tokeniser, line_breaks=self.options.line_breaks)
-        self._rules = Rules(self.options.rules, self.tokeniser.language)
+        always = [PERSONAL_RULES] if self.options.redact else []
+        self._rules = Rules([*self.options.rules, *always], self.tokeniser)
         known = sorted({*backend.labels, *self._rules.labels})
         self.options.check_types(known)
         #: The types of entity that it reports.
         self.labels = tuple(label for label in known if label in (self.options.types or known))
-        self._redactor = Redactor(self.labels, self.options) if self.options.redact else None
+        self._redactor = (
+            Redactor(self.labels, self._rules, self.options) if self.options.redact else None
+        )
         # Redaction hides the same words however a model was calibrated: a threshold that was
         # stored for the sake of precision would leave doubtful names in the text.
         applied = None if self.options.redact else manifest
@@ -121,10 +126,12 @@ class Tagger:
 
     def tag(self, documents: Sequence[Document]) -> list[TaggedText]:
         """Tags a batch of documents that have been `read`."""
+        documents = self._unescaped(documents)
         return list(map(self.finish, documents, self.predict(documents)))
 
     def try_to_tag(self, documents: Sequence[Document]) -> list[TaggedText | AstralError]:
         """Like `tag`, but a document on which a rule runs out of time fails no other."""
+        documents = self._unescaped(documents)
         outcomes: list[TaggedText | AstralError] = []
         for document, predictions in zip(documents, self.predict(documents), strict=True):
             try:
@@ -148,19 +155,24 @@ class Tagger:
         """Applies calibration, thresholds, rules and the choice of types, in that order."""
         options = self.options
         entities = model_entities(document, (self._confident(each.spans) for each in predictions))
-        matches = self._rules.find(document)
         probabilities = [word for each in predictions for word in each.probabilities]
         if self._redactor:
-            return self._redactor(document, [*matches, *entities], probabilities)
-        entities = self._rules.settle(matches, entities, self.backend.is_nested)
+            return self._redactor(document, entities, probabilities)
+        entities = self._rules.apply(document, entities, self.labels, self.backend.is_nested)
         alternatives = [each.n_best for each in predictions]
         return assemble(
             document,
-            [entity for entity in entities if entity.label in self.labels],
+            entities,
             self.labels,
             probabilities if options.probabilities else None,
             best_combinations(alternatives, options.n_best) if options.n_best else None,
         )
+
+    def _unescaped(self, documents: Sequence[Document]) -> Sequence[Document]:
+        """Redaction must find a name however it is spelt, as in `Ana%20Silva`."""
+        if not self._redactor:
+            return documents
+        return [with_escapes_read(document, self.tokeniser) for document in documents]
 
     def _confident(self, spans: Iterable[Span]) -> Iterator[Span]:
         """The spans that meet their type's threshold, with their calibrated scores."""

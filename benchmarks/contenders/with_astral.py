@@ -22,6 +22,17 @@ def tagging(job):
     return work
 
 
+def redacting(job):
+    """Notes each redacted text, and where its placeholders are."""
+    tagger = astral_allennlp.load(job["model"], redact=True)
+
+    def work(documents, _):
+        results = tagger.pipe(document["text"] for document in documents)
+        return [[each.text, [[e.start, e.end] for e in each.entities]] for each in results]
+
+    return work
+
+
 def profiling(job):
     """Notes the seconds in each stage of a model on ONNX Runtime, and the rate of its products."""
     from astral_allennlp.tagging.onnx.chain import NumpyChain

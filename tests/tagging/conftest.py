@@ -14,6 +14,7 @@ class ListBackend:
     tokeniser, is_nested = Tokeniser(keep_hyphens=True), False
 
     def __init__(self, names):
+        self.labels = tuple(sorted({*self.labels, *(label for label, _ in names.values())}))
         self.names = {tuple(name.split()): found for name, found in names.items()}
 
     def predict(self, documents, *, probabilities=False, n_best=0):
@@ -50,7 +51,11 @@ NAMES = {
 @pytest.fixture
 def build():
     """A tagger with these options, over a backend whose answers are known."""
-    return lambda **options: Tagger(ListBackend(NAMES), TaggingOptions.from_keywords(**options))
+
+    def tagger(names=NAMES, **options):
+        return Tagger(ListBackend(names), TaggingOptions.from_keywords(**options))
+
+    return tagger
 
 
 @pytest.fixture

@@ -26,7 +26,11 @@ Thresholds = Annotated[
 ]
 RuleFiles = Annotated[
     list[str] | None,
-    typer.Option(metavar="FILE", help="A CSV or JSONL of rules, or the bundled set `contacts`."),
+    typer.Option(
+        metavar="FILE",
+        help="A CSV or JSONL of rules; TYPE=FILE, for a list of phrases; or the bundled set "
+        "`personal` or `contacts`. Put ignore-case: before a file to match in any letter case.",
+    ),
 ]
 LineBreaks = Annotated[
     str | None,

@@ -29,7 +29,7 @@ from astral_allennlp.sources.folders import can_be_read_twice, find_files
 from astral_allennlp.sources.texts import TextOptions, TextRecord, kind_of
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.options import TaggingOptions
-from astral_allennlp.tagging.rules.rule_files import find_rule_file
+from astral_allennlp.tagging.rules.rule_sources import rule_files
 from astral_allennlp.tagging.streaming import Failures
 from astral_allennlp.tagging.unlabelled.reading import MeasuredTexts
 
@@ -110,7 +110,7 @@ class _Job:
     def _files_read(self) -> list[Path]:
         rules = TaggingOptions.from_keywords(rules=self.options.get("rules")).rules
         model = [find_weights(self.model), self.model] if self.model.is_dir() else [self.model]
-        return [*self.files, *model, *map(find_rule_file, rules)]
+        return [*self.files, *model, *rule_files(rules)]
 
     def _check(self, resume: bool) -> None:
         if self.output and self.output.is_dir():

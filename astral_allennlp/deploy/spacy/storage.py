@@ -11,23 +11,24 @@ from astral_allennlp.archive.location import ARCHIVE_NAME, find_model, shipped_m
 from astral_allennlp.deploy.export import export_model
 from astral_allennlp.errors import check_version
 from astral_allennlp.files import GZIP_MAGIC, atomic_write
-from astral_allennlp.tagging.rules.rule_files import BUNDLED, find_rule_file
+from astral_allennlp.tagging.rules.rule_sources import RuleSource
 
-#: Version 1 was the archive alone, with no index.
-_FORMAT_VERSION = 2
+#: Version 1 was the archive alone, with no index. In version 2, each of the index's values was
+#: a file's name; now it may be anything that `--rules` takes.
+_FORMAT_VERSION = 3
 _INDEX_NAME = "component.json"
 
 
 @dataclass(frozen=True)
 class ComponentFiles:
     model: str
-    #: For each name in the `rules` setting, where its file is now.
+    #: For each name in the `rules` setting, the same rules where their file is now.
     rules: Mapping[str, str]
 
     @classmethod
     def from_settings(cls, model: str, rules: Sequence[str]) -> "ComponentFiles":
         # `find_model` knows a run's folder from a folder of texts that happens to be called `en`.
-        path = str(find_model(model)) if model in shipped_models() else _absolute(model)
+        path = str(find_model(model)) if model in shipped_models() else _absolute_path(model)
         return cls(path, {name: _absolute(name) for name in rules})
 
     @classmethod
@@ -41,7 +42,9 @@ class ComponentFiles:
         if (index_path := folder / _INDEX_NAME).exists():
             index = json.loads(index_path.read_bytes())
             check_version("The spaCy pipeline", index["format_version"], _FORMAT_VERSION)
-            saved = {name: str(folder / Path(file).name) for name, file in index["rules"].items()}
+            for name, written in index["rules"].items():
+                source = RuleSource.parse(written)
+                saved[name] = str(source.moved_to(folder / Path(source.name).name))
         names = saved if rules is None else rules
         return cls(str(folder / ARCHIVE_NAME), {n: saved.get(n) or _absolute(n) for n in names})
 
@@ -49,11 +52,13 @@ class ComponentFiles:
         """Copies the model with its encoder, and the rules, so that the folder works anywhere."""
         model, target = find_model(self.model), folder / ARCHIVE_NAME
         # All are read before any is written, since they may be this folder's own files.
-        sources = {name: find_rule_file(path) for name, path in self.rules.items()}
         contents, index = {}, {}
-        for number, (name, source) in enumerate(sources.items()):
-            index[name] = f"rules-{number}{''.join(source.suffixes[-2:])}"
-            contents[index[name]] = source.read_bytes()
+        for number, (name, written) in enumerate(self.rules.items()):
+            source = RuleSource.parse(written)
+            copy = f"rules-{number}{''.join(Path(source.name).suffixes[-2:])}"
+            index[name] = str(source.moved_to(copy))
+            if not source.is_bundled:
+                contents[copy] = source.find_file().read_bytes()
         stamped = {"format_version": _FORMAT_VERSION, "rules": index}
         contents[_INDEX_NAME] = json.dumps(stamped).encode()
         if not (target.exists() and target.samefile(model)):
@@ -83,6 +88,10 @@ def unpacked_bytes(data: bytes, rules: Sequence[str] | None) -> Iterator[Compone
 
 
 def _absolute(name: str) -> str:
-    """Keeps a path valid if the working directory changes. A bundled file's name stays a name."""
-    path = Path(name).expanduser()
-    return name if name in BUNDLED and not path.is_file() else str(path.absolute())
+    """Keeps a path valid if the working directory changes. A bundled set's name stays a name."""
+    source = RuleSource.parse(name)
+    return str(source.moved_to(_absolute_path(source.name)))
+
+
+def _absolute_path(path: str) -> str:
+    return str(Path(path).expanduser().absolute())

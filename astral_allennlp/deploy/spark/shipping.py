@@ -16,7 +16,7 @@ from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, file_hash
 from astral_allennlp.loading import StoredTagger
-from astral_allennlp.tagging.rules.rule_files import find_rule_file
+from astral_allennlp.tagging.rules.rule_sources import RuleSource
 
 #: For each option of `load` that gives more than entities, why it is refused.
 _REFUSED = {
@@ -37,7 +37,7 @@ class Shipment:
     """
 
     archive_name: str
-    rule_names: tuple[str, ...]
+    rules: tuple[RuleSource, ...]
     device: str
     #: The other keywords of `load`, as JSON, which unlike a dict can be the key of a cache.
     options: str
@@ -54,18 +54,19 @@ class Shipment:
         # Loading it here reports a mistake as one message, and not as a failure of every task.
         checked = StoredTagger(path, "cpu", precision=precision, **options).options
         keywords = {**vars(checked), "precision": precision}
-        rule_files = map(find_rule_file, keywords.pop("rules"))
+        rules = map(RuleSource.parse, keywords.pop("rules"))
         return cls(
             # An executor would unpack a file whose name ended in `.tar.gz`, with no checks.
             _copy_for_shipping(path, "model"),
-            tuple(_copy_for_shipping(file, file.name) for file in rule_files),
+            tuple(map(_shipped_rules, rules)),
             str(device),
             json.dumps(keywords, sort_keys=True, default=dict),
         )
 
     @property
     def files_on_driver(self) -> list[Path]:
-        return [Path(_outbox().name, name) for name in {self.archive_name, *self.rule_names}]
+        rule_names = (each.name for each in self.rules if not each.is_bundled)
+        return [Path(_outbox().name, name) for name in {self.archive_name, *rule_names}]
 
 
 @lru_cache(maxsize=_TAGGERS_KEPT)
@@ -76,7 +77,7 @@ def load_once(shipment: Shipment, folder: str) -> StoredTagger:
     return StoredTagger(
         Path(folder, shipment.archive_name),
         shipment.device,
-        rules=[Path(folder, name) for name in shipment.rule_names],
+        rules=[str(each.moved_to(Path(folder, each.name))) for each in shipment.rules],
         **json.loads(shipment.options),
     )
 
@@ -85,6 +86,13 @@ def load_once(shipment: Shipment, folder: str) -> StoredTagger:
 def _outbox() -> "TemporaryDirectory[str]":
     """It lasts as long as the driver, from which an executor that starts late fetches the files."""
     return TemporaryDirectory(prefix="astral-spark-")
+
+
+def _shipped_rules(source: RuleSource) -> RuleSource:
+    if source.is_bundled:
+        return source
+    file = source.find_file()
+    return source.moved_to(_copy_for_shipping(file, file.name))
 
 
 def _copy_for_shipping(source: Path, name: str) -> str:

@@ -6,6 +6,7 @@ from unicodedata import normalize
 import regex
 
 from astral_allennlp.text.document import Span
+from astral_allennlp.text.escapes import unescape
 from astral_allennlp.text.phrases import PhraseMatcher
 
 _PERSON = regex.compile(r"(?i)(per|pers|person|people|persname|name|patient)\b")
@@ -35,6 +36,8 @@ def name_parts(name: str) -> list[str]:
 
 def fold(word: str) -> str:
     """Without capitals or accents, as a name is written in an address."""
+    if word.isascii():
+        return word.lower()
     return _MARKS.sub("", normalize("NFKD", word)).casefold().replace("’", "'")
 
 
@@ -51,9 +54,16 @@ class Mentions:
             for phrase in filter(_is_specific, phrases):
                 self._matcher.add(phrase, label)
                 self._spellings.add(phrase)
-                self._address_words.setdefault("".join(filter(str.isalpha, fold(phrase))), label)
+                if not any(map(str.isdigit, phrase)):  # the letters of `ref4471` are no name
+                    letters = "".join(filter(str.isalpha, fold(phrase)))
+                    self._address_words.setdefault(letters, label)
 
     def find(self, text: str) -> Iterator[Span]:
+        if self._spellings and (plain := unescape(text)):
+            return map(plain.original_span, self._find(plain.text))
+        return self._find(text)
+
+    def _find(self, text: str) -> Iterator[Span]:
         matches = list(self._matcher.find(text))
         starts, ends = {start for start, _, _ in matches}, {end for _, end, _ in matches}
         for start, end, label in matches:
@@ -85,5 +95,5 @@ class Mentions:
 
 def _is_specific(phrase: str) -> bool:
     """An initial, a title or a small number would match much that is no mention of anything."""
-    shortest = 5 if phrase.isdigit() else 2
+    shortest = 4 if phrase.isdigit() else 2
     return shortest <= len(phrase) <= _MAX_NAME_LENGTH and phrase.casefold() not in _GENERIC_PARTS

@@ -7,13 +7,16 @@ from typing import Any
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.tagging.assembly import assemble, character_entities
 from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.redaction.doubts import WEAK_TYPES, Doubts
+from astral_allennlp.tagging.redaction.house_numbers import with_house_numbers
 from astral_allennlp.tagging.redaction.mentions import Mentions
 from astral_allennlp.tagging.redaction.placeholders import Placeholders
+from astral_allennlp.tagging.redaction.spans import merge
 from astral_allennlp.tagging.results import Entity, TaggedText
+from astral_allennlp.tagging.rules.matching import Rules
 from astral_allennlp.text.document import Document, Sentence, Span
+from astral_allennlp.text.escapes import as_read
 
-#: Unless a threshold is set, a word is hidden if it has this probability of being in a name.
-DEFAULT_THRESHOLD = 0.02
 #: A word must score this much for its other mentions in the record to be sought and hidden too.
 _MIN_SCORE_TO_SEEK = 0.2
 #: These fields are dropped: they repeat the text word by word, where no search finds a full name.
@@ -21,10 +24,12 @@ _WORD_BY_WORD = ("sentences", "tokens", "words")
 
 
 class Redactor:
-    def __init__(self, labels: tuple[str, ...], options: TaggingOptions) -> None:
+    def __init__(self, labels: tuple[str, ...], rules: Rules, options: TaggingOptions) -> None:
+        """It hides the types in `labels`."""
         self._labels = labels
+        self._rules = rules
+        self._doubts = Doubts(labels, options)
         self._numbered = options.number_people
-        self._thresholds = {each: options.threshold_for(each, DEFAULT_THRESHOLD) for each in labels}
 
     def __call__(
         self,
@@ -32,24 +37,17 @@ class Redactor:
         entities: Sequence[Entity],
         probabilities: Sequence[Mapping[str, float]],
     ) -> TaggedText:
-        """`entities` may overlap. `probabilities` has each word's probability of each type."""
+        """`entities` are the model's. `probabilities` has each word's probability of each type."""
         text = document.text
-        found = [
-            Span(e.start, e.end, e.label, e.score) for e in entities if e.label in self._labels
-        ]
-        likely = list(self._likely_words(document, probabilities))
-        probable = (span for span in likely if (span.score or 0) >= _MIN_SCORE_TO_SEEK)
-        sure = [*found, *_merge([*found, *probable], text, whole=found)]
-        mentions = Mentions((text[span.start : span.end], span.label) for span in sure)
-        hidden = _merge([*found, *likely, *mentions.find(text)], text, whole=found)
-        placeholders = Placeholders(
-            ((text[s.start : s.end], s.label) for s in hidden), self._numbered
-        )
+        matches = self._matches(text)
+        names, likely = self._doubts.choose(document, entities, probabilities)
+        mentions = Mentions(_names_to_seek(text, matches, names, likely))
+        streets = with_house_numbers(text, names) if "ADDRESS" in self._labels else ()
+        hidden = merge(text, matches, names, [*likely, *streets, *mentions.find(text)])
+        placeholders = Placeholders(_named(text, hidden), self._numbered)
 
         def redact_field(value: str) -> str:
-            if value == text:
-                return new_text
-            return _replace(value, _merge(mentions.find(value), value), placeholders)[0]
+            return new_text if value == text else self.redact_string(value, mentions, placeholders)
 
         new_text, new_spans = _replace(text, hidden, placeholders)
         fields = {
@@ -64,48 +62,32 @@ class Redactor:
         )
         return assemble(redacted, character_entities(redacted, new_spans), self._labels)
 
-    def _likely_words(
-        self, document: Document, probabilities: Sequence[Mapping[str, float]]
-    ) -> Iterator[Span]:
-        """The words whose chance of being in a name meets the threshold, tagged as one or not."""
-        for (start, end), word in zip(document.offsets, probabilities, strict=True):
-            wanted = {label: p for label, p in word.items() if label in self._thresholds}
-            wanted.pop(OUTSIDE, None)
-            if wanted and any(map(str.isalnum, document.text[start:end])):
-                label, total = max(wanted, key=wanted.__getitem__), min(sum(wanted.values()), 1.0)
-                if total >= self._thresholds[label]:
-                    yield Span(start, end, label, total)
+    def redact_string(self, text: str, mentions: Mentions, placeholders: Placeholders) -> str:
+        """Hides the rules' matches and the `mentions` of known names. The model is not asked."""
+        hidden = merge(text, self._matches(text), (), mentions.find(text))
+        return _replace(text, hidden, placeholders)[0]
+
+    def _matches(self, text: str) -> list[Span]:
+        return [span for span in self._rules.find(text) if span.label in (OUTSIDE, *self._labels)]
 
 
-def _merge(spans: Iterable[Span], text: str, whole: Iterable[Span] = ()) -> list[Span]:
-    """Joins spans that overlap, and neighbours of one type. Each group takes its longest's type.
+def _names_to_seek(
+    text: str, matches: Sequence[Span], names: Sequence[Span], likely: Sequence[Span]
+) -> Iterator[tuple[str, str]]:
+    """Each name as it was found, and with the probable words around it."""
+    spared = [span for span in matches if span.label == OUTSIDE]
+    # A doubtful word in lower case is most often an ordinary one, and may be all over the text.
+    probable = (
+        span
+        for span in likely
+        if (span.score or 0) >= _MIN_SCORE_TO_SEEK and not text[span.start : span.end].islower()
+    )
+    found = [*merge(text, spared, names), *merge(text, matches, names, probable)]
+    return _named(text, (span for span in found if span.label not in WEAK_TYPES))
 
-    Two neighbours stay apart where one of the `whole` names ends and another begins.
-    """
-    whole = list(whole)
-    starts, ends = {span.start for span in whole}, {span.end for span in whole}
-    groups: list[list[Span]] = []
-    end = 0
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        is_neighbour = (
-            groups
-            and span.label == groups[-1][0].label
-            and text[end : span.start] in ("", " ", "-")
-            and not (end in ends and span.start in starts)
-        )
-        if groups and (span.start < end or is_neighbour):
-            groups[-1].append(span)
-        else:
-            groups.append([span])
-        end = max(end, span.end)
-    return [
-        replace(
-            max(group, key=lambda span: span.end - span.start),
-            start=group[0].start,
-            end=max(span.end for span in group),
-        )
-        for group in groups
-    ]
+
+def _named(text: str, spans: Iterable[Span]) -> Iterator[tuple[str, str]]:
+    return ((as_read(text[span.start : span.end]), span.label) for span in spans)
 
 
 def _replace(
@@ -114,7 +96,7 @@ def _replace(
     """The new text, and where the placeholders are in it."""
     parts, moved, position, shift = [], [], 0, 0
     for span in spans:
-        placeholder = placeholders(text[span.start : span.end], span.label)
+        placeholder = placeholders(as_read(text[span.start : span.end]), span.label)
         parts += [text[position : span.start], placeholder]
         start = span.start + shift
         moved.append(replace(span, start=start, end=start + len(placeholder)))

@@ -1,93 +1,142 @@
 """Runs rules over a text, and settles who wins where a rule and the model overlap."""
 
-import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
 
+import regex
+
+from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.files import AnyPath
 from astral_allennlp.messages import log
 from astral_allennlp.tagging.assembly import character_entities, without_overlaps
 from astral_allennlp.tagging.results import Entity
+from astral_allennlp.tagging.rules.personal.finder import find_personal, personal_labels
 from astral_allennlp.tagging.rules.rule_files import Rule, read_rules
+from astral_allennlp.tagging.rules.rule_sources import BUNDLED, RuleSource
 from astral_allennlp.tagging.rules.timed_regex import TimedRegex
+from astral_allennlp.tagging.rules.token_lists import TokenLists, spelt_words
 from astral_allennlp.tagging.rules.token_patterns import TokenPatterns
+from astral_allennlp.text.affixes import AffixRules
 from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.escapes import unescape
 from astral_allennlp.text.phrases import PhraseMatcher, in_any_case
+from astral_allennlp.text.tokeniser import Tokeniser
+from astral_allennlp.text.words import UNSPACED
 
-#: spaCy finds two tokens in `10mg`, where a phrase has one word.
-_SPLIT_BY_SPACY = re.compile(r"\d|n['’]t")
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 
 class Rules:
-    def __init__(self, files: Iterable[AnyPath], language: str) -> None:
+    def __init__(self, sources: Iterable[AnyPath | RuleSource], tokeniser: Tokeniser) -> None:
+        """`sources` are values of `--rules`. Token patterns use the `tokeniser`'s language."""
+        #: The types that the rules find. `O` is not one.
         self.labels: set[str] = set()
-        self._language = language
-        self._phrases: PhraseMatcher[str] = PhraseMatcher()
-        self._phrases_in_any_case: PhraseMatcher[str] = PhraseMatcher(in_any_case)
+        self._tokeniser = tokeniser
+        self._phrases: dict[bool, PhraseMatcher[str]] = {
+            False: PhraseMatcher(),
+            True: PhraseMatcher(in_any_case),
+        }
         self._regexes: list[tuple[TimedRegex, str]] = []
+        self._token_lists: TokenLists | None = None
         self._token_patterns: TokenPatterns | None = None
-        overruled = [rule for file in files for rule in read_rules(file) if not self._add(rule)]
+        self._personal_labels: set[str] = set()
+        overruled = []
+        for source in map(RuleSource.parse, sources):
+            if source.is_bundled:
+                self._personal_labels |= BUNDLED[source.name] or personal_labels()
+            else:
+                rules = read_rules(source)
+                overruled += [each for each in rules if not self._add(each, source.ignores_case)]
+        self._has_own_rules = bool(self.labels)
+        self.labels = (self.labels | self._personal_labels) - {OUTSIDE}
         if overruled:
             log.warning(
                 f"{overruled[0].place}: an earlier rule gives this phrase another type, and wins. "
                 f"Such rules: {len(overruled):,}."
             )
 
-    def find(self, document: Document) -> list[Entity]:
-        """Every match, overlapping or not: of phrases, then regexes, then token patterns."""
-        text = document.text
-        found = [*self._phrases.find(text), *self._phrases_in_any_case.find(text)]
-        found += [(*span, label) for regex, label in self._regexes for span in regex.find(text)]
-        spans = [Span(start, end, label, score=1.0) for start, end, label in found]
-        if self._token_patterns:
-            spans += self._token_patterns.find(text)
-        return character_entities(document, spans) if spans else []
+    def find(self, text: str) -> list[Span]:
+        """Every match, overlapping or not: of phrases, regexes, token patterns and bundled sets."""
+        spans = self._find_own(text) if self._has_own_rules else []
+        if self._has_own_rules and (plain := unescape(text)):
+            spans = [
+                *dict.fromkeys([*spans, *map(plain.original_span, self._find_own(plain.text))])
+            ]
+        if self._personal_labels:
+            spans += (each for each in find_personal(text) if each.label in self._personal_labels)
+        return spans
 
-    @staticmethod
-    def settle(
-        matches: Sequence[Entity], from_model: list[Entity], nested: bool = False
+    def apply(
+        self,
+        document: Document,
+        from_model: Sequence[Entity],
+        wanted: Collection[str],
+        nested: bool = False,
     ) -> list[Entity]:
-        """Resolves overlaps: the longer entity wins, and between equal extents, a rule's match.
+        """The entities of the `wanted` types, from the model and the rules together.
 
-        With a `nested` model, a rule's match and one of its entities may lie inside each other.
+        Of two that overlap, the longer wins, and between equal extents, a rule's match. With a
+        `nested` model, a rule's match and one of its entities may lie inside each other.
         """
-        if not matches:
+        from_model = [entity for entity in from_model if entity.label in wanted]
+        if not (spans := self.find(document.text)):
             return from_model
-        if nested:
-            matches = Rules.settle(matches, [])
-            ruled = {(entity.start, entity.end) for entity in matches}
-            kept = (entity for entity in from_model if (entity.start, entity.end) not in ruled)
-            return sorted([*matches, *kept], key=lambda entity: (entity.start, -entity.end))
-        return without_overlaps([*matches, *from_model], lambda e: Span(e.start, e.end, e.label))
+        spared = [span for span in spans if span.label == OUTSIDE]
+        matches = character_entities(document, (span for span in spans if span.label in wanted))
+        matches = _longest(_not_overruled(matches, spared))
+        # A match that is not to be reported still corrects the model.
+        unwanted = [span for span in spans if span.label not in wanted]
+        from_model = _not_overruled(from_model, unwanted)
+        if not nested:
+            return _longest([*matches, *from_model])
+        ruled = {(entity.start, entity.end) for entity in matches}
+        kept = (entity for entity in from_model if (entity.start, entity.end) not in ruled)
+        return sorted([*matches, *kept], key=lambda entity: (entity.start, -entity.end))
 
-    def _add(self, rule: Rule) -> bool:
+    def _find_own(self, text: str) -> list[Span]:
+        found = [match for phrases in self._phrases.values() for match in phrases.find(text)]
+        found += [(*span, label) for each, label in self._regexes for span in each.find(text)]
+        spans = [Span(start, end, label, score=1.0) for start, end, label in found]
+        for matcher in self._token_lists, self._token_patterns:
+            spans += matcher.find(text) if matcher else ()
+        return spans
+
+    def _add(self, rule: Rule, ignores_case: bool) -> bool:
         """Returns False if an earlier rule has the same phrase, with another type."""
         self.labels.add(rule.label)
         if isinstance(rule.pattern, str) and rule.is_regex:
-            self._regexes.append((TimedRegex(rule.pattern, rule.place), rule.label))
+            self._regexes.append((TimedRegex(rule.pattern, rule.place, ignores_case), rule.label))
         elif isinstance(rule.pattern, str):
-            return self._phrases.add(rule.pattern, rule.label) == rule.label
-        # Word lists often come as token patterns, each of which spaCy would try on every word.
-        elif phrase := _plain_words(rule.pattern, "ORTH", "TEXT"):
-            return self._phrases.add(phrase, rule.label) == rule.label
-        elif phrase := _plain_words(rule.pattern, "LOWER"):
-            return self._phrases_in_any_case.add(phrase, rule.label) == rule.label
+            return self._phrases[ignores_case].add(rule.pattern, rule.label) == rule.label
+        elif words := spelt_words(rule.pattern, "ORTH", "TEXT"):
+            return self._add_words(words, rule.label, ignores_case) == rule.label
+        elif words := spelt_words(rule.pattern, "LOWER"):
+            return self._add_words(words, rule.label, ignores_case=True) == rule.label
         else:
-            self._token_patterns = self._token_patterns or TokenPatterns(self._language)
+            self._token_patterns = self._token_patterns or TokenPatterns(self._tokeniser.language)
             self._token_patterns.add(rule)
         return True
 
+    def _add_words(self, words: Sequence[str], label: str, ignores_case: bool) -> str:
+        if _UNSPACED.search(phrase := " ".join(words)):  # only a dictionary finds such tokens
+            return self._phrases[ignores_case].add(phrase, label)
+        if not self._token_lists:
+            affixes = self._tokeniser.affixes or AffixRules.of_language(self._tokeniser.language)
+            self._token_lists = TokenLists(affixes)
+        return self._token_lists.add(words, label, ignores_case)
 
-def _plain_words(tokens: Sequence[Any], *attributes: str) -> str:
-    """The phrase that a token pattern spells, if each token has just one of these attributes."""
-    words = []
-    for token in tokens:
-        if not isinstance(token, dict) or len(token) != 1:
-            return ""
-        ((attribute, word),) = token.items()
-        if attribute.upper() not in attributes or not isinstance(word, str):
-            return ""
-        if _SPLIT_BY_SPACY.search(word):
-            return ""
-        words.append(word)
-    return " ".join(words).strip()
+
+def _longest(entities: Sequence[Entity]) -> list[Entity]:
+    return without_overlaps(entities, lambda each: Span(each.start, each.end, each.label))
+
+
+def _not_overruled(entities: Sequence[Entity], matches: Iterable[Span]) -> list[Entity]:
+    """Drops each entity that overlaps one of the `matches` and is no longer than it."""
+    lengths: dict[int, int] = {}
+    for match in sorted(matches, key=lambda span: span.end - span.start):
+        lengths |= dict.fromkeys(range(match.start, match.end), match.end - match.start)
+    # A match that is no shorter than an entity, and overlaps it, covers an end of it.
+    return [
+        each
+        for each in entities
+        if max(lengths.get(each.start, 0), lengths.get(each.end - 1, 0)) < each.end - each.start
+    ]

@@ -3,14 +3,20 @@
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
-from astral_allennlp.errors import AstralError
+from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.tagging.rules.rule_files import Rule
 from astral_allennlp.tagging.rules.timed_regex import TimedRegex
 from astral_allennlp.text.document import Span
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+#: Only other components of a pipeline set these, and spaCy does not complain that they are missing.
+_NEVER_SET = ("ENT_", "SENT_START", "IS_SENT_START")
+_WORD_ATTRIBUTES = ("ORTH", "TEXT", "LOWER", "NORM")
+#: The parts of a regex in which a space need not be matched.
+_MAY_BE_NO_SPACE = re.compile(r"\\\\|\[(?:\\.|[^\]])*\]|(?:\\s|\\? )(?:[?*]|\{0)")
+_SPACE_BESIDE_TEXT = re.compile(r"[^\s^](?: |\\s)|(?: |\\s)\+?[\w\\(]")
 
 
 class TokenPatterns:
@@ -35,6 +41,10 @@ class TokenPatterns:
                 f"{rule.place}: spaCy cannot run this pattern. It may use a word's text and "
                 f"shape, but not its lemma or part of speech. {' '.join(str(error).split())[:200]}"
             ) from error
+        for token in cast(list[dict[str, Any]], rule.pattern):
+            for attribute, value in token.items():
+                if reason := _why_it_never_matches(attribute.upper(), value):
+                    raise AstralError(f"{rule.place}: this pattern can never match: {reason}.")
         self._matcher.add(key, [rule.pattern], greedy="LONGEST")
         self._labels[key] = rule.label
         # spaCy runs a REGEX with no time limit, and offers no hook for one.
@@ -49,3 +59,26 @@ class TokenPatterns:
         for key, start, end in self._matcher(doc):
             if words := [word for word in doc[start:end] if not word.is_space]:
                 yield Span(words[0].idx, words[-1].idx + len(words[-1]), self._labels[key], 1.0)
+
+
+def _why_it_never_matches(attribute: str, value: Any) -> str | None:
+    if attribute.startswith(_NEVER_SET):
+        return f"rules see only the text, which has no {attribute}"
+    if attribute not in _WORD_ATTRIBUTES:
+        return None
+    advice = "holds a space, and no token does. Write a token for each word"
+    for pattern in _strings(value.get("REGEX")) if isinstance(value, dict) else ():
+        if _SPACE_BESIDE_TEXT.search(_MAY_BE_NO_SPACE.sub("x", pattern)):
+            return f"the regex {quote(pattern)} {advice}"
+    for word in _strings(value):
+        if len(word.split()) > 1:
+            return f"{quote(word)} {advice}"
+        if attribute == "LOWER" and word != word.lower():
+            return f"LOWER is compared with {quote(word)}, which has a capital"
+    return None
+
+
+def _strings(value: Any) -> list[str]:
+    """A value that is a string, or else those of `{"IN": [...]}`."""
+    listed = value.get("IN", ()) if isinstance(value, dict) else [value]
+    return [each for each in listed if isinstance(each, str)]

@@ -89,7 +89,7 @@ def configured(tmp_path):
     (mine / "rules.jsonl").write_text('{"label": "TOPIC", "pattern": "contract"}')
     return pipeline(
         shutil.copy(LITE, mine),
-        rules=[str(mine / "rules.csv"), str(mine / "rules.jsonl"), "contacts"],
+        rules=[str(mine / "rules.csv"), f"ignore-case:TOPIC={mine}/rules.jsonl", "contacts"],
         types=["PER", "LOC", "TOPIC", "EMAIL"],
         threshold={"LOC": 1, "*": 0.1},
     )

@@ -71,7 +71,11 @@ def test_a_bad_row_fails_the_job_or_is_explained(list_tagger, tmp_path, monkeypa
 def test_a_worker_loads_once_from_the_shipped_copies(tmp_path, texts):
     shutil.copyfile(LITE, model := tmp_path / "model.tar.gz")
     (rules := tmp_path / "my rules #1.jsonl").write_text('{"label": "TOOL", "pattern": "saw"}')
-    options = {"rules": [rules, "contacts"], "types": "PER,TOOL,EMAIL", "threshold": {"PER": 0.1}}
+    options = {
+        "rules": [f"ignore-case:{rules}", "contacts"],
+        "types": "PER,TOOL,EMAIL",
+        "threshold": {"PER": 0.1},
+    }
     texts = [*texts, "Ask ana@example.org for a saw."]
     expected = list(astral_allennlp.load(model, **options).pipe(texts))
     shipment, again = (Shipment.pack(tmp_path, **options) for _ in range(2))

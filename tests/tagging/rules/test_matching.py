@@ -1,6 +1,7 @@
 import json
 import random
 import re
+from types import SimpleNamespace
 
 import pytest
 import spacy
@@ -46,9 +47,16 @@ def test_phrases_match_whole_words_and_regexes_match_characters(with_rules, foun
         ("BANK,Bank of Peru plc", {}, [("Bank of Peru plc", "BANK")]),
         ("BANK,Peru plc", {}, [("Bank of Peru", "ORG")]),
         ("LOC,Peru", {"threshold": 0.7}, [("Peru", "LOC")]),
-        ("LOC,Peru", {"types": ["LOC"]}, []),
+        ("LOC,Peru", {"types": ["LOC"]}, [("Peru", "LOC")]),
+        ("BANK,Bank of Peru", {"types": ["ORG"]}, []),
+        ("O,Bank of Peru", {}, []),
+        ("O,Peru\nLOC,Peru", {"types": ["LOC"]}, []),
+        ("O,Peru", {}, [("Bank of Peru", "ORG")]),
     ],
-    ids=["inside", "equal", "around", "across", "under a threshold", "types choose last"],
+    ids=[
+        *("inside", "equal", "around", "across", "under a threshold", "in an unwanted type"),
+        *("an unwanted rule corrects", "O beats the model", "O beats a rule", "O inside a name"),
+    ],
 )
 def test_the_longer_wins_and_a_rule_wins_a_tie(with_rules, found, rule, options, expected):
     assert found(with_rules(f"label,pattern\n{rule}", **options)("a Bank of Peru plc")) == expected
@@ -96,6 +104,19 @@ def test_a_regex_that_runs_away_fails_its_text_and_no_other(with_rules, monkeypa
         ("label,pattern\n,Acme", "rules.csv:2: the label must name a type"),
         ("label,pattern\nX, ", "rules.csv:2: the pattern is empty"),
         ("label,patern\nX,Acme", "no column 'pattern'. Did you mean patern"),
+        ("label,pattern\n\n", "rules.csv: there are no rules"),
+        ("Acme\nGlobex", "give its type too: TYPE="),
+        *(
+            ([{"label": "X", "pattern": [token]}], f"rules.jsonl:1: .* never match: .*{cause}")
+            for token, cause in [
+                ({"ENT_TYPE": "PER"}, "no ENT_TYPE"),
+                ({"is_sent_start": True}, "no IS_SENT_START"),
+                ({"TEXT": {"REGEX": "^New York$"}}, "holds a space"),
+                ({"LOWER": {"REGEX": {"IN": [r"\d+\s+mg"]}}}, "holds a space"),
+                ({"LOWER": {"IN": ["oslo", "new york"]}}, "holds a space"),
+                ({"LOWER": "Oslo", "OP": "+"}, "has a capital"),
+            ]
+        ),
         ([{"label": "X"}], "rules.jsonl:1: expected a rule"),
         ([{"label": "X", "pattern": [{"POS": "NOUN"}]}], "rules.jsonl:1: spaCy cannot run"),
         ([{"label": "X", "pattern": ["a"]}], "rules.jsonl:1: spaCy cannot run"),
@@ -109,6 +130,87 @@ def test_a_bad_rule_is_named_by_file_and_line(with_rules, content, cause):
 def test_entity_ruler_patterns_may_be_one_json_array(with_rules, found):
     content = json.dumps([{"label": "A", "pattern": "Acme"}], indent=2)
     assert found(with_rules(content, "rules.json")("Acme")) == [("Acme", "A")]
+
+
+def test_a_token_regex_in_which_a_space_is_optional_is_taken(with_rules, found):
+    tagger = with_rules([{"label": "X", "pattern": [{"TEXT": {"REGEX": r"^v\s?[^ ]\d ?$"}}]}])
+    assert found(tagger("a v12")) == [("v12", "X")]
+
+
+def test_token_patterns_that_spell_words_match_spacys_tokens(with_rules, found):
+    spellings = [["apple"], ["can", "not"], ["do", "n't"], ["10", "mg"], ["u.s."], ["red", "-"]]
+    patterns = [{"label": "A", "pattern": [{"LOWER": word} for word in each]} for each in spellings]
+    patterns.append({"label": "B", "pattern": [{"ORTH": "Acme"}, {"ORTH": "Corp"}]})
+    pieces = "bob@apple.com Apple apple's cannot can not don't 10mg U.S. red-hot Acme Corp x/apple"
+    rng, tagger, nlp = random.Random(0), with_rules(patterns), spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    for _ in range(100):
+        words = rng.choices(pieces.split(), k=12)
+        text = "".join(word + rng.choice([" ", " ", " ", ", ", "  ", "\n"]) for word in words)
+        assert found(tagger(text)) == [(entity.text, entity.label_) for entity in nlp(text).ents]
+
+
+def test_a_token_that_spacy_would_split_matches_its_parts(with_rules, found):
+    patterns = [{"label": "A", "pattern": [{"LOWER": each}]} for each in ("big apple", "e-mail")]
+    assert found(with_rules(patterns)("a Big Apple e-mail")) == [
+        ("Big Apple", "A"),
+        ("e-mail", "A"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "aspirin\nAcme, Inc."),
+        ("a.csv", '\ufeffaspirin,\r\n,\r\n"Acme, Inc.",\r\n'),
+        ("a.json", '["aspirin", "Acme, Inc."]'),
+    ],
+)
+def test_a_list_takes_its_type_from_the_option(build, found, tmp_path, name, content):
+    (path := tmp_path / name).write_bytes(content.encode())
+    text = "ASPIRIN or aspirin from Acme, Inc."
+    expected = [("ASPIRIN", "DRUG"), ("aspirin", "DRUG"), ("Acme, Inc.", "DRUG")]
+    assert found(build(rules=f"DRUG={path}")(text)) == expected[1:]
+    assert found(build(rules=f"ignore-case:DRUG={path}")(text)) == expected
+
+
+def test_a_table_given_as_a_list_is_refused(build, tmp_path):
+    (path := tmp_path / "a.csv").write_text("label,pattern\nX,Acme")
+    with pytest.raises(AstralError, match="a.csv:1: this file has its own labels"):
+        build(rules=f"DRUG={path}")
+
+
+def test_case_is_ignored_in_phrases_and_regexes_alike(build, found, tmp_path):
+    (path := tmp_path / "a=b.csv").write_text("label,pattern,regex\nA,Acme,\nB,no-\\d,true")
+    assert found(build(rules=f"ignore-case:{path}")("ACME NO-1")) == [("ACME", "A"), ("NO-1", "B")]
+
+
+def test_entity_ruler_patterns_may_be_one_array(with_rules, found):
+    content = json.dumps([{"label": "A", "pattern": "Acme"}], indent=2)
+    assert found(with_rules(content, "rules.json")("Acme")) == [("Acme", "A")]
+
+
+def test_a_regex_is_not_charged_for_the_time_of_other_threads():
+    limits = []
+
+    def search(text, timeout):
+        limits.append(timeout)
+        if timeout < 3:  # the process has spent this much, and this thread next to nothing
+            raise TimeoutError
+        return text
+
+    timed = timed_regex.TimedRegex("a", "rules.csv:2")
+    timed._compiled = SimpleNamespace(search=search)
+    assert timed.search("") and limits == [1, 2, 4]
+
+
+def test_the_personal_rules_tag_without_hiding(build, found):
+    result = build(rules="personal")("John Wells, 12 Mill Lane, Oslo. MRN: 00482913")
+    assert found(result) == [
+        ("John Wells", "PER"),
+        ("12 Mill Lane, Oslo", "ADDRESS"),
+        ("00482913", "ID"),
+    ]
 
 
 def test_a_phrase_with_two_types_keeps_the_first_and_warns(with_rules, found, caplog):

@@ -1,0 +1,1 @@
+"""The bundled rule set `personal`: contact details, numbers, secrets, addresses and dates."""
