@@ -11,7 +11,7 @@ _NUMBER = r"(?!(?:1[89]|20)\d\d\b)\d{1,4}\p{L}?"
 #: Both are matched at an edge of the name, and the first reads backwards from there.
 _NUMBER_BEFORE = regex.compile(rf"(?r)(?<![\w\p{{Sc}}.,:/-]){_NUMBER} ")
 _NUMBER_AFTER = regex.compile(
-    rf"(?: |, (?=\d{{3}})){_NUMBER}(?![\w%]|[.,:/-]\d| (?!and\b|in\b)\p{{Ll}})"
+    rf"(?: |, (?=\d{{3}})){_NUMBER}(?![\w%]|[.,:/-]\d| (?!(?:and|in|at|for|is|to|with)\b)\p{{Ll}})"
 )
 _PLACES = ("LOC", "GPE", "LOCATION", "FAC")
 #: Streets are named after people and firms. But `12 Apple` may be a count, where `1386` is not.

@@ -45,7 +45,7 @@ IDENTIFIERS = {
     "ID": """
         078-05-1120 | QQ 12 34 56 C | 12345678Z | 12.345.678-Z | RSSMRA85T10A562S | AB12 CDE
         | B-MW 1234 | 1HGCM82633A004352 | NO-2041 | 123e4567-e89b-12d3-a456-426614174000
-        | 11010519491231002X | 48213""",
+        | 11010519491231002X | 48213 | 04-TK-KB""",
     "SECRET": "sk_live_4eC39HqLyjWDarjtT1zdp7dc | eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln",
     "ADDRESS": """
         221B Baker Street, London NW1 6XE | 87 Avenida De La Estrella, Apt. 4 | PO Box 4471
@@ -54,7 +54,8 @@ IDENTIFIERS = {
         | Flat 2, 9 Mill Lane\nLeeds\nLS1 4AP | 77 king st w, toronto on m5k 1a1
         | 418 maple avenue apt 3 springfield il 62704 | Via Roma 12, 00184 Roma
         | ул. Ленина, д. 5, кв. 12 | 51.50135, -0.14189 | 北京市朝阳区建国路88号3号楼
-        | 東京都港区芝公園4-2-8 | 서울시 강남구 테헤란로 152""",
+        | Anna-Berg-Straße 99 | Ehlertstr. 621 | 58, boulevard de Sébastopol
+        | 2 Shelly Run\nFairview, SA, 2920 | 東京都港区芝公園4-2-8 | 서울시 강남구 테헤란로 152""",
     "DATE": """
         2021-03-04 | 4/3/21 | 04.03.2021 | 1978-04-13 12:20:39 | 3rd of March 1985 | March 3, 1985
         | 3 de marzo de 1985 | 03-Mar-85 | 1985年3月3日 | ٢٠٢١/٠٣/٠٤""",

@@ -35,7 +35,19 @@ _OTHER = "!"
 _LONGEST_WORD = 40
 #: The most letters that a word of each role may have, for its full stop to end no sentence.
 _ABBREVIATION_LENGTHS = dict.fromkeys("SRsPUBuDo", 3) | dict.fromkeys("WXH", 2)
-_LONGER_ABBREVIATIONS = {"apto", "avda", "bldg", "blvd", "ctra", "dcha", "dept", "izda", "pkwy"}
+_LONGER_ABBREVIATIONS = {
+    "apto",
+    "avda",
+    "bldg",
+    "blvd",
+    "ctra",
+    "dcha",
+    "dept",
+    "depto",
+    "edif",
+    "izda",
+    "pkwy",
+}
 
 
 class AddressFinder:
@@ -76,4 +88,6 @@ class AddressFinder:
 
 
 def _is_abbreviation(word: str, role: str) -> bool:
+    if role == "K":
+        return word.lower().endswith("str")
     return len(word) <= _ABBREVIATION_LENGTHS.get(role, 0) or word.lower() in _LONGER_ABBREVIATIONS
