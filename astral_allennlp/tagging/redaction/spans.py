@@ -6,9 +6,11 @@ from dataclasses import replace
 import regex
 
 from astral_allennlp.corpus.schemes import OUTSIDE
+from astral_allennlp.sources.documents.contents import PAGE_BREAK
 from astral_allennlp.text.document import Span
 
 _TRIMMED = regex.compile(r"[^\W_](?:[^\0]*[^\W_])?")
+_WITHIN_A_PAGE = regex.compile(rf"\S(?:[^{PAGE_BREAK}]*\S)?")
 
 
 def merge(
@@ -48,7 +50,16 @@ def merge(
         replace(max(group, key=claim), start=group[0].start, end=max(span.end for span in group))
         for group in groups
     ]
-    return list(_around_spared(text, merged, spared, matches)) if spared else merged
+    hidden = _around_spared(text, merged, spared, matches) if spared else merged
+    return [piece for span in hidden for piece in _on_each_page(text, span)]
+
+
+def _on_each_page(text: str, span: Span) -> list[Span]:
+    """A page break is never hidden, since the pages of a document are counted by them."""
+    if PAGE_BREAK not in text[span.start : span.end]:
+        return [span]
+    pieces = _WITHIN_A_PAGE.finditer(text, span.start, span.end)
+    return [replace(span, start=piece.start(), end=piece.end()) for piece in pieces]
 
 
 def _around_spared(

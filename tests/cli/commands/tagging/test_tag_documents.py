@@ -53,7 +53,7 @@ def test_parquet_keeps_the_pages(astral, pile):
 
 
 def test_redacting_keeps_the_pages_and_the_causes_and_leaves_the_file(astral, pile):
-    data = pdf([FLEW, "We met Amara"], ["Yes, Lindgren again."], [MET])
+    data = pdf([FLEW, "We met Amara"], ["Lindgren again."], [MET])
     pile(a_pdf=data, b_eml=bytes(mail("Hi", "Tomas Novak", Novak_pdf=pdf([SCAN]))))
     with pytest.raises(AstralError, match="scan"):
         astral("tag", "pile", "--model", "en-fast", "--redact", "-o", "out.jsonl")
