@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -108,3 +109,32 @@ def refuse_to_overwrite(
             raise AstralError(
                 f"{output} is inside the input folder {given}. Choose a place outside it."
             )
+
+
+def refuse_to_replace(output: AnyPath, force: bool) -> None:
+    """Every command and call that writes a file asks this first. A pipe or a device is no file."""
+    if Path(output).is_file() and not force:
+        raise AstralError(
+            f"{output} exists. Name another file, or replace it with --force "
+            "(in Python, force=True)."
+        )
+
+
+class WatchedFiles:
+    """Notices that a file was changed, replaced or removed after this was made."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._states = {path: _state(path) for path in files}
+
+    def first_changed(self, among: Iterable[Path] | None = None) -> Path | None:
+        paths = self._states if among is None else (p for p in among if p in self._states)
+        return next((path for path in paths if _state(path) != self._states[path]), None)
+
+
+def _state(path: Path) -> tuple[int, int, int] | None:
+    """None for what is not a file. A pipe changes all the time."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return (found.st_ino, found.st_size, found.st_mtime_ns) if stat.S_ISREG(found.st_mode) else None

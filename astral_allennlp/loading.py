@@ -36,6 +36,7 @@ def load(
     rules: "AnyPath | Sequence[AnyPath]" = (),
     redact: bool = False,
     number_people: bool = False,
+    keep: "str | Sequence[str]" = (),
     line_breaks: str | None = None,
 ) -> "StoredTagger":
     """Loads a shipped model by its name, a `model.tar.gz`, or a run's folder.
@@ -50,8 +51,9 @@ def load(
             that runs on ONNX Runtime uses it in any case.
         types: Reports only these types.
         rules: Files of phrases and regexes, `TYPE=FILE` for a list, `personal` or `contacts`.
-        redact: Replaces each entity by its type in brackets.
+        redact: Replaces each entity by its type in brackets, in every field of a record.
         number_people: Gives each redacted person a number.
+        keep: The fields that redacting leaves as they are.
         line_breaks: `split` ends a sentence at every line break, and `join` only at a blank line.
 
     >>> hide = load("en", types=["PER", "EMAIL"], rules="contacts", redact=True)
@@ -69,6 +71,7 @@ def load(
         rules=rules,
         redact=redact,
         number_people=number_people,
+        keep=keep,
         line_breaks=line_breaks,
     )
 

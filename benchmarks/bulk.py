@@ -38,7 +38,7 @@ def main(
     row("Words", "Workers", "Seconds", "CPU seconds", "Words/s", "Peak MB of a process")
     for size, workers in (words // 10, 1), (words, 1), (words, 2):
         write_input(source, size, given)
-        arguments = given, "--model", model, "--workers", workers, "-o", tagged
+        arguments = given, "--model", model, "--workers", workers, "-o", tagged, "--force"
         cost, seconds = run_command("astral", "tag", *arguments)
         with tagged.open("rb") as lines:
             count = sum(len(json.loads(line)["words"]) for line in lines)

@@ -7,16 +7,19 @@ from typing import Annotated
 import typer
 
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import atomic_write, refuse_to_overwrite
+from astral_allennlp.files import atomic_write, refuse_to_overwrite, refuse_to_replace
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
 Page = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 #: Each kind of output, as messages call it, and its suffixes.
 HTML = "an .html file", (".html", ".htm")
 ARCHIVE = "a .tar.gz", (".tar.gz", ".tgz")
 
 
-def check_output(output: Path, kind: tuple[str, tuple[str, ...]], inputs: Iterable[Path]) -> None:
+def check_output(
+    output: Path, kind: tuple[str, tuple[str, ...]], inputs: Iterable[Path], force: bool
+) -> None:
     """Only a file of the same kind may be replaced: `-o *.jsonl` would replace the first match."""
     name, suffixes = kind
     if output.is_dir():
@@ -24,6 +27,7 @@ def check_output(output: Path, kind: tuple[str, tuple[str, ...]], inputs: Iterab
     if output.is_file() and output.stat().st_size and not output.name.lower().endswith(suffixes):
         raise AstralError(f"{output} exists and is not {name}; choose another with -o.")
     refuse_to_overwrite(output, inputs)
+    refuse_to_replace(output, force)
 
 
 def write_page(output: Path, page: str) -> None:

@@ -17,7 +17,13 @@ from astral_allennlp.corpus.splits import LABELLING_CONFIG_SUFFIX, split_candida
 from astral_allennlp.corpus.summary import counted
 from astral_allennlp.corpus.writing import output_format, write_corpus
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import AnyPath, atomic_write, is_stream, refuse_to_overwrite
+from astral_allennlp.files import (
+    AnyPath,
+    atomic_write,
+    is_stream,
+    refuse_to_overwrite,
+    refuse_to_replace,
+)
 from astral_allennlp.labelling.active_learning import rank_for_labelling
 from astral_allennlp.loading import load
 from astral_allennlp.messages import log
@@ -65,6 +71,7 @@ def suggest_sentences(
     max_words: int | None,
     seed: int,
     reading: TextOptions,
+    force: bool,
     **options: Any,
 ) -> None:
     """Writes the `count` sentences most worth labelling. `options` are those of `load`."""
@@ -76,6 +83,7 @@ def suggest_sentences(
         refuse_to_overwrite(
             path, [*files, model, *labelled_paths, *rule_files(options.get("rules", ()))]
         )
+        refuse_to_replace(path, force)
     unreviewed_too = ReadOptions(unreviewed=True)
     labelled = [d for path in labelled_paths for d in read_corpus(path, unreviewed_too).documents]
 

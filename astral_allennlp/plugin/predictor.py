@@ -4,6 +4,7 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
+from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.backend import AllenNlpBackend
 from astral_allennlp.sources.records import read_record
 from astral_allennlp.tagging.batching import BATCH_SIZE
@@ -40,7 +41,10 @@ class NerPredictor(Predictor):
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: List[Record]) -> List[Record]:
-        documents = [read_record(record, self.tokeniser) for record in inputs]
+        try:
+            documents = [read_record(record, self.tokeniser) for record in inputs]
+        except AstralError as error:
+            raise self.tagger.discreet(error) from None
         return [result.to_dict() for result in self.tagger.tag(documents)]
 
     def predict_instance(self, instance: Instance) -> Record:

@@ -9,6 +9,7 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, walk
 from astral_allennlp.messages import log
 from astral_allennlp.sources.documents.kinds import DOCUMENT_KINDS
+from astral_allennlp.sources.partitions import without_writers_files
 from astral_allennlp.sources.text_files import STANDARD_INPUT, plain_suffix
 from astral_allennlp.sources.texts import KIND_BY_SUFFIX, TextOptions
 
@@ -31,6 +32,7 @@ def find_files(
         path = Path(text).expanduser()
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, this takes any string
             inside = [each for each in walk(path, _is_visible) if not _is_same(each, output)]
+            inside = without_writers_files(path, inside)
             chosen = [each for each in inside if _is_wanted(each, options)]
             if not chosen:
                 raise AstralError(
@@ -45,7 +47,7 @@ def find_files(
             raise AstralError(f"{text}: there is no such file or folder. {advice}".rstrip())
     if skipped:
         count = f"{len(skipped):,} file{'s' * (len(skipped) > 1)}"
-        log.warning(f"{count} left out as not text or a known document, first {skipped[0]}")
+        log.warning(f"{count} left out as not text or a known document, first %s", skipped[0])
     return files
 
 

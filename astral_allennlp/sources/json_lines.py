@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -56,11 +57,15 @@ def parse_values(path: AnyPath, text: str) -> Iterator[tuple[int, Any]]:
 
 def dump_line(record: object) -> str:
     """One line of valid JSON. A value that JSON has no type for, such as a date, becomes text."""
-    line = json.dumps(record, ensure_ascii=False, default=str)
+    line = json.dumps(record, ensure_ascii=False, default=_as_text)
     if "Infinity" in line or "NaN" in line:
         line = _STRING_OR_NOT_FINITE.sub(lambda found: _IN_JSON.get(found[0], found[0]), line)
     # UTF-8 cannot hold a lone surrogate, and Python's escape for one is also JSON's.
     return f"{line.encode(errors='backslashreplace').decode()}\n"
+
+
+def _as_text(value: object) -> str:
+    return b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
 def as_array(lines: Iterable[str]) -> Iterator[str]:

@@ -1,14 +1,18 @@
 """The JSON records that a tagger takes."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
+
+from more_itertools import flatten
 
 from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.text.document import Document, place_words
 
 #: A document may be of any length, but a sentence is held in memory whole.
 MAX_SENTENCE_WORDS = 50_000
+#: Of the lists and objects in a record. Whatever copies or writes one recurses this far.
+MAX_DEPTH = 100
 #: In the order of preference, for a record that has several.
 _SHAPES = {
     "sentences": "a list of lists of strings",
@@ -22,14 +26,26 @@ TEXT_KEYS = tuple(_SHAPES)
 Tokenise = Callable[[str], Document]
 
 
+@dataclass(frozen=True)
+class TextColumns:
+    """A record with several texts to tag, each under its own name."""
+
+    texts: Mapping[str, Document]
+    #: The whole record, with those texts.
+    fields: Mapping[str, Any]
+
+
+def texts_of(record: Document | TextColumns) -> Mapping[str, Document]:
+    return record.texts if isinstance(record, TextColumns) else {"text": record}
+
+
 def read_record(record: object, tokeniser: Tokenise, text_key: str | None = None) -> Document:
     """The record's text as a document, whose `fields` are the rest of the record.
 
     The text is under `text_key` if that is given, as it is for a table's row, where an empty cell
     is an empty text. Otherwise the record's shape says where the text is.
     """
-    if not isinstance(record, Mapping):
-        raise AstralError(f"a record must be a JSON object, not {quote(record)}")
+    record = _checked(record)
     if text_key is None:
         key = _content_key(record)
         document = _read_content(key, record, tokeniser)
@@ -37,17 +53,28 @@ def read_record(record: object, tokeniser: Tokenise, text_key: str | None = None
         left_out = [] if key == "sentences" else [key]
     else:
         document, left_out = tokeniser(_cell(record, text_key)), []
+    if text_key == "text" or _repeats(record.get("text"), document.text):
+        left_out.append("text")
+    if "words" in record and _repeats(record["words"], document.words):
+        left_out.append("words")
+    fields = {key: value for key, value in record.items() if key not in left_out}
+    return replace(within_limit(document), fields=fields)
+
+
+def read_columns(record: object, tokeniser: Tokenise, text_keys: Sequence[str]) -> TextColumns:
+    record = _checked(record)
+    texts = {key: within_limit(tokeniser(_cell(record, key))) for key in text_keys}
+    return TextColumns(texts, record)
+
+
+def within_limit(document: Document) -> Document:
     longest = max((len(sentence.words) for sentence in document.sentences), default=0)
     if longest > MAX_SENTENCE_WORDS:
         raise AstralError(
             f"a sentence has {longest:,} words, and the limit is {MAX_SENTENCE_WORDS:,}; "
             "part it with full stops or blank lines"
         )
-    if text_key == "text" or _repeats(record.get("text"), document.text):
-        left_out.append("text")
-    if "words" in record and _repeats(record["words"], document.words):
-        left_out.append("words")
-    return replace(document, fields={k: v for k, v in record.items() if k not in left_out})
+    return document
 
 
 def moved_aside(fields: Mapping[str, Any], written: Collection[str]) -> dict[str, Any]:
@@ -59,6 +86,21 @@ def moved_aside(fields: Mapping[str, Any], written: Collection[str]) -> dict[str
             name = f"input_{name}"
         kept[name] = value
     return kept
+
+
+def _checked(record: object) -> Mapping[str, Any]:
+    level: list[Any] = [dict(record) if isinstance(record, Mapping) else record]
+    for _ in range(MAX_DEPTH + 1):
+        # By id, since a Python object may hold another many times, or itself.
+        nested = {id(each): each for each in level if isinstance(each, dict | list | tuple)}
+        level = list(flatten(v.values() if isinstance(v, dict) else v for v in nested.values()))
+        if not level:
+            break
+    else:
+        raise AstralError(f"the record is nested more than {MAX_DEPTH} deep")
+    if not isinstance(record, Mapping):
+        raise AstralError(f"a record must be a JSON object, not {quote(record)}")
+    return record
 
 
 def _repeats(field: object, ours: object) -> bool:

@@ -14,7 +14,7 @@ Cell = str | int | float
 #: that are there already are matched too, so that one can always be removed again.
 FORMULA = re.compile(r"'* *[=+\-@\t\r]")
 #: It is no formula, and a column of amounts must stay one.
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
+_NEGATIVE_NUMBER = re.compile(r"-[.,]?[0-9]+([.,][0-9]+)*([eE][-+]?[0-9]+|%)?")
 #: Excel's limits.
 MAX_CELL_LENGTH, _MAX_ROWS, _MAX_COLUMNS = 32_767, 1_048_576, 16_384
 #: In characters.

@@ -12,6 +12,7 @@ from more_itertools import spy
 from astral_allennlp.errors import did_you_mean, quote
 from astral_allennlp.sources.rows import SAMPLE_LINES, SEPARATORS, Row, filled_width, split_rows
 from astral_allennlp.sources.text_files import FileError, plain_suffix
+from astral_allennlp.text.accents import composed
 
 #: A spreadsheet may have a title and a few notes above its header.
 _DEEPEST_HEADER = 30
@@ -103,8 +104,13 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 def find_column(wanted: str, names: Iterable[str]) -> str | None:
     """The column of that name, or else of that name in another letter case."""
-    alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    folded = fold_name(wanted)
+    alike = [name for name in names if fold_name(name) == folded]
     return wanted if wanted in alike else next(iter(alike), None)
+
+
+def fold_name(name: str) -> str:
+    return composed(name.strip().casefold())
 
 
 def check_columns(path: Path, required: Sequence[str], names: Sequence[str]) -> None:

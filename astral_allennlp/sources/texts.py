@@ -1,7 +1,7 @@
 """Streams text to be tagged, from text files, documents, JSON and tables, a record at a time."""
 
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -50,8 +50,8 @@ class TextRecord:
     content: Mapping[str, Any] | str | AstralError
     path: str
     line: int | None = None
-    #: The key of the text, if the record's shape is not to decide that.
-    text_key: str | None = None
+    #: The key of each text, if the record's shape is not to decide that.
+    text_keys: tuple[str, ...] = ()
     #: For one block of a text file, how many characters of the file come before it.
     start: int = 0
     #: Whether its file is a labelled corpus, which is parsed whole before any record is given.
@@ -62,6 +62,8 @@ class TextRecord:
     has_pages: bool = False
     #: In a file of documents: how many of the file's bytes this record accounts for.
     file_bytes: int | None = None
+    #: The columns that its file's folders stand for.
+    partition: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def place(self) -> str:
@@ -76,24 +78,35 @@ class TextRecord:
         return sum(len(str(value)) for value in values)
 
     def read(self, tokeniser: Tokenise) -> Document:
+        """For a record with one text."""
+        return read_record(self.parse(), tokeniser, *self.text_keys)
+
+    def parse(self) -> Any:
         if isinstance(self.content, FileError):  # the record has the place already
             raise AstralError(self.content.cause)
         if isinstance(self.content, AstralError):
             raise self.content
         record = parse_line(self.content) if isinstance(self.content, str) else self.content
-        return read_record(record, tokeniser, self.text_key)
+        if self.partition and isinstance(record, Mapping):
+            return {**record, **{k: v for k, v in self.partition.items() if k not in record}}
+        return record
 
 
 @dataclass(frozen=True)
 class TextOptions:
-    #: The column of a table, or the key of a JSON record, that holds the text.
-    text_column: str | None = None
+    #: The column of a table, or the key of a JSON record, that holds the text; or several.
+    text_column: str | Sequence[str] | None = None
     #: Of text files and tables. JSON is always UTF-8.
     encoding: str | None = None
     #: One of `KINDS`, or the format of a corpus. The default goes by each file's suffix.
     format: str | None = None
     #: Gives a text file as blocks of whole paragraphs, so that it may be of any length.
     in_blocks: bool = False
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        given = [self.text_column] if isinstance(self.text_column, str | int) else self.text_column
+        return tuple(dict.fromkeys(map(str, filter(None, given or ()))))
 
 
 def name_part(place: str, fields: Mapping[str, Any]) -> str:
@@ -115,9 +128,11 @@ def kind_of(path: Path, options: TextOptions) -> str:
     return "table" if options.text_column else "text"
 
 
-def json_records(path: Path, text_key: str | None = None) -> Iterator[TextRecord]:
+def json_records(path: Path, text_keys: tuple[str, ...] = ()) -> Iterator[TextRecord]:
     """A record for each line of JSON Lines."""
-    return (TextRecord(line, str(path), number, text_key) for number, line in read_json_lines(path))
+    return (
+        TextRecord(line, str(path), number, text_keys) for number, line in read_json_lines(path)
+    )
 
 
 def _text(path: Path, options: TextOptions) -> Iterator[TextRecord]:
@@ -165,11 +180,11 @@ def _json(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     """JSON Lines under another name, one record, or an array of them."""
     with suppress(AstralError):
         if isinstance(parse_line(next(read_json_lines(path), (0, ""))[1]), dict):
-            return json_records(path, options.text_column)
+            return json_records(path, options.text_columns)
     values = [value for _, value in parse_values(path, _whole_text(path, None))]
     records = (each for value in values for each in (value if isinstance(value, list) else [value]))
     return (
-        TextRecord(dump_line(_without_envelope(record)), str(path), number, options.text_column)
+        TextRecord(dump_line(_without_envelope(record)), str(path), number, options.text_columns)
         for number, record in enumerate(records, 1)
     )
 
@@ -182,22 +197,22 @@ def _without_envelope(record: Any) -> Any:
 
 
 def _table(path: Path, options: TextOptions) -> Iterator[TextRecord]:
-    wanted = options.text_column or "text"
-    return _rows(path, wanted, read_table(path, read_lines(path, options.encoding), [wanted]))
+    wanted = options.text_columns or ("text",)
+    return _rows(path, wanted, read_table(path, read_lines(path, options.encoding), wanted))
 
 
 def _parquet(path: Path, options: TextOptions) -> Iterator[TextRecord]:
-    wanted = options.text_column or "text"
-    return _rows(path, wanted, read_parquet(path, [wanted]))
+    wanted = options.text_columns or ("text",)
+    return _rows(path, wanted, read_parquet(path, wanted))
 
 
-def _rows(path: Path, wanted: str, rows: Iterable[TableRow]) -> Iterator[TextRecord]:
-    column = None
+def _rows(path: Path, wanted: Sequence[str], rows: Iterable[TableRow]) -> Iterator[TextRecord]:
+    columns: tuple[str, ...] = ()
     try:
         for row in rows:
-            column = column or find_column(wanted, row.cells)
+            columns = columns or tuple(filter(None, (find_column(n, row.cells) for n in wanted)))
             content = AstralError(row.error) if row.error else row.cells
-            yield TextRecord(content, str(path), row.line, column)
+            yield TextRecord(content, str(path), row.line, columns)
     except MissingColumn as error:
         advice = "Name the one to tag with --text-column, or if there is no header, number it."
         raise MissingColumn(path, None, f"{error.cause} {advice}") from error
@@ -238,7 +253,7 @@ def _workbook(path: Path, options: TextOptions) -> Iterator[TextRecord]:
     if len(lacking) == len(parts):
         raise lacking[0][1]
     for sheet, missing in lacking:
-        log.warning(f"{path}: sheet {quote(sheet.name)} is left out, as {missing.cause}")
+        log.warning("%s: sheet %s is left out, as %s", path, quote(sheet.name), missing.cause)
 
 
 def _sheet_records(
@@ -248,12 +263,12 @@ def _sheet_records(
         return [_document(path, part)]
 
     def named(row: TextRecord) -> TextRecord:
-        if names_sheet and isinstance(row.content, Mapping) and row.text_key != "sheet":
+        if names_sheet and isinstance(row.content, Mapping) and "sheet" not in row.text_keys:
             row = replace(row, content={**part.names, **moved_aside(row.content, part.names)})
         return replace(row, part=part.names)
 
-    wanted = options.text_column or "text"
-    rows = _rows(path, wanted, read_grid(path, part.content.rows, [wanted]))
+    wanted = options.text_columns or ("text",)
+    rows = _rows(path, wanted, read_grid(path, part.content.rows, wanted))
     return map(named, spy(rows)[1])  # looking ahead raises now if there is no such column
 
 
@@ -261,7 +276,7 @@ def _sheet_records(
 KINDS: dict[str, Callable[[Path, TextOptions], Iterator[TextRecord]]] = {
     "text": _text,
     "lines": _lines,
-    "jsonl": lambda path, options: json_records(path, options.text_column),
+    "jsonl": lambda path, options: json_records(path, options.text_columns),
     "json": _json,
     "table": _table,
     "parquet": _parquet,

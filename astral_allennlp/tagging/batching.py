@@ -10,6 +10,7 @@ from more_itertools import constrained_batches
 from astral_allennlp.corpus.counting import count_words
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import progress
+from astral_allennlp.sources.records import TextColumns
 from astral_allennlp.text.document import Document
 
 Item = TypeVar("Item")
@@ -47,9 +48,10 @@ def read_ahead(
         yield batch
 
 
-def characters_in(document: Document) -> int:
-    """Roughly the memory that a document takes, with the fields that pass through beside it."""
-    return len(document.text) + sum(len(str(value)) for value in document.fields.values())
+def characters_in(record: Document | TextColumns) -> int:
+    """Roughly the memory that a record takes, with the fields that pass through beside it."""
+    in_text = len(record.text) if isinstance(record, Document) else 0
+    return in_text + sum(len(str(value)) for value in record.fields.values())
 
 
 def predict_all(

@@ -1,13 +1,18 @@
 """Turns what a Python caller passes into records, and notices the usual slips."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeGuard
 
+from more_itertools import collapse
+
 from astral_allennlp.errors import AstralError, quote
-from astral_allennlp.messages import warn_once
 
 #: Raw text, one sentence's words, a document's sentences of words, or a JSON record.
 Input = str | Sequence[str] | Sequence[Sequence[str]] | Mapping[str, Any]
+
+_FOR_MANY = "To tag many, call tagger.pipe(texts)."
+_FOR_A_TABLE = 'Call tagger.tag_column(frame, "text"), or tagger.pipe(frame["text"]).'
+_FOR_WORDS = "If they are words, give a record: {'tokens': words}."
 
 
 def as_record(text: object) -> Mapping[str, Any]:
@@ -25,13 +30,26 @@ def as_record(text: object) -> Mapping[str, Any]:
     return {"tokens": list(text)}
 
 
-def warn_of_many_texts(text: object) -> None:
-    """`tagger([text1, text2])` is valid, and would tag each whole text as one word."""
+def check_one_text(text: object) -> None:
+    """`tagger([text1, text2])` would tag each whole text as one word."""
+    if hasattr(text, "columns"):
+        raise AstralError(f"A tagger takes one text, not a table. {_FOR_A_TABLE}")
+    is_many = isinstance(text, Iterable) and not isinstance(text, Sequence | Mapping)
+    if is_many or _is_list(text) and any(isinstance(each, Mapping) for each in text):
+        raise AstralError(f"A tagger takes one text. {_FOR_MANY}")
     if _is_list(text) and _holds_texts(text):
-        warn_once(
+        raise AstralError(
             "A list of strings is read as the words of one sentence, but these look like whole "
-            "texts. To tag each of them, call tagger.pipe(texts)."
+            f"texts. {_FOR_MANY} {_FOR_WORDS}"
         )
+
+
+def check_many_texts(texts: object) -> None:
+    """Iterating over a string gives its letters, and over a table the names of its columns."""
+    if isinstance(texts, str | Mapping):
+        raise AstralError("pipe takes many texts. For one, call the tagger itself.")
+    if hasattr(texts, "columns"):
+        raise AstralError(f"pipe takes texts, not a table. {_FOR_A_TABLE}")
 
 
 def check_text_with_context(text: object) -> None:
@@ -40,26 +58,17 @@ def check_text_with_context(text: object) -> None:
         return
     advice = "To keep an id with a text, give pipe a record: {'text': text, 'id': id}."
     if len(text) == 2 and isinstance(text[0], str) and not isinstance(text[1], str):
-        warn_once(f"pipe does not take (text, context) pairs. {advice}")
         raise AstralError(f"a pair of a text and its context is not a list of words. {advice}")
     if _holds_texts(text):
-        warn_once(
+        raise AstralError(
             "pipe reads a tuple or a list as the words of one sentence, but this one seems to "
-            f"hold a whole text. {advice}"
-        )
-
-
-def warn_of_a_table(texts: object) -> None:
-    """Iterating over a DataFrame gives the names of its columns."""
-    if hasattr(texts, "columns"):
-        warn_once(
-            "pipe was given a whole table, and so tags the names of its columns. Call "
-            'tagger.pipe(frame["text"]), or tagger.tag_column(frame, "text").'
+            f"hold a whole text. {advice} {_FOR_WORDS}"
         )
 
 
 def _holds_texts(words: Sequence[Any]) -> bool:
     """Whether half of them or more look like texts. The odd word, as `New York`, has a space."""
+    words = list(collapse(words, levels=1))  # a document's sentences, or rows of texts
     texts = [word for word in words if isinstance(word, str) and _reads_as_a_text(word)]
     return bool(texts) and 2 * len(texts) >= len(words)
 

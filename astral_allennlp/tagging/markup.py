@@ -8,6 +8,7 @@ from typing import Any
 from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.tagging.backend import Backend, Prediction
+from astral_allennlp.text.accents import with_composed_words
 from astral_allennlp.text.document import Document, Sentence
 
 
@@ -15,6 +16,7 @@ def predict_plain(
     backend: Backend, documents: Sequence[Document], **extras: Any
 ) -> list[Prediction]:
     """`backend.predict` without the markup. Positions in the results count the markup too."""
+    documents = list(map(with_composed_words, documents))  # words may be given ready split
     sentences = sentences_in(documents)
     if not any(sentence.plain_words for sentence in sentences):
         return backend.predict(documents, **extras)

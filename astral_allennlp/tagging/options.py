@@ -7,6 +7,7 @@ from typing import Any
 
 from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.files import AnyPath
+from astral_allennlp.sources.tables import fold_name
 
 MAX_N_BEST = 100
 #: In a mapping of thresholds, the key for every type that is not named.
@@ -22,6 +23,7 @@ class TaggingOptions:
     rules: Sequence[AnyPath] = ()
     redact: bool = False
     number_people: bool = False
+    keep: Sequence[str] = ()
     line_breaks: str | None = None
     n_best: int = 0
     probabilities: bool = False
@@ -39,7 +41,10 @@ class TaggingOptions:
         if isinstance(types := given.get("types"), str):
             types = [label.strip() for label in types.split(",") if label.strip()]
         types = None if types is None else tuple(types)
-        return cls(**{**given, "rules": tuple(rules), "types": types})
+        if isinstance(keep := given.get("keep") or (), str):
+            keep = [keep]
+        kept = tuple(map(str, keep))
+        return cls(**{**given, "rules": tuple(rules), "types": types, "keep": kept})
 
     def __post_init__(self) -> None:
         for value in self._thresholds.values():
@@ -51,6 +56,8 @@ class TaggingOptions:
             raise AstralError("types is empty. Name at least one type, or leave the option out.")
         if self.number_people and not self.redact:
             raise AstralError("Numbering people is a way of redacting, so turn on redact too.")
+        if self.keep and not self.redact:
+            raise AstralError("keep names the fields that redacting spares, so turn on redact too.")
         if self.redact and (self.n_best or self.probabilities):
             raise AstralError("n_best and probabilities describe the words that redact removes.")
 
@@ -61,6 +68,12 @@ class TaggingOptions:
         if self.redact and not for_all:  # at 0, redaction would hide every word of the text
             for_all = default
         return thresholds.get(label, for_all)
+
+    def keeps(self, field: object) -> bool:
+        """Whether a field is passed on as it is. One inside another is named as `meta.id`."""
+        # `id,date` may be two names, or one.
+        names = (name for each in self.keep for name in (each, *each.split(",")))
+        return not self.redact or any(fold_name(name) == fold_name(str(field)) for name in names)
 
     def check_types(self, labels: Sequence[str]) -> None:
         """Refuses a type that neither the model nor a rule finds: it would silently match none."""

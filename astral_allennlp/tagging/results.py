@@ -1,9 +1,10 @@
 """What a tagger returns: the JSON record of `allennlp predict`, typed and frozen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from astral_allennlp.sources.records import moved_aside
 from astral_allennlp.tagging.highlighting import as_html
 from astral_allennlp.text.document import Span
 
@@ -64,6 +65,8 @@ class TaggedText:
     n_best: tuple[Candidate, ...] | None = field(repr=False)
     #: What else the input held, such as a record's `id`.
     fields: Mapping[str, Any] = field(repr=False, hash=False)
+    #: With redaction: how many of each type were hidden, in the text and in the fields.
+    hidden: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
     #: All the model's types, so that each has one colour in every text.
     _labels: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
@@ -85,3 +88,26 @@ class TaggedText:
     def _repr_html_(self) -> str:
         spans = [Span(each.start, each.end, each.label, each.score) for each in self.entities]
         return as_html(self.text, spans, self._labels)
+
+
+@dataclass(frozen=True)
+class TaggedColumns:
+    """A record with several texts. Each entity's offsets count in its own column."""
+
+    #: The whole record, with its texts.
+    fields: Mapping[str, Any]
+    entities: Mapping[str, Sequence[Entity]]
+    hidden: Mapping[str, int] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        written = ("entities", "error")
+        return {**moved_aside(self.fields, written), "entities": self.listed(written)}
+
+    def listed(self, written: Sequence[str]) -> list[dict[str, Any]]:
+        """The entities, each with its `column`, in a record where ours have the `written` names."""
+        names = dict(zip(self.fields, moved_aside(self.fields, written), strict=True))
+        return [
+            {**vars(entity), "column": names[column]}
+            for column, entities in self.entities.items()
+            for entity in entities
+        ]

@@ -1,25 +1,31 @@
 """Tags a stream of records from files, in which a bad one gets an error record in its place."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from more_itertools import peekable
-
 from astral_allennlp.errors import AstralError
-from astral_allennlp.messages import progress
+from astral_allennlp.files import WatchedFiles, atomic_write, is_stream
+from astral_allennlp.messages import log, progress
 from astral_allennlp.sources.documents.contents import UnreadableDocument
 from astral_allennlp.sources.documents.plain_text import page_numbers
 from astral_allennlp.sources.json_lines import dump_line
-from astral_allennlp.sources.text_files import open_bytes
+from astral_allennlp.sources.records import TextColumns, read_columns
+from astral_allennlp.sources.text_files import FileError, open_bytes
 from astral_allennlp.sources.texts import TextRecord, json_records, name_part
 from astral_allennlp.tagging.batching import read_ahead
-from astral_allennlp.tagging.results import TaggedText
+from astral_allennlp.tagging.redaction.discretion import discreetly, without_data
+from astral_allennlp.tagging.results import TaggedColumns, TaggedText
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document
+
+
+class InputChanged(FileError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,10 @@ class TaggedBatch:
     lines: list[bytes]
     #: For the position of each record that failed: where it is from, and why.
     errors: dict[int, str]
+    #: The types that the tagger reports.
+    labels: tuple[str, ...] = ()
+    #: With redaction: how many of each type were hidden.
+    hidden: Counter[str] = field(default_factory=Counter)
 
     def failures_from(self, first: int) -> Failures:
         causes = [cause for position, cause in self.errors.items() if position >= first]
@@ -54,41 +64,58 @@ class TaggedBatch:
 
 
 def read_and_tag(
-    tagger: Tagger, read: Callable[[Any], Document], items: Sequence[Any]
-) -> list[TaggedText | AstralError]:
+    tagger: Tagger, read: Callable[[Any], Document | TextColumns], items: Sequence[Any]
+) -> list[TaggedText | TaggedColumns | AstralError]:
     """Each item's result, or the error that kept it from being read or tagged."""
-    documents: list[Document | AstralError] = []
+    records: list[Document | TextColumns | AstralError] = []
     for item in items:
         try:
-            documents.append(read(item))
+            records.append(read(item))
         except AstralError as error:
-            documents.append(error)
-    results = iter(tagger.try_to_tag([each for each in documents if isinstance(each, Document)]))
-    return [next(results) if isinstance(each, Document) else each for each in documents]
+            records.append(error)
+    results = iter(tagger.try_to_tag([r for r in records if not isinstance(r, AstralError)]))
+    return [each if isinstance(each, AstralError) else next(results) for each in records]
 
 
 def tag_batch(tagger: Tagger, records: Sequence[TextRecord], with_paths: bool) -> TaggedBatch:
     """With `with_paths`, an error record names its file as well as its line."""
-    outcomes = read_and_tag(tagger, lambda record: record.read(tagger.tokeniser), records)
-    batch = TaggedBatch([], {})
+
+    def read(record: TextRecord) -> Document | TextColumns:
+        if len(record.text_keys) > 1:
+            return read_columns(record.parse(), tagger.tokeniser, record.text_keys)
+        return record.read(tagger.tokeniser)
+
+    outcomes = read_and_tag(tagger, read, records)
+    batch = TaggedBatch([], {}, tagger.labels)
     for position, (record, outcome) in enumerate(zip(records, outcomes, strict=True)):
         if isinstance(outcome, AstralError):
-            batch.errors[position] = f"{record.place}: {outcome}"
-            # A cause may quote the record, so in redacted output it goes to the terminal alone.
-            is_withheld = tagger.options.redact and not isinstance(outcome, UnreadableDocument)
-            cause = "the record could not be tagged" if is_withheld else str(outcome)
-            place = {"path": record.path if with_paths else None, "line": record.line}
-            fields = {"error": cause, **{key: value for key, value in place.items() if value}}
-            fields |= {} if tagger.options.redact else record.part
+            fields, batch.errors[position] = _error_record(tagger, record, outcome)
+            fields = {key: value for key, value in fields.items() if with_paths or key != "path"}
         else:
-            fields = _with_pages(outcome) if record.has_pages else outcome.to_dict()
+            fields = _with_pages(outcome.to_dict()) if record.has_pages else outcome.to_dict()
+            batch.hidden.update(outcome.hidden)
         batch.lines.append(dump_line(fields).encode())
     return batch
 
 
-def _with_pages(result: TaggedText) -> dict[str, Any]:
-    fields = result.to_dict()
-    pages = page_numbers(result.text, (entity.start for entity in result.entities))
+def _error_record(
+    tagger: Tagger, record: TextRecord, error: AstralError
+) -> tuple[dict[str, Any], str]:
+    """What stands in the output for a record that failed, and what the user is told of it."""
+    place = {"path": record.path, **({"line": record.line} if record.line else {}), **record.part}
+    stored = told = str(error)
+    if tagger.options.redact:
+        (hidden,) = tagger.try_to_tag([TextColumns({}, place)])
+        place = {} if isinstance(hidden, AstralError) else dict(hidden.fields)
+        place |= {"line": record.line} if record.line else {}
+        if not isinstance(error, UnreadableDocument):
+            stored = "the record could not be tagged"
+            told = without_data(told, record.text_keys, record.path)
+    return {"error": stored, **place}, describe_error({"error": told, **place})
+
+
+def _with_pages(fields: dict[str, Any]) -> dict[str, Any]:
+    pages = page_numbers(fields["text"], (entity["start"] for entity in fields["entities"]))
     for entity, page in zip(fields["entities"], pages, strict=True):
         entity["page"] = page
     return fields
@@ -100,26 +127,47 @@ def tag_json_lines(
     """The job of `allennlp predict`: JSON Lines in, and JSON Lines out."""
     if batch_size < 1:
         raise AstralError(f"--batch-size must be at least 1, not {batch_size}")
-    failures = Failures()
+    failures, hidden, watched = Failures(), Counter[str](), WatchedFiles([Path(source)])
     with ExitStack() as stack:
-        records = peekable(json_records(Path(source)))
-        records.peek(None)  # an input that cannot be opened must not empty the output
-        outputs = [stack.enter_context(open_bytes(target, "wb"))] if target else []
+        stack.enter_context(discreetly(tagger.options.redact))
+        path = Path(target) if target else None
+        if path and not is_stream(path):  # only a whole output is to have its name
+            path = stack.enter_context(atomic_write(path))
+        outputs = [stack.enter_context(open_bytes(path, "wb"))] if path else []
         outputs += [sys.stdout.buffer] if echo else []
         bar = stack.enter_context(
             progress("tagging", "records", hidden=echo and sys.stdout.isatty())
         )
-        for batch in read_ahead(records, TextRecord.characters, batch_size):
+        for batch in read_ahead(json_records(Path(source)), TextRecord.characters, batch_size):
             tagged = tag_batch(tagger, batch, with_paths=False)
             for output in outputs:
                 output.write(b"".join(tagged.lines))
                 output.flush()
             failures += tagged.failures_from(0)
+            hidden += tagged.hidden
             bar.update(len(batch))
+        check_unchanged(watched)
+    if tagger.options.redact:
+        log_hidden(hidden)
     failures.raise_if_any()
+
+
+def check_unchanged(watched: WatchedFiles, among: Iterable[Path] | None = None) -> None:
+    if changed := watched.first_changed(among):
+        raise InputChanged(
+            changed,
+            None,
+            "it changed while it was being tagged, so the results do not match it. "
+            "Start again once nothing is writing to it.",
+        )
+
+
+def log_hidden(hidden: Counter[str]) -> None:
+    counts = sorted(hidden.items(), key=lambda each: (-each[1], each[0]))
+    log.info(f"Hid {', '.join(f'{count:,} {label}' for label, count in counts) or 'nothing'}.")
 
 
 def describe_error(record: Mapping[str, Any]) -> str:
     """An error record as `file:line: cause`."""
     place = ":".join(str(record[key]) for key in ("path", "line") if key in record)
-    return f"{name_part(place, record)}: {record['error']}"
+    return f"{name_part(place or 'a record', record)}: {record['error']}"

@@ -1,17 +1,20 @@
 """Where every text is tagged, whether it came from Python, a file, spaCy or the server.
 
 record → `read` → Document → `predict` (the Backend) → scored spans → `finish` → TaggedText
+
+A record with several texts, or whose fields are redacted, gives a Document for each: `texts_in`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
-from more_itertools import split_into
+from more_itertools import flatten, split_into
 
 from astral_allennlp.archive.manifest import Manifest
 from astral_allennlp.errors import AstralError
-from astral_allennlp.sources.records import read_record
+from astral_allennlp.sources.records import TextColumns, read_columns, read_record, texts_of
 from astral_allennlp.tagging import inputs
 from astral_allennlp.tagging.assembly import assemble, model_entities
 from astral_allennlp.tagging.backend import Backend, Prediction
@@ -23,15 +26,18 @@ from astral_allennlp.tagging.locks import fork_safe_lock
 from astral_allennlp.tagging.markup import predict_plain
 from astral_allennlp.tagging.n_best import best_combinations
 from astral_allennlp.tagging.options import TaggingOptions
+from astral_allennlp.tagging.redaction.discretion import without_data
+from astral_allennlp.tagging.redaction.findings import ModelReading
 from astral_allennlp.tagging.redaction.redactor import Redactor
-from astral_allennlp.tagging.results import TaggedText
+from astral_allennlp.tagging.results import TaggedColumns, TaggedText
 from astral_allennlp.tagging.rules.matching import Rules
 from astral_allennlp.tagging.rules.rule_sources import PERSONAL_RULES
 from astral_allennlp.text.document import Document, Span
-from astral_allennlp.text.escapes import with_escapes_read
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+Result = TypeVar("Result")
 
 #: A score this far under a threshold still meets it, so that a threshold of 1 keeps the entities
 #: that are certain as far as float32 can tell.
@@ -66,7 +72,9 @@ class Tagger:
         #: The types of entity that it reports.
         self.labels = tuple(label for label in known if label in (self.options.types or known))
         self._redactor = (
-            Redactor(self.labels, self._rules, self.options) if self.options.redact else None
+            Redactor(self.labels, self._rules, self.tokeniser, self.options)
+            if self.options.redact
+            else None
         )
         # Redaction hides the same words however a model was calibrated: a threshold that was
         # stored for the sake of precision would leave doubtful names in the text.
@@ -92,7 +100,7 @@ class Tagger:
         >>> [(found.text, found.label) for found in tagger("Ana Silva flew to Oslo.").entities]
         [('Ana Silva', 'PER'), ('Oslo', 'LOC')]
         """
-        inputs.warn_of_many_texts(text)
+        inputs.check_one_text(text)
         return self.tag([self.read(text)])[0]
 
     def pipe(self, texts: Iterable[Input], batch_size: int = BATCH_SIZE) -> Iterator[TaggedText]:
@@ -102,15 +110,20 @@ class Tagger:
         >>> [(result.fields["id"], len(result.entities)) for result in tagger.pipe(records)]
         [(1, 1), (2, 0)]
         """
-        if isinstance(texts, str | Mapping):
-            raise AstralError("pipe takes many texts. For one, call the tagger itself.")
+        inputs.check_many_texts(texts)
         if batch_size < 1:
             raise AstralError(f"batch_size must be at least 1, not {batch_size}")
-        inputs.warn_of_a_table(texts)
-        return self._stream(texts, batch_size)
 
-    def tag_column(self, frame: "DataFrame", column: str = "text") -> "DataFrame":
+        def read(text: Input) -> Document:
+            inputs.check_text_with_context(text)
+            return self.read(text)
+
+        return self._stream(map(read, texts), batch_size, "texts")
+
+    def tag_column(self, frame: "DataFrame", column: str | Sequence[str] = "text") -> "DataFrame":
         """A copy of a pandas DataFrame with an `entities` column, which `to_parquet` can write.
+
+        Given a list of columns, it tags each, and every entity has its `column`.
 
         >>> import pandas
         >>> frame = pandas.DataFrame({"note": ["It rained in Lima.", None]})
@@ -118,27 +131,52 @@ class Tagger:
         >>> [[entity["text"] for entity in row] for row in tagged["entities"]]
         [['Lima'], []]
         """
-        return with_entities(frame, column, self.pipe, redacted=self.options.redact)
+
+        def tag_rows(rows: Iterable[Any], columns: Sequence[str]) -> Iterator[TaggedColumns]:
+            read = partial(read_columns, tokeniser=self.tokeniser, text_keys=columns)
+            return self._stream(map(read, rows), BATCH_SIZE, "rows")
+
+        return with_entities(frame, column, tag_rows, self.options)
 
     def read(self, text: Input) -> Document:
         """Splits a text, or the text of a record, into sentences of words."""
-        return read_record(inputs.as_record(text), self.tokeniser)
+        try:
+            return read_record(inputs.as_record(text), self.tokeniser)
+        except AstralError as error:
+            raise self.discreet(error) from None
 
     def tag(self, documents: Sequence[Document]) -> list[TaggedText]:
         """Tags a batch of documents that have been `read`."""
-        documents = self._unescaped(documents)
-        return list(map(self.finish, documents, self.predict(documents)))
+        return list(map(_unless_failed, self.try_to_tag(documents)))
 
-    def try_to_tag(self, documents: Sequence[Document]) -> list[TaggedText | AstralError]:
-        """Like `tag`, but a document on which a rule runs out of time fails no other."""
-        documents = self._unescaped(documents)
-        outcomes: list[TaggedText | AstralError] = []
-        for document, predictions in zip(documents, self.predict(documents), strict=True):
+    @overload
+    def try_to_tag(self, records: Sequence[Document]) -> list[TaggedText | AstralError]: ...
+    @overload
+    def try_to_tag(
+        self, records: Sequence[Document | TextColumns]
+    ) -> list[TaggedText | TaggedColumns | AstralError]: ...
+    def try_to_tag(self, records: Sequence[Document | TextColumns]) -> Sequence[object]:
+        """Like `tag`, but a record of which any part cannot be tagged fails alone, and whole."""
+        try:
+            texts = list(map(self.texts_in, records))
+            # Rows have short values in common, and the network reads each once.
+            distinct = {id(each): each for each in flatten(texts)}
+            predictions = dict(zip(distinct, self.predict(list(distinct.values())), strict=True))
+        except AstralError as error:
+            if len(records) == 1:
+                return [self.discreet(error)]
+            return [self.try_to_tag([record])[0] for record in records]
+        outcomes: list[object] = []
+        for record, own in zip(records, texts, strict=True):
             try:
-                outcomes.append(self.finish(document, predictions))
+                outcomes.append(self.finish_record(record, own, [predictions[id(t)] for t in own]))
             except AstralError as error:
-                outcomes.append(error)
+                outcomes.append(self.discreet(error))
         return outcomes
+
+    def texts_in(self, record: Document | TextColumns) -> list[Document]:
+        """What the network must read of a record. To redact it, that is every field."""
+        return self._redactor.texts_in(record) if self._redactor else [*texts_of(record).values()]
 
     def predict(self, documents: Sequence[Document]) -> list[list[Prediction]]:
         """Runs the network. For each document, it gives a prediction for each sentence.
@@ -151,28 +189,44 @@ class Tagger:
                 predictions += predict_plain(self.backend, batch, **self.extras)
         return list(split_into(predictions, [len(document.sentences) for document in documents]))
 
+    def finish_record(
+        self,
+        record: Document | TextColumns,
+        texts: Sequence[Document],
+        predictions: Sequence[Sequence[Prediction]],
+    ) -> TaggedText | TaggedColumns:
+        """A record's result, from the predictions for each of its `texts_in`."""
+        if self._redactor:
+            return self._redactor(record, list(map(self._reading, texts, predictions)))
+        if isinstance(record, Document):
+            return self.finish(record, predictions[0])
+        entities = (result.entities for result in map(self.finish, texts, predictions))
+        return TaggedColumns(record.fields, dict(zip(record.texts, entities, strict=True)))
+
     def finish(self, document: Document, predictions: Sequence[Prediction]) -> TaggedText:
         """Applies calibration, thresholds, rules and the choice of types, in that order."""
-        options = self.options
-        entities = model_entities(document, (self._confident(each.spans) for each in predictions))
-        probabilities = [word for each in predictions for word in each.probabilities]
-        if self._redactor:
-            return self._redactor(document, entities, probabilities)
-        entities = self._rules.apply(document, entities, self.labels, self.backend.is_nested)
+        options, reading = self.options, self._reading(document, predictions)
+        if self._redactor:  # the network has not read its fields, so they cannot be passed on
+            return cast(TaggedText, self._redactor(replace(document, fields={}), [reading]))
         alternatives = [each.n_best for each in predictions]
         return assemble(
             document,
-            entities,
+            self._rules.apply(document, reading.entities, self.labels, self.backend.is_nested),
             self.labels,
-            probabilities if options.probabilities else None,
+            reading.probabilities if options.probabilities else None,
             best_combinations(alternatives, options.n_best) if options.n_best else None,
         )
 
-    def _unescaped(self, documents: Sequence[Document]) -> Sequence[Document]:
-        """Redaction must find a name however it is spelt, as in `Ana%20Silva`."""
-        if not self._redactor:
-            return documents
-        return [with_escapes_read(document, self.tokeniser) for document in documents]
+    def discreet(self, error: AstralError) -> AstralError:
+        """An error to show or to log. If this tagger redacts, that quotes nothing of a record."""
+        if self.options.redact:
+            return AstralError(without_data(str(error)))
+        return error
+
+    def _reading(self, document: Document, predictions: Sequence[Prediction]) -> ModelReading:
+        entities = model_entities(document, (self._confident(each.spans) for each in predictions))
+        probabilities = [word for each in predictions for word in each.probabilities]
+        return ModelReading(document, entities, probabilities)
 
     def _confident(self, spans: Iterable[Span]) -> Iterator[Span]:
         """The spans that meet their type's threshold, with their calibrated scores."""
@@ -182,16 +236,21 @@ class Tagger:
             if (span.score or 0) + _THRESHOLD_TOLERANCE >= self.thresholds[span.label]:
                 yield span
 
-    def _stream(self, texts: Iterable[Input], batch_size: int) -> Iterator[TaggedText]:
-        def read(text: Input) -> Document:
-            inputs.check_text_with_context(text)
-            return self.read(text)
-
+    def _stream(
+        self, records: Iterable[Document | TextColumns], batch_size: int, name: str
+    ) -> Iterator[Any]:
         position = 0
         try:
-            for batch in read_ahead(map(read, texts), characters_in, batch_size):
-                for result in map(self.finish, batch, self.predict(batch)):
-                    yield result
+            for batch in read_ahead(records, characters_in, batch_size):
+                for outcome in self.try_to_tag(batch):
+                    yield _unless_failed(outcome)
                     position += 1
         except AstralError as error:
-            raise AstralError(f"texts[{position}]: {error}") from error
+            cause = None if self.options.redact else error
+            raise AstralError(f"{name}[{position}]: {self.discreet(error)}") from cause
+
+
+def _unless_failed(outcome: Result | AstralError) -> Result:
+    if isinstance(outcome, AstralError):
+        raise outcome
+    return outcome

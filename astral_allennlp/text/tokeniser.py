@@ -12,6 +12,7 @@ from typing import Any
 import regex
 
 from astral_allennlp.errors import AstralError, check_version, did_you_mean
+from astral_allennlp.text.accents import as_written, composed
 from astral_allennlp.text.affixes import AffixRules
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.markup import with_plain_words
@@ -60,11 +61,13 @@ class Tokeniser:
             )
 
     def __call__(self, text: str) -> Document:
-        words = self._split(text)
-        offsets = _place(words, text)
-        edges = pairwise([*self.find_sentences(text, offsets), len(offsets)])
+        read = composed(text)
+        words = self._split(read)
+        offsets = _place(words, read)
+        edges = pairwise([*self.find_sentences(read, offsets), len(offsets)])
         sentences = (Sentence(words[a:b], offsets=tuple(offsets[a:b])) for a, b in edges)
-        return with_plain_words(Document(text, tuple(sentences)))
+        document = with_plain_words(Document(read, tuple(sentences)))
+        return document if read == text else as_written(document, text)
 
     def find_words(self, text: str) -> list[tuple[int, int]]:
         """Each word's (start, end). Every character but whitespace is in exactly one."""

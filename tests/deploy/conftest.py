@@ -46,7 +46,11 @@ class ListBackend:
             for length in (1, 2)
             if len(name := words[start : start + length]) == length and name in NAMES
         ]
-        return Prediction(tuple(spans), probabilities=({"O": 1.0},) * len(words))
+        probabilities = [{"O": 1.0}] * len(words)
+        for span in spans:
+            for position in range(span.start, span.end):
+                probabilities[position] = {"O": 1 - span.score, span.label: span.score}
+        return Prediction(tuple(spans), tuple(probabilities))
 
 
 @pytest.fixture(scope="session")

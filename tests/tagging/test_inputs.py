@@ -3,6 +3,7 @@ import multiprocessing
 import subprocess
 import sys
 import threading
+from unicodedata import normalize
 
 import pandas
 import pytest
@@ -28,25 +29,58 @@ def test_tagging_and_info_import_no_torch():
 @pytest.mark.parametrize(
     "texts", [["Ana left Lima.", "Bo stayed."], ("Hello there",), ["安娜走了，波留下。", "好"]]
 )
-def test_a_list_of_texts_in_one_call_warns_of_pipe(build, texts, caplog):
-    build()(texts)
-    assert "tagger.pipe(texts)" in caplog.text
+def test_a_list_of_texts_in_one_call_is_refused_with_advice_that_works(build, texts):
+    with pytest.raises(AstralError, match=r"tagger.pipe\(texts\).*'tokens'"):
+        build()(texts)
+    assert [result.text for result in build().pipe(texts)] == list(texts)
+    assert build()({"tokens": list(texts)}).words == tuple(texts)
 
 
-def test_pairs_and_tables_given_to_pipe_warn_of_the_right_call(build, caplog):
-    list(build().pipe([("Ana left Lima.", "doc-1")]))
-    assert "give pipe a record" in caplog.text
-    for context in 1, {"id": 1}:
+@pytest.mark.parametrize(
+    ("texts", "advice"),
+    [
+        (pandas.Series(["Ana", "Bo"]), "pipe"),
+        (iter(["Ana", "Bo"]), "pipe"),
+        ([{"text": "Ana"}], "pipe"),
+        ([["Ana left Lima."], ["Bo stayed."]], "pipe"),
+        (pandas.DataFrame({"text": ["Ana"]}), "tag_column"),
+    ],
+)
+def test_many_texts_in_any_other_form_are_refused(build, texts, advice):
+    with pytest.raises(AstralError, match=advice):
+        build()(texts)
+
+
+def test_pairs_and_tables_given_to_pipe_are_refused_with_the_right_call(build):
+    for context in "doc-1", 1, {"id": 1}:
         with pytest.raises(AstralError, match="give pipe a record"):
             list(build().pipe([("Ana left Lima.", context)]))
-    build().pipe(pandas.DataFrame({"text": ["Ana left."]}))
-    assert "tag_column" in caplog.text
+    with pytest.raises(AstralError, match="tag_column"):
+        build().pipe(pandas.DataFrame({"text": ["Ana left."]}))
 
 
-def test_words_and_columns_give_no_warning(build, caplog):
+def test_words_and_columns_are_no_slips(build):
     assert len(build()(["She", "left", "New York", "."]).tags) == 4
     assert len(list(build().pipe(pandas.Series(["Ana left.", "Bo too."])))) == 2
-    assert not caplog.messages
+
+
+def test_decomposed_accents_give_the_same_entities_with_offsets_into_the_original(build, found):
+    text = "É. José Núñez wrote to José Núñez. Café&nbsp;한국 in Oslo."
+    decomposed = normalize("NFD", text)
+    expected, result = build()(text), build()(decomposed)
+    assert result.text == decomposed and result.tags == expected.tags
+    assert found(result) == [(normalize("NFD", name), label) for name, label in found(expected)]
+    assert len(result.entities) == 3
+    assert build()(normalize("NFD", "José Núñez").split()).tags == ("B-PER", "I-PER")
+
+
+@pytest.mark.parametrize("redact", [False, True])
+def test_a_field_that_is_nested_too_deeply_is_refused(build, redact):
+    field = []
+    for _ in range(5000):
+        field = [{"a": field}]
+    with pytest.raises(AstralError, match="nested more than 100 deep"):
+        list(build(redact=redact).pipe([{"text": "Hi", "field": field}]))
 
 
 def test_a_tagged_column_survives_parquet(build, tmp_path):
@@ -91,3 +125,17 @@ def test_a_process_forked_while_another_thread_tags_can_tag(build, request):
     request.addfinalizer(child.kill)
     child.join(30)
     assert child.exitcode == 1
+
+
+def test_several_columns_of_a_frame_are_tagged_and_two_of_one_name_are_kept(build):
+    frame = pandas.DataFrame([["in Oslo", "a", "John Wells", 1]], columns=["a", "a", "b", 7])
+    tagged = build().tag_column(frame, ["a", "b"])
+    assert list(tagged.columns) == ["a", "a.1", "b", 7, "entities"]
+    assert [(e["column"], e["start"]) for e in tagged["entities"][0]] == [("a", 3), ("b", 0)]
+    assert list(build(redact=True).tag_column(frame, "b").iloc[0, :4]) == [
+        "in [LOC]",
+        "a",
+        "[PER]",
+        1,
+    ]
+    assert list(build().tag_column(frame[:0], "b").columns) == list(tagged.columns)

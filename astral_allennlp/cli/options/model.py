@@ -15,7 +15,7 @@ ModelArgument = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 Model = Annotated[str, typer.Option("--model", metavar="MODEL", help=MODEL_HELP)]
 Device = Annotated[str, typer.Option(help="A torch device, such as cuda.")]
 Precision = Annotated[str, typer.Option(help="int8 is faster on a CPU.")]
-Types = Annotated[str | None, typer.Option(metavar="A,B", help="Report only these types.")]
+Types = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Report only these types.")]
 Thresholds = Annotated[
     list[str] | None,
     typer.Option(
@@ -46,6 +46,10 @@ Redact = Annotated[bool, typer.Option("--redact", help="Replace each entity by i
 NumberPeople = Annotated[
     bool, typer.Option("--number-people", help="With --redact: \\[PER_1], \\[PER_2].")
 ]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="With --redact: leave this field as it is. Repeatable."),
+]
 
 
 def tagger_options(
@@ -55,16 +59,27 @@ def tagger_options(
     rules: RuleFiles = None,
     redact: Redact = False,
     number_people: NumberPeople = False,
+    keep: Keep = None,
     line_breaks: LineBreaks = None,
     n_best: NBest = 0,
     probabilities: Probabilities = False,
     precision: Precision = "auto",
 ) -> dict[str, Any]:
     """The keywords of `load`, which have the names of these parameters."""
-    return {**locals(), "threshold": _parse_thresholds(threshold), "rules": rules or ()}
+    return {
+        **locals(),
+        "types": joined(types),
+        "threshold": _parse_thresholds(threshold),
+        "rules": rules or (),
+    }
 
 
 with_tagger_options = flag_group("options", tagger_options)
+
+
+def joined(given: Sequence[str] | None) -> str | None:
+    """`--types A --types B,C` is `--types A,B,C`."""
+    return ",".join(given) if given else None
 
 
 def _parse_thresholds(given: Sequence[str] | None) -> dict[str, float]:
@@ -72,8 +87,12 @@ def _parse_thresholds(given: Sequence[str] | None) -> dict[str, float]:
     thresholds = {}
     for setting in (part for option in given or () for part in option.split(",")):
         label, _, value = setting.rpartition("=")
+        label = label.strip() or OTHER_TYPES
+        if label in thresholds:
+            types = "all types" if label == OTHER_TYPES else label
+            raise AstralError(f"--threshold is given twice for {types}. Give it once.")
         try:
-            thresholds[label.strip() or OTHER_TYPES] = float(value)
+            thresholds[label] = float(value)
         except ValueError as error:
             raise AstralError(f"--threshold takes 0.5 or PER=0.5, not {setting!r}") from error
     return thresholds

@@ -13,6 +13,10 @@ _FORMAT_HELP = "How to read the input, if its suffix does not say: text, lines, 
 TextColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column, or JSON key, that holds the text.")
 ]
+TextColumns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="The column, or JSON key, that holds the text. Repeatable."),
+]
 Format = Annotated[str | None, typer.Option(metavar="KIND", help=_FORMAT_HELP)]
 Encoding = Annotated[
     str | None, typer.Option(help="Of text files and tables. The default is UTF-8.")

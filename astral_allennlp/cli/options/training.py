@@ -1,17 +1,16 @@
 """The arguments that the commands which train have in common, and how those commands stop."""
 
-import signal
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from astral_allennlp.cli.stopping import stoppable
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.messages import log
 
 Data = Annotated[
     list[str],
@@ -52,18 +51,6 @@ def settings_from(options: ReadOptions, assignments: Iterable[str] | None) -> di
     return settings
 
 
-@contextmanager
-def stoppable() -> Iterator[None]:
-    """SIGTERM then stops a run as Ctrl-C does, with an archive of its best epoch so far."""
-
-    def interrupt(number: int, _frame: object) -> None:
-        raise KeyboardInterrupt(number)
-
-    handler = signal.signal(signal.SIGTERM, interrupt)
-    try:
-        yield
-    except KeyboardInterrupt as stop:
-        log.info("Stopped. To go on, give the same command with --recover.")
-        raise typer.Exit(128 + (stop.args[0] if stop.args else signal.SIGINT)) from None
-    finally:
-        signal.signal(signal.SIGTERM, handler)
+def recoverable() -> AbstractContextManager[None]:
+    """A run that is stopped leaves an archive of its best epoch so far."""
+    return stoppable("To go on, give the same command with --recover.")

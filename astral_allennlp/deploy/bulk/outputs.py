@@ -1,19 +1,20 @@
 """The formats that tagged records are written in."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from gzip import GzipFile
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from astral_allennlp.deploy.bulk.parquet import Record, Records, write_parquet
+from astral_allennlp.deploy.bulk.layout import Layout, Record
+from astral_allennlp.deploy.bulk.parquet import write_parquet
+from astral_allennlp.deploy.bulk.readable import readable_rows
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import atomic_write, has_gzip_suffix
+from astral_allennlp.files import has_gzip_suffix
 from astral_allennlp.messages import log
-from astral_allennlp.sources.json_lines import as_array, dump_line
+from astral_allennlp.sources.json_lines import as_array
 from astral_allennlp.sources.spreadsheet import write_table
 from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.tagging.highlighting import for_terminal, printable
@@ -22,10 +23,11 @@ from astral_allennlp.text.document import Span
 
 _BY_SUFFIX = {
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
-    **{f".{name}": name for name in ("json", "csv", "tsv", "parquet")},
+    **{f".{name}": name for name in ("json", "csv", "tsv", "xlsx", "parquet")},
     ".txt": "text",
 }
 RECORD_FORMATS = tuple(dict.fromkeys(_BY_SUFFIX.values()))
+BINARY_FORMATS = "xlsx", "parquet", "spacy"
 
 
 def choose_format(output: Path | None, asked: str | None, on_terminal: bool) -> str:
@@ -37,6 +39,8 @@ def choose_format(output: Path | None, asked: str | None, on_terminal: bool) -> 
     if asked is None and output and not plain_suffix(output):
         return "jsonl"  # such as /dev/stdout
     format = asked or _BY_SUFFIX.get(plain_suffix(output or Path()))
+    if format == "xlsx" and output and has_gzip_suffix(output):
+        raise AstralError(f"{output}: a workbook is compressed already, so leave out .gz.")
     if format in RECORD_FORMATS:
         return format
     try:
@@ -49,23 +53,30 @@ def choose_format(output: Path | None, asked: str | None, on_terminal: bool) -> 
 class Style:
     """How a record is shown to people: its text, with the entities marked."""
 
-    redacted: bool
+    layout: Layout
     name_files: bool
     colour: bool
 
     def show(self, record: Record) -> str:
         if "error" in record:
             return printable(f"error: {describe_error(record)}\n")
-        entities = () if self.redacted else record["entities"]  # a placeholder shows its own type
-        spans = (Span(entity["start"], entity["end"], entity["label"]) for entity in entities)
-        text = for_terminal(record["text"], spans, self.colour).rstrip("\n")
+        if columns := self.layout.tagged_columns(record):
+            lines = (f"{printable(each)}: {self._marked(record, each)}\n" for each in columns)
+            return f"{''.join(lines)}\n"
         if self.name_files and "path" in record:
-            return f"==> {printable(str(record['path']))} <==\n{text}\n\n"
-        return f"{text}\n"
+            return f"==> {printable(str(record['path']))} <==\n{self._marked(record, 'text')}\n\n"
+        return f"{self._marked(record, 'text')}\n"
+
+    def _marked(self, record: Record, column: str) -> str:
+        # A placeholder shows its own type.
+        entities = () if self.layout.options.redact else record["entities"]
+        own = (entity for entity in entities if entity.get("column", column) == column)
+        spans = (Span(entity["start"], entity["end"], entity["label"]) for entity in own)
+        return for_terminal(record[column] or "", spans, self.colour).rstrip("\n")
 
 
-def export(journal: Path, output: Path, format: str, style: Style, parquet: Sequence[Path]) -> None:
-    """Writes a whole journal in another format. `parquet` is the input, if all of it is that."""
+def export(journal: Path, output: Path, format: str, style: Style, from_parquet: bool) -> None:
+    """Writes a whole journal in another format."""
 
     def lines() -> Iterator[bytes]:
         with journal.open("rb") as file:
@@ -76,7 +87,7 @@ def export(journal: Path, output: Path, format: str, style: Style, parquet: Sequ
 
     if format not in RECORD_FORMATS:
         return _write_as_corpus(journal, output, format)
-    with atomic_write(output) as path, path.open("wb") as plain, _packing(path, plain) as file:
+    with output.open("wb") as plain, _packing(output, plain) as file:
         if format == "jsonl":
             file.writelines(lines())
         elif format == "json":
@@ -84,9 +95,9 @@ def export(journal: Path, output: Path, format: str, style: Style, parquet: Sequ
         elif format == "text":
             file.writelines(style.show(record).encode() for record in records())
         elif format == "parquet":
-            write_parquet(records, _column_names(records()), file, parquet, style.redacted)
+            write_parquet(records, file, style.layout, from_parquet)
         else:
-            _write_table(records, file, format)
+            write_table(file, readable_rows(records, style.layout), format)
     return None
 
 
@@ -109,25 +120,3 @@ def _packing(path: Path, file: IO[bytes]) -> Any:
     """Gzip has no name or time in its header here, so the same records give the same bytes."""
     is_gzip = has_gzip_suffix(path)
     return GzipFile("", "wb", fileobj=file, mtime=0) if is_gzip else nullcontext(file)
-
-
-def _write_table(records: Records, file: IO[bytes], format: str) -> None:
-    """A row for each record. A cell that holds a list, such as `entities`, holds it as JSON."""
-    columns = _column_names(records())
-    rows = ([_cell(record.get(name)) for name in columns] for record in records())
-    write_table(file, chain([columns], rows), format)
-
-
-def _column_names(records: Iterable[Record]) -> list[str]:
-    """In order of first appearance, but with any that only error records have last."""
-    tagged: dict[str, None] = {}
-    failed: dict[str, None] = {}
-    for record in records:
-        (failed if "error" in record else tagged).update(dict.fromkeys(record))
-    return list({**tagged, **dict.fromkeys(["text", "words", "tags", "entities"]), **failed})
-
-
-def _cell(value: Any) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else dump_line(value).rstrip("\n")
-    return value

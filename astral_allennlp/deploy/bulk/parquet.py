@@ -1,38 +1,42 @@
 """Writes tagged records as Parquet, a row group at a time."""
 
 import json
-import re
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
 from typing import IO, Any
 
 from more_itertools import constrained_batches
 
+from astral_allennlp.deploy.bulk.layout import Layout, Record, Records
+from astral_allennlp.deploy.bulk.parquet_columns import OriginalColumns
 from astral_allennlp.sources.json_lines import dump_line
-from astral_allennlp.sources.parquet import open_parquet
-
-Record = dict[str, Any]
-#: A table's columns are known only once all its records have been seen, so they are read again.
-Records = Callable[[], Iterator[Record]]
 
 _GROUP_ROWS, _GROUP_CHARACTERS = 10_000, 2_000_000
+#: Arrow refuses to store a type that is nested much deeper.
+_MAX_TYPE_DEPTH = 30
 
 
-def write_parquet(
-    records: Records, names: list[str], file: IO[bytes], sources: Sequence[Path], redacted: bool
-) -> None:
-    """`sources` are the inputs if they are all Parquet, in which case columns keep their types."""
+def write_parquet(records: Records, file: IO[bytes], layout: Layout, from_parquet: bool) -> None:
+    """If all the input is Parquet, its columns keep their values and their types."""
     import pyarrow
     from pyarrow.parquet import ParquetWriter
 
-    originals = _OriginalColumns(sources, sum(1 for _ in records()), names, redacted)
-    entities = (entity for record in records() for entity in record.get("entities", ()))
-    known = {**originals.types, **result_types(any("page" in entity for entity in entities))}
+    tagged: dict[str, None] = {}
+    failed: dict[str, None] = {}
+    entity_keys = {"column"} if len(layout.text_columns) > 1 else set()
+    for record in records():
+        (failed if "error" in record else tagged).update(dict.fromkeys(record))
+        entity_keys.update(*record.get("entities", ()))
+    added = layout.added_fields(tagged)
+    names = layout.in_order({**tagged, **dict.fromkeys(added), **failed})
+    originals = OriginalColumns(layout.files if from_parquet else (), names, layout)
+    originals.check_against(_row_groups(records))
+    stated = {name: type for name, type in result_types(entity_keys).items() if name in added}
+    known = stated | originals.types
     types = _inferred_types(records, [name for name in names if name not in known]) | known
-    schema = pyarrow.schema([(name, types[name]) for name in names], originals.metadata)
+    schema = pyarrow.schema([(name, types[name]) for name in names], originals.metadata(types))
     with ParquetWriter(file, schema) as writer:
         for group in _row_groups(records):
-            copied = originals.take(len(group))
+            copied = originals.take(group)
             columns = [
                 copied[name] if name in copied else _column(group, name, types[name])
                 for name in names
@@ -40,63 +44,15 @@ def write_parquet(
             writer.write_table(pyarrow.table(columns, schema=schema))
 
 
-class _OriginalColumns:
-    """The journal is JSON, which has no dates or decimals. Those columns come from the input."""
-
-    def __init__(
-        self, sources: Sequence[Path], rows: int, names: list[str], redacted: bool
-    ) -> None:
-        self.types: dict[str, Any] = {}
-        #: pandas keeps its index and its own types here.
-        self.metadata: dict[bytes, bytes] | None = None
-        self._left: list[Any] = []
-        schemas, source_rows = [], 0
-        for path in sources:
-            with open_parquet(path) as file:
-                schemas.append(file.schema_arrow)
-                source_rows += file.metadata.num_rows
-        if schemas and source_rows == rows and all(each.equals(schemas[0]) for each in schemas):
-            pandas = (schemas[0].metadata or {}).get(b"pandas")
-            is_renamed = {"words", "tags", "entities"}.intersection(schemas[0].names)
-            if pandas and len(schemas) == 1 and not is_renamed:
-                self.metadata = {b"pandas": pandas}
-            self.types = {
-                field.name: field.type
-                for field in schemas[0]
-                if field.name in names
-                and field.name not in result_types()
-                and schemas[0].names.count(field.name) == 1
-                # Redaction may have changed any text.
-                if not (redacted and re.search("string|binary", str(field.type)))
-            }
-        self._batches = self._read(sources)
-
-    def take(self, rows: int) -> dict[str, Any]:
-        import pyarrow
-
-        if not self.types:
-            return {}
-        while sum(map(len, self._left)) < rows:
-            self._left.append(next(self._batches))
-        table = pyarrow.Table.from_batches(self._left)
-        self._left = table.slice(rows).to_batches()
-        return {name: table[name].slice(0, rows) for name in self.types}
-
-    def _read(self, sources: Sequence[Path]) -> Iterator[Any]:
-        for path in sources:
-            with open_parquet(path) as file:
-                yield from file.iter_batches(1000, columns=list(self.types), use_threads=False)
-
-
-def result_types(with_pages: bool = False) -> dict[str, Any]:
+def result_types(entity_keys: Collection[str] = ()) -> dict[str, Any]:
     """Stated, so that the schema is the same whether or not any entity was found."""
     import pyarrow
 
     text, whole = pyarrow.string(), pyarrow.int64()
     places = [(name, whole) for name in ("start", "end", "token_start", "token_end")]
-    pages = [("page", whole)] if with_pages else []
+    extras = [each for each in (("column", text), ("page", whole)) if each[0] in entity_keys]
     entity = pyarrow.struct(
-        [("text", text), ("label", text), *places, ("score", pyarrow.float64()), *pages]
+        [("text", text), ("label", text), *places, ("score", pyarrow.float64()), *extras]
     )
     lists = {"words": text, "tags": text, "entities": entity}
     return {"text": text, **{name: pyarrow.list_(item) for name, item in lists.items()}}
@@ -115,8 +71,14 @@ def _inferred_types(records: Records, names: Sequence[str]) -> dict[str, Any]:
                 types[name] = pyarrow.unify_schemas(schemas, promote_options="permissive")[0].type
             except (pyarrow.ArrowException, OverflowError, UnicodeError):
                 types[name] = pyarrow.string()
-    # Parquet cannot hold an object with no keys.
-    return {name: pyarrow.string() if "struct<>" in str(t) else t for name, t in types.items()}
+    return {name: t if _can_be_stored(t) else pyarrow.string() for name, t in types.items()}
+
+
+def _can_be_stored(type: Any, depth: int = 0) -> bool:
+    """Parquet cannot hold an object with no keys."""
+    if depth > _MAX_TYPE_DEPTH or str(type) == "struct<>":
+        return False
+    return all(_can_be_stored(type.field(i).type, depth + 1) for i in range(type.num_fields))
 
 
 def _column(group: Sequence[Record], name: str, type: Any) -> Any:

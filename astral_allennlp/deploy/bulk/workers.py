@@ -49,8 +49,7 @@ def start_workers(load: Callable[[], Tagger], workers: int) -> Iterator[TagInOrd
             yield tag_in_order
         except BrokenExecutor as error:
             raise AstralError(
-                "A worker process died, perhaps for lack of memory. "
-                "Run the command again with --resume, and fewer --workers."
+                "A worker process died, perhaps for lack of memory. Try fewer --workers."
             ) from error
         except BaseException:
             our_end.close()  # so that nobody waits for batches that are no longer wanted

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from astral_allennlp import __version__
 from astral_allennlp.deploy.server.schema import EXAMPLES, RESPONSES, Health, Record, described
-from astral_allennlp.deploy.server.service import Refusal, Service
+from astral_allennlp.deploy.server.service import Refusal, Service, check_redaction
 from astral_allennlp.sources.json_lines import dump_line
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ async def _predict(service: Service, request: "Request") -> "Response":
     from fastapi import Response
     from starlette.requests import ClientDisconnect
 
+    check_redaction(service.tagger, request.query_params.get("redact"))
     tasks: list[asyncio.Future[Any]] = []
     try:
         declared_size = int(request.headers.get("content-length", 0))

@@ -46,7 +46,7 @@ Prediction: Any = make_dataclass(
     [
         (each.name, each.type, field(default=None) if NoneType in get_args(each.type) else field())
         for each in fields(TaggedText)
-        if each.name != "fields" and not each.name.startswith("_")
+        if each.name not in ("fields", "hidden") and not each.name.startswith("_")
     ],
     namespace={"__doc__": "A tagged record. Offsets count Unicode code points."},
 )

@@ -103,6 +103,8 @@ class Service:
             chunks = await request.run(threads, request.read)
             predictions = await self.batcher.predict(chunks)
             return await request.run(threads, lambda: request.finish(predictions))
+        except AstralError as error:  # the network cannot read one of the texts
+            raise Refusal(422, str(self.tagger.discreet(error))) from None
         finally:
             self.queued -= 1
 
@@ -121,7 +123,8 @@ class _Request:
     def __init__(self, tagger: Tagger, body: bytes) -> None:
         self._tagger, self._body = tagger, body
         self._is_list = False
-        self._documents: list[Document] = []
+        #: Each record, with the texts that the network reads of it.
+        self._records: list[tuple[Document, list[Document]]] = []
         self._abandoned = threading.Event()
 
     async def run(self, threads: Executor | None, step: Callable[[], Result]) -> Result:
@@ -142,23 +145,28 @@ class _Request:
 
     def read(self) -> list[Document]:
         """Tokenises the records, and returns them cut into the chunks that the network takes."""
+
+        def read_one(record: Any) -> tuple[Document, list[Document]]:
+            document = read_record(record, self._tagger.tokeniser)
+            check_redaction(self._tagger, document.fields.get("redact"))
+            return document, self._tagger.texts_in(document)
+
         given = _parse(self._body)
         self._is_list = isinstance(given, list)
-        self._documents = self._map(
-            lambda record: read_record(record, self._tagger.tokeniser),
-            given if self._is_list else [given],
-        )
-        return list(chain.from_iterable(network_batches(self._documents)))
+        self._records = self._map(read_one, given if self._is_list else [given])
+        texts = [text for _, own in self._records for text in own]
+        return list(chain.from_iterable(network_batches(texts)))
 
     def finish(self, chunks: Sequence[Sequence[Prediction]]) -> bytes:
         """The body of the answer, given the predictions for each chunk."""
         predictions = chain.from_iterable(chunks)
 
-        def finish_one(document: Document) -> dict[str, Any]:
-            its_predictions = list(islice(predictions, len(document.sentences)))
-            return self._tagger.finish(document, its_predictions).to_dict()
+        def finish_one(record: tuple[Document, list[Document]]) -> dict[str, Any]:
+            document, texts = record
+            own = [list(islice(predictions, len(text.sentences))) for text in texts]
+            return self._tagger.finish_record(document, texts, own).to_dict()
 
-        results = self._map(finish_one, self._documents)
+        results = self._map(finish_one, self._records)
         return dump_line(results if self._is_list else results[0]).encode()
 
     def _map(self, step: Callable[[Any], Result], records: Sequence[Any]) -> list[Result]:
@@ -171,8 +179,14 @@ class _Request:
                 results.append(step(record))
             except AstralError as error:
                 place = {"index": index} if self._is_list else {}
-                raise Refusal(422, str(error), **place) from error
+                raise Refusal(422, str(self._tagger.discreet(error)), **place) from None
         return results
+
+
+def check_redaction(tagger: Tagger, asked: object) -> None:
+    """A client that asks for redaction would take whatever comes back for redacted text."""
+    if asked and str(asked).lower() not in ("false", "0") and not tagger.options.redact:
+        raise Refusal(422, "this server does not redact; start one with `astral serve --redact`")
 
 
 def _parse(body: bytes) -> Any:

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from astral_allennlp.deploy.bulk.parquet import result_types
-from astral_allennlp.errors import AstralError, quote
+from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.batching import read_ahead
+from astral_allennlp.tagging.redaction.discretion import without_data
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.streaming import read_and_tag
 from astral_allennlp.tagging.tagger import Tagger
@@ -42,8 +43,10 @@ def tag_texts(tagger: Tagger, texts: "Array", keep_errors: bool) -> "Array":
         elif keep_errors:
             rows.append({"error": str(outcome)})
         else:
+            # This goes into the cluster's logs, which are no place for the text.
             raise AstralError(
-                f"The text {quote(content.decode(errors='replace'))} could not be tagged: "
-                f"{outcome}. To go on past such rows, give add_entities an error_column."
+                f"A text of {len(content):,} bytes could not be tagged: "
+                f"{without_data(str(outcome)).rstrip('.')}. To find such rows, and go on past "
+                "them, give add_entities an error_column."
             )
     return pyarrow.array(rows, result_type())

@@ -64,6 +64,11 @@ def add_entities(
 
 def check_columns(dtypes: Sequence[tuple[str, str]], column: str, added: Sequence[str]) -> None:
     """`dtypes` has the name and type of each column. Like Spark, this ignores letter case."""
+    if not isinstance(column, str):
+        raise AstralError(
+            "column is the name of one column. For several, call add_entities on each, with its "
+            "own output_column."
+        )
     names = [name for name, _ in dtypes]
     types = [dtype for name, dtype in dtypes if name.lower() == column.lower()]
     if len(types) != 1:

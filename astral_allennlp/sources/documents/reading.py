@@ -149,5 +149,5 @@ def _kind_of(attachment: Attachment) -> str | None:
     by_name, by_type = attachment.suffixes
     # What follows the dot of "Letter to J. Paz" is no type.
     suffix = by_name if by_name[1:].isalnum() else by_type
-    warn_once(f"attachments of type {quote(suffix)} cannot be read, and are left out")
+    warn_once("attachments of type %s cannot be read, and are left out", quote(suffix))
     return None

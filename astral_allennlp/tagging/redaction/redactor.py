@@ -1,143 +1,136 @@
-"""Decides which characters to hide, and rebuilds the record without them."""
+"""Rebuilds a record without what is found in its texts and in each of its other fields."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import lru_cache
 
-from astral_allennlp.corpus.schemes import OUTSIDE
+from more_itertools import flatten, map_reduce
+
+from astral_allennlp.sources.records import TextColumns, texts_of, within_limit
 from astral_allennlp.tagging.assembly import assemble, character_entities
 from astral_allennlp.tagging.options import TaggingOptions
-from astral_allennlp.tagging.redaction.doubts import WEAK_TYPES, Doubts
-from astral_allennlp.tagging.redaction.house_numbers import with_house_numbers
+from astral_allennlp.tagging.redaction.fields import BINARY, FieldWalk, Piece
+from astral_allennlp.tagging.redaction.findings import Finder, Findings, ModelReading
 from astral_allennlp.tagging.redaction.mentions import Mentions
+from astral_allennlp.tagging.redaction.pieces import has_words, split_at_joins, without_suffix
 from astral_allennlp.tagging.redaction.placeholders import Placeholders
-from astral_allennlp.tagging.redaction.spans import merge
-from astral_allennlp.tagging.results import Entity, TaggedText
+from astral_allennlp.tagging.redaction.replacing import redacted_words, replaced
+from astral_allennlp.tagging.results import TaggedColumns, TaggedText
 from astral_allennlp.tagging.rules.matching import Rules
-from astral_allennlp.text.document import Document, Sentence, Span
-from astral_allennlp.text.escapes import as_read
+from astral_allennlp.text.document import Document, Span
+from astral_allennlp.text.escapes import with_escapes_read
+from astral_allennlp.text.tokeniser import Tokeniser
 
-#: A word must score this much for its other mentions in the record to be sought and hidden too.
-_MIN_SCORE_TO_SEEK = 0.2
-#: These fields are dropped: they repeat the text word by word, where no search finds a full name.
-_WORD_BY_WORD = ("sentences", "tokens", "words")
+#: Keys and short values recur from row to row, so this many are remembered, up to this length.
+_REMEMBERED, _SHORT = 4096, 100
 
 
 class Redactor:
-    def __init__(self, labels: tuple[str, ...], rules: Rules, options: TaggingOptions) -> None:
+    def __init__(
+        self, labels: tuple[str, ...], rules: Rules, tokeniser: Tokeniser, options: TaggingOptions
+    ) -> None:
         """It hides the types in `labels`."""
-        self._labels = labels
-        self._rules = rules
-        self._doubts = Doubts(labels, options)
-        self._numbered = options.number_people
+        self._labels, self._tokeniser, self._options = labels, tokeniser, options
+        self._finder = Finder(labels, rules, options)
+        self._read_short = lru_cache(_REMEMBERED)(self._read)
+        self._short_findings: dict[Piece, Findings] = {}
+
+    def texts_in(self, record: Document | TextColumns) -> list[Document]:
+        """What the model must read: the record's texts, and then its keys and its other values."""
+        # A name must be found however it is spelt, as in `Ana%20Silva`.
+        texts = [with_escapes_read(each, self._tokeniser) for each in texts_of(record).values()]
+        others = dict.fromkeys(piece.text for piece in self._pieces(record) if has_words(piece))
+        read = ((self._read if len(text) > _SHORT else self._read_short)(text) for text in others)
+        return [*texts, *flatten(read)]
 
     def __call__(
-        self,
-        document: Document,
-        entities: Sequence[Entity],
-        probabilities: Sequence[Mapping[str, float]],
-    ) -> TaggedText:
-        """`entities` are the model's. `probabilities` has each word's probability of each type."""
-        text = document.text
-        matches = self._matches(text)
-        names, likely = self._doubts.choose(document, entities, probabilities)
-        mentions = Mentions(_names_to_seek(text, matches, names, likely))
-        streets = with_house_numbers(text, names) if "ADDRESS" in self._labels else ()
-        hidden = merge(text, matches, names, [*likely, *streets, *mentions.find(text)])
-        placeholders = Placeholders(_named(text, hidden), self._numbered)
-
-        def redact_field(value: str) -> str:
-            return new_text if value == text else self.redact_string(value, mentions, placeholders)
-
-        new_text, new_spans = _replace(text, hidden, placeholders)
-        fields = {
-            key: _map_strings(redact_field, value)
-            for key, value in document.fields.items()
-            if not (key in _WORD_BY_WORD and isinstance(value, list))
+        self, record: Document | TextColumns, readings: Sequence[ModelReading]
+    ) -> TaggedText | TaggedColumns:
+        """`readings` are of its `texts_in`."""
+        names = list(texts_of(record))
+        texts = dict(zip(names, readings, strict=False))
+        others = map_reduce(readings[len(names) :], lambda each: each.document.text)
+        in_texts = {
+            each.document.text: self._finder.in_text(each.document.text, [each])
+            for each in texts.values()
         }
-        redacted = Document(
-            new_text,
-            (_redacted_words(document, hidden, new_text, new_spans),),
-            fields,
-        )
-        return assemble(redacted, character_entities(redacted, new_spans), self._labels)
+        in_pieces = {
+            piece: self._find(piece, others.get(piece.text, ())) for piece in self._pieces(record)
+        }
+        rewriter = _Rewriter(in_texts, in_pieces, self._options.number_people)
+        redacted = {
+            name: (each.document, [])
+            if self._options.keeps(name)
+            else rewriter.document(each.document)
+            for name, each in texts.items()
+        }
+        fields = FieldWalk(rewriter.piece, self._options).through(record.fields, names)
+        entities = {name: character_entities(*each) for name, each in redacted.items()}
+        if isinstance(record, TextColumns):
+            return TaggedColumns(fields, entities, rewriter.hidden)
+        document = replace(redacted["text"][0], fields=fields)
+        return replace(assemble(document, entities["text"], self._labels), hidden=rewriter.hidden)
 
-    def redact_string(self, text: str, mentions: Mentions, placeholders: Placeholders) -> str:
-        """Hides the rules' matches and the `mentions` of known names. The model is not asked."""
-        hidden = merge(text, self._matches(text), (), mentions.find(text))
-        return _replace(text, hidden, placeholders)[0]
+    def _pieces(self, record: Document | TextColumns) -> list[Piece]:
+        """The distinct keys and values, less any that only repeats one of the record's texts."""
+        found: dict[Piece, str] = {}
+        texts = texts_of(record)
+        walk = FieldWalk(lambda piece: found.setdefault(piece, piece.text), self._options)
+        walk.through(record.fields, texts)
+        repeats = {each.text for each in texts.values()}
+        return [piece for piece in found if piece.role != "string" or piece.text not in repeats]
 
-    def _matches(self, text: str) -> list[Span]:
-        return [span for span in self._rules.find(text) if span.label in (OUTSIDE, *self._labels)]
+    def _read(self, text: str) -> list[Document]:
+        prose = within_limit(self._tokeniser(without_suffix(text)))
+        prose = replace(with_escapes_read(prose, self._tokeniser), text=text)
+        return [prose, *filter(None, [split_at_joins(text)])]
 
-
-def _names_to_seek(
-    text: str, matches: Sequence[Span], names: Sequence[Span], likely: Sequence[Span]
-) -> Iterator[tuple[str, str]]:
-    """Each name as it was found, and with the probable words around it."""
-    spared = [span for span in matches if span.label == OUTSIDE]
-    # A doubtful word in lower case is most often an ordinary one, and may be all over the text.
-    probable = (
-        span
-        for span in likely
-        if (span.score or 0) >= _MIN_SCORE_TO_SEEK and not text[span.start : span.end].islower()
-    )
-    found = [*merge(text, spared, names), *merge(text, matches, names, probable)]
-    return _named(text, (span for span in found if span.label not in WEAK_TYPES))
-
-
-def _named(text: str, spans: Iterable[Span]) -> Iterator[tuple[str, str]]:
-    return ((as_read(text[span.start : span.end]), span.label) for span in spans)
-
-
-def _replace(
-    text: str, spans: Sequence[Span], placeholders: Placeholders
-) -> tuple[str, list[Span]]:
-    """The new text, and where the placeholders are in it."""
-    parts, moved, position, shift = [], [], 0, 0
-    for span in spans:
-        placeholder = placeholders(as_read(text[span.start : span.end]), span.label)
-        parts += [text[position : span.start], placeholder]
-        start = span.start + shift
-        moved.append(replace(span, start=start, end=start + len(placeholder)))
-        position, shift = span.end, moved[-1].end - span.end
-    return "".join([*parts, text[position:]]), moved
+    def _find(self, piece: Piece, readings: Sequence[ModelReading]) -> Findings:
+        if (found := self._short_findings.get(piece)) is None:
+            found = self._finder.in_piece(piece, readings)
+            if len(self._short_findings) >= _REMEMBERED:
+                self._short_findings.clear()
+            if len(piece.text) <= _SHORT:
+                self._short_findings[piece] = found
+        return found
 
 
-def _redacted_words(
-    document: Document, hidden: Sequence[Span], new_text: str, new_spans: Sequence[Span]
-) -> Sentence:
-    """Each placeholder is one word. What is left of a word that it cuts, as `-led`, is another."""
-    offsets = [(span.start, span.end) for span in new_spans]
-    passed, shift = 0, 0
-    for start, end in document.offsets:
-        while passed < len(hidden) and hidden[passed].start < end:
-            span = hidden[passed]
-            if start < span.start:
-                offsets.append((start + shift, span.start + shift))
-            start = max(start, span.end)
-            if span.end > end:  # it goes on into the next word
-                break
-            passed, shift = passed + 1, new_spans[passed].end - span.end
-        if start < end:
-            offsets.append((start + shift, end + shift))
-    offsets.sort()
-    return Sentence(tuple(new_text[start:end] for start, end in offsets), offsets=tuple(offsets))
+class _Rewriter:
+    """Hides in every part of one record what was found in any."""
 
+    def __init__(
+        self, texts: Mapping[str, Findings], pieces: Mapping[Piece, Findings], numbered: bool
+    ) -> None:
+        #: How many of each type have been hidden.
+        self.hidden: Counter[str] = Counter()
+        # A column has the same name in every record, whatever that record holds.
+        columns = {piece: found for piece, found in pieces.items() if piece.role == "column"}
+        self._column_spans = {piece: found.to_hide(None) for piece, found in columns.items()}
+        data: dict[Piece | str, Findings] = dict(texts.items())
+        data |= {piece: found for piece, found in pieces.items() if piece not in columns}
+        mentions = Mentions(flatten(found.to_seek() for found in data.values()))
+        self._spans = {part: found.to_hide(mentions) for part, found in data.items()}
+        named = flatten(data[part].named(spans) for part, spans in self._spans.items())
+        self._placeholders = Placeholders(named, numbered)
+        self._new_texts: dict[str, str] = {}
 
-def _map_strings(change: Callable[[str], str], value: Any) -> Any:
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, bytes):
-        return change(value.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-    if isinstance(value, Mapping):
-        changed: dict[Any, Any] = {}
-        for number, (key, each) in enumerate(value.items(), 1):
-            name = _map_strings(change, key)
-            # Two keys may become one placeholder, and neither value is to be lost.
-            changed[f"{name} {number}" if name in changed else name] = _map_strings(change, each)
-        return changed
-    # A cell of a DataFrame holds a list as a NumPy array.
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
-        return [_map_strings(change, each) for each in value]
-    return value
+    def document(self, document: Document) -> tuple[Document, list[Span]]:
+        """One of the record's texts, with where its placeholders are."""
+        hidden = self._spans[document.text]
+        text, spans = replaced(document.text, hidden, self._placeholders)
+        self.hidden.update(span.label for span in hidden)
+        self._new_texts[document.text] = text
+        return Document(text, (redacted_words(document, hidden, text, spans),)), spans
+
+    def piece(self, piece: Piece) -> str:
+        if piece.role == "column":
+            return replaced(piece.text, self._column_spans[piece], lambda _, type: f"[{type}]")[0]
+        if piece.role == "binary":
+            self.hidden[BINARY] += 1
+            return f"[{BINARY}]"
+        if piece not in self._spans and piece.text in self._new_texts:
+            return self._new_texts[piece.text]
+        hidden = self._spans[piece if piece in self._spans else piece.text]
+        self.hidden.update(span.label for span in hidden)
+        return replaced(piece.text, hidden, self._placeholders)[0]

@@ -135,8 +135,8 @@ class _LowestHashes:
 def _passages(record: TextRecord, tokenise: Tokenise, max_characters: int) -> Iterator[Excerpt]:
     """Raw text stays as it is for now: its passages have no sentences."""
     whole = record.read(lambda text: Document(text, ()))
-    text_key = record.text_key or "sentences"  # reading leaves these two among the fields
-    fields = {key: value for key, value in whole.fields.items() if key != text_key}
+    text_keys = record.text_keys or ["sentences"]  # reading leaves these among the fields
+    fields = {key: value for key, value in whole.fields.items() if key not in text_keys}
     if not whole.sentences:
         for start, end in find_passages(whole.text, max_characters, tokenise):
             document = Document(whole.text[start:end], (), fields)

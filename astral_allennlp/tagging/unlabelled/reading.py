@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from more_itertools import spy
@@ -16,6 +17,7 @@ from astral_allennlp.sources.documents.kinds import DOCUMENT_KINDS
 from astral_allennlp.sources.folders import can_be_read_twice
 from astral_allennlp.sources.json_lines import parse_line
 from astral_allennlp.sources.parquet import PARQUET_MAGIC
+from astral_allennlp.sources.partitions import partition_columns
 from astral_allennlp.sources.records import TEXT_KEYS
 from astral_allennlp.sources.tables import MissingColumn
 from astral_allennlp.sources.text_files import FileError, NotText, decode, open_bytes, plain_suffix
@@ -40,7 +42,8 @@ def read_texts(files: Iterable[Path], options: TextOptions) -> Iterator[TextReco
     _check_options(options)
     for path in files:
         try:
-            yield from _read_file(path, options)
+            records, partition = _read_file(path, options), partition_columns(path)
+            yield from (replace(r, partition=partition) for r in records) if partition else records
         except FileError as error:
             yield TextRecord(error, str(path), error.line)
         except UnreadableDocument as error:
@@ -67,9 +70,8 @@ class MeasuredTexts:
         #: The sum of the records' sizes.
         self.size = self._measure() if can_be_read_twice(files) else None
 
-    def __iter__(self) -> Iterator[TextRecord]:
-        for path in self._files:
-            yield from self._kept.get(path) or read_texts([path], self._options)
+    def records_of(self, path: Path) -> Iterable[TextRecord]:
+        return self._kept.get(path) or read_texts([path], self._options)
 
     def _measure(self) -> int:
         total = 0
@@ -159,7 +161,7 @@ def _read_corpus(path: Path, options: TextOptions) -> list[TextRecord]:
 
 def _has_text(record: TextRecord) -> bool:
     value = parse_line(str(record.content))
-    keys = [record.text_key] if record.text_key else TEXT_KEYS
+    keys = record.text_keys or TEXT_KEYS
     return isinstance(value, dict) and any(key in value for key in keys)
 
 

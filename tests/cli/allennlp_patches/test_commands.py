@@ -104,7 +104,7 @@ def test_predict_spares_a_file_that_is_its_standard_input(allennlp, tiny_archive
     assert Path("in.jsonl").read_text() == '{"text": "Hi"}\n'
 
 
-def test_an_interrupted_prediction_leaves_whole_lines(allennlp, tiny_archive, monkeypatch):
+def test_an_interrupted_prediction_leaves_no_output(allennlp, tiny_archive, monkeypatch):
     Path("in.jsonl").write_text("".join(f'{{"text": "Hi", "id": {n}}}\n' for n in range(6)))
 
     def dump_or_stop(record):
@@ -115,7 +115,7 @@ def test_an_interrupted_prediction_leaves_whole_lines(allennlp, tiny_archive, mo
     monkeypatch.setattr("astral_allennlp.tagging.streaming.dump_line", dump_or_stop)
     with pytest.raises(SystemExit, match="130"):
         allennlp("predict", tiny_archive, "in.jsonl", "--output-file=out", "--batch-size=2")
-    assert [json.loads(line)["id"] for line in Path("out").read_text().splitlines()] == [0, 1]
+    assert not Path("out").exists()
 
 
 def test_a_missing_input_leaves_an_earlier_output_alone(allennlp, tiny_archive):

@@ -266,3 +266,13 @@ def test_a_regex_that_runs_out_of_time_fails_its_own_request_alone(
     assert (bad.status_code, bad.json()["index"]) == (422, 1)
     assert "rules.csv:2 took over" in bad.json()["error"]
     assert [entity["label"] for entity in good.json()["entities"]] == ["PER", "CODE"]
+
+
+def test_a_server_that_does_not_redact_refuses_to_seem_to(serve, list_tagger):
+    record = {"text": "Write to ana@example.org.", "redact": True}
+    plain = serve()
+    for answer in plain.post("/predict", json=record), plain.post("/predict?redact=1", json=[]):
+        assert answer.status_code == 422 and "astral serve --redact" in answer.text
+    assert plain.post("/predict", json=record | {"redact": False}).status_code == 200
+    answer = serve(list_tagger(redact=True)).post("/predict", json=record)
+    assert answer.json()["text"] == "Write to [EMAIL]."

@@ -3,6 +3,7 @@
 import pickle
 import shutil
 import sys
+import traceback
 from pathlib import Path
 
 import pandas
@@ -64,8 +65,10 @@ def test_a_bad_row_fails_the_job_or_is_explained(list_tagger, tmp_path, monkeypa
     before, failed, after = tag_texts(tagger, batch, keep_errors=True).to_pylist()
     assert [row["entities"][0]["text"] for row in (before, after)] == ["Ana", "Bo"]
     assert failed["entities"] is None and cause in failed["error"]
-    with pytest.raises(AstralError, match=f"The text '(Zo|word|aaa).*{cause}.*error_column"):
+    with pytest.raises(AstralError, match=f"{cause}.*error_column") as raised:
         tag_texts(tagger, batch, keep_errors=False)
+    logged = "".join(traceback.format_exception(raised.value))
+    assert not any(text in logged for text in ("Zo", "word word", "aaaa"))
 
 
 def test_a_worker_loads_once_from_the_shipped_copies(tmp_path, texts):
@@ -135,6 +138,7 @@ DTYPES = [("id", "bigint"), ("Body", "string"), ("code", "varchar(8)"), ("tags",
     ("column", "added", "message"),
     [
         ("bodyy", ["entities"], "called bodyy. Did you mean Body. It has id, Body, code, tags"),
+        (["Body", "code"], ["entities"], "call add_entities on each"),
         ("tags", ["entities"], "must hold strings, but its type is array<string>"),
         ("body", ["ID"], "two columns called ID"),
         ("code", ["found", "found"], "two columns called found"),

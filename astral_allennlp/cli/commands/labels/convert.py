@@ -4,9 +4,10 @@ from typing import Annotated
 import typer
 
 from astral_allennlp.cli.options import corpus as corpus_options
+from astral_allennlp.cli.outputs import Force
 from astral_allennlp.corpus.format_table import TABLE
 from astral_allennlp.corpus.options import ReadOptions
-from astral_allennlp.files import refuse_to_overwrite
+from astral_allennlp.files import refuse_to_overwrite, refuse_to_replace
 from astral_allennlp.text.spacy_import import without_torch
 
 _SUFFIXES = " ".join(suffix for format in TABLE.values() for suffix in format.suffixes)
@@ -22,6 +23,7 @@ def convert(
     ],
     to: corpus_options.To = None,
     scheme: corpus_options.Scheme = "BIO",
+    force: Force = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -32,6 +34,7 @@ def convert(
 
     to = output_format(target, to)
     refuse_to_overwrite(target, [source], or_inside=True)
+    refuse_to_replace(target, force)
     corpus = read_corpus(source, options)
     corpus_options.warn(abridge(corpus.warnings))
     losses = write_corpus(corpus.documents, target, to, scheme, options.language)

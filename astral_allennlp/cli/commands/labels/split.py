@@ -7,7 +7,7 @@ from astral_allennlp.cli.options import corpus as corpus_options
 from astral_allennlp.corpus.format_table import TABLE
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.files import refuse_to_overwrite
+from astral_allennlp.files import refuse_to_overwrite, refuse_to_replace
 from astral_allennlp.text.spacy_import import without_torch
 
 
@@ -66,5 +66,4 @@ def _check_outputs(source: Path, folder: Path, paths: list[Path], force: bool) -
     for path in (path for candidates in found for path in candidates):
         if path not in paths:
             raise AstralError(f"{path} would pass for one of the parts; choose another folder")
-        if not force:
-            raise AstralError(f"{path} exists; choose another folder, or add --force")
+        refuse_to_replace(path, force)

@@ -4,7 +4,7 @@ import typer
 
 from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
-from astral_allennlp.cli.outputs import Output
+from astral_allennlp.cli.outputs import Force, Output
 
 _TO_HELP = (
     "label-studio, prodigy, doccano, or a corpus format. "
@@ -35,6 +35,7 @@ def suggest(
     rules: model_options.RuleFiles = None,
     line_breaks: model_options.LineBreaks = None,
     device: model_options.Device = "cpu",
+    force: Force = False,
 ) -> None:
     """Choose the sentences most worth labelling, and pre-annotate them for a labelling tool."""
     from astral_allennlp.labelling.suggestions import suggest_sentences
@@ -49,8 +50,9 @@ def suggest(
         exclude=exclude or (),
         max_words=max_words,
         seed=seed,
+        force=force,
         reading=TextOptions(text_column, encoding, format),
-        types=types,
+        types=model_options.joined(types),
         rules=rules or (),
         line_breaks=line_breaks,
         device=device,

@@ -5,7 +5,7 @@ import typer
 from astral_allennlp.cli.commands.models.info import describe_calibration, print_rows
 from astral_allennlp.cli.options import corpus as corpus_options
 from astral_allennlp.cli.options import model as model_options
-from astral_allennlp.cli.outputs import ARCHIVE, Output, check_output
+from astral_allennlp.cli.outputs import ARCHIVE, Force, Output, check_output
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 
@@ -28,6 +28,7 @@ def calibrate(
     ] = None,
     device: model_options.Device = "cpu",
     precision: model_options.Precision = "auto",
+    force: Force = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -40,7 +41,7 @@ def calibrate(
 
     measure, minimum = _target(min_precision, min_recall)
     source, datasets = find_model(model), parse_datasets(gold)
-    check_output(output, ARCHIVE, [source, *(dataset.path for dataset in datasets)])
+    check_output(output, ARCHIVE, [source, *(dataset.path for dataset in datasets)], force)
     before = read_manifest(source)
     documents = calibrating.read_gold(datasets, before, options)
     tagged = calibrating.TaggedGold.by(load(source, device=device, precision=precision), documents)

@@ -4,7 +4,7 @@ import typer
 
 from astral_allennlp.cli.options import corpus as corpus_options
 from astral_allennlp.cli.options import training as training_options
-from astral_allennlp.cli.outputs import HTML, Page, check_output, write_page
+from astral_allennlp.cli.outputs import HTML, Force, Page, check_output, write_page
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import import_extra
 
@@ -16,6 +16,7 @@ def curve(
     config: training_options.Config = "conll",
     start: training_options.Start = None,
     assignments: training_options.Assignments = None,
+    force: Force = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -26,7 +27,8 @@ def curve(
     from astral_allennlp.tagging.highlighting import printable
     from astral_allennlp.training.small_data.curve import run_trials
 
-    check_output(output, HTML, [each.path for given in data for each in parse_datasets(given)])
+    inputs = [each.path for given in data for each in parse_datasets(given)]
+    check_output(output, HTML, inputs, force)
     for library in ("jinja2", "matplotlib"):  # before the minutes of training
         import_extra(library, "report")
     trials = run_trials(data, config, start, training_options.settings_from(options, assignments))

@@ -5,7 +5,7 @@ import typer
 
 from astral_allennlp.cli.options import scoring as scoring_options
 from astral_allennlp.cli.options.corpus import warn
-from astral_allennlp.cli.outputs import HTML, Page, check_output, write_page
+from astral_allennlp.cli.outputs import HTML, Force, Page, check_output, write_page
 from astral_allennlp.errors import AstralError
 
 
@@ -27,6 +27,7 @@ def report(
         typer.Option("--name", metavar="NAME", help="What to call a model: one for each PRED."),
     ] = None,
     train: scoring_options.Train = None,
+    force: Force = False,
 ) -> None:
     """Write one offline HTML page of scores, errors in their text, calibration and curves."""
     from astral_allennlp.analysis.report.names import short_names
@@ -37,7 +38,7 @@ def report(
         raise AstralError(
             f"give one --name for each prediction file: got {len(names)} for {len(predictions)}."
         )
-    check_output(output, HTML, filter(None, [gold, *predictions, train]))
+    check_output(output, HTML, filter(None, [gold, *predictions, train]), force)
     curves = [read_run(folder) for folder in runs or []]
     inputs = read(gold, predictions, train=train)
     evaluations, warnings = inputs.evaluate()

@@ -6,10 +6,14 @@ import typer
 
 from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
+from astral_allennlp.cli.outputs import Force
+from astral_allennlp.cli.stopping import stoppable
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import log
 
-_TO_HELP = "jsonl, json, csv, tsv, parquet, text, or a corpus format. The default goes by OUT."
+_TO_HELP = (
+    "jsonl, json, csv, tsv, xlsx, parquet, text, or a corpus format. The default goes by OUT."
+)
 
 
 @model_options.with_tagger_options
@@ -23,11 +27,12 @@ def tag(
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
     ] = None,
     to: Annotated[str | None, typer.Option(metavar="FORMAT", help=_TO_HELP)] = None,
-    text_column: text_options.TextColumn = None,
+    text_column: text_options.TextColumns = None,
     workers: Annotated[int, typer.Option(min=1, help="How many processes to tag in.")] = 1,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with an OUT that was left unfinished.")
     ] = False,
+    force: Force = False,
     format: text_options.Format = None,
     encoding: text_options.Encoding = None,
     *,
@@ -40,18 +45,20 @@ def tag(
         if sys.stdin.isatty():
             raise AstralError('Name something to tag: a file, a folder, or --text "Ana left Lima."')
         texts = ["-"]
-    count = tag_files(
-        texts or (),
-        output,
-        model=model,
-        text=text,
-        to=to,
-        text_column=text_column,
-        encoding=encoding,
-        format=format,
-        workers=workers,
-        resume=resume,
-        **options,
-    )
+    with stoppable():
+        count = tag_files(
+            texts or (),
+            output,
+            model=model,
+            text=text,
+            to=to,
+            text_column=text_column,
+            encoding=encoding,
+            format=format,
+            workers=workers,
+            resume=resume,
+            force=force,
+            **options,
+        )
     if output:
         log.info(f"Wrote {count:,} record{'s' * (count != 1)} to {output}")

@@ -33,7 +33,7 @@ def distill(
     from astral_allennlp.sources.texts import TextOptions
     from astral_allennlp.training.student import distillation
 
-    with training_options.stoppable():
+    with training_options.recoverable():
         comparison = distillation.distill(
             teacher,
             texts,

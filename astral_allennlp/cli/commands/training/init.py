@@ -17,7 +17,8 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to put them.")]) -> 
         folder / path.relative_to(STARTER_FOLDER): path
         for name in _FOLDERS
         for path in sorted((STARTER_FOLDER / name).rglob("*"))
-        if path.is_file() and path.parent.name != "archives"  # those are for our tests
+        if path.is_file()
+        and "archives" not in path.relative_to(STARTER_FOLDER).parts  # those are for our tests
     }
     for target, path in copies.items():
         if target.exists() and target.read_bytes() != path.read_bytes():

@@ -37,7 +37,7 @@ def train(
         raise typer.BadParameter("--text-column is for the text of --unlabelled.")
     if text_column:
         settings["text_column"] = text_column
-    with training_options.stoppable():
+    with training_options.recoverable():
         train_archive(
             data, output, config, start, settings, None, recover, force, unlabelled or None
         )

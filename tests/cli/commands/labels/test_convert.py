@@ -45,3 +45,12 @@ def test_a_wrong_target_is_refused_and_the_input_kept(astral, tmp_path, argument
     with pytest.raises(AstralError, match=message):
         astral("convert", *arguments.split())
     assert [path.read_text() for path in tmp_path.rglob("*.*")] == [COLUMNS]
+
+
+def test_a_file_is_replaced_only_on_request(astral, tmp_path):
+    (gold := tmp_path / "gold.conll").write_text("earlier")
+    with pytest.raises(AstralError, match="gold.conll exists.*--force"):
+        astral("convert", "in", "gold.conll")
+    assert gold.read_text() == "earlier"
+    astral("convert", "in", "gold.conll", "--force")
+    assert "Ana" in gold.read_text()

@@ -36,7 +36,7 @@ def test_earlier_parts_are_replaced_only_on_request_and_the_input_never(astral, 
     astral("split", "all", "a")
     before = contents(tmp_path / "a")
     for arguments, message in [
-        ("all a --seed 1", "add --force"),
+        ("all a --seed 1", "with --force"),
         ("all a --force --to csv", "would pass for one of the parts"),
         ("a/train.conll a --force", "an input"),
     ]:

@@ -82,7 +82,7 @@ def test_a_second_round_reads_the_same_sample_and_encodes_none_of_it(suggest, mo
     arguments = POOL, "-n", 1, "--max-words", 60
     assert re.search(
         r"the pool has 1\d\d words, so a sample of \d\d is",
-        suggest(*arguments, "-o", "a.jsonl", model="astral"),
+        suggest(*arguments, "-o", "a.jsonl", "--force", model="astral"),
     )
     encoded, encode = [], DocumentEncoder.encode
     monkeypatch.setattr(
@@ -105,6 +105,7 @@ def test_chinese_for_doccano_warns_that_it_cannot_mark_suggestions(suggest):
     [
         (["-o", "pool.jsonl"], "would overwrite pool.jsonl"),
         (["-o", "old.jsonl", "--exclude", "old.jsonl"], "would overwrite .*old.jsonl"),
+        (["-o", "old.jsonl"], "old.jsonl exists.*--force"),
         (["-o", "-"], "- is not a file"),
         (["-o", "a.xlsx"], "names no format"),
         (["-o", "a.jsonl", "--exclude", "lost"], "lost: there is no such file"),

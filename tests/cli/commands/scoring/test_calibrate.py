@@ -65,7 +65,10 @@ def test_declared_types_alone_get_thresholds_and_undeclared_gaps_get_a_warning(a
     Path("people.conll").write_text(Path(DEV).read_text().replace("-MISC", "-DRUG"))
     output = astral("calibrate", LITE, "people.conll", "-o", "new.tar.gz").output
     assert "has no MISC, so each" in output and "has no type DRUG, so each" in output
-    astral("calibrate", LITE, "people.conll=PER,LOC", "--min-recall", "0.1", "-o", "new.tar.gz")
+    again = "calibrate", LITE, "people.conll=PER,LOC", "--min-recall", "0.1", "-o", "new.tar.gz"
+    with pytest.raises(AstralError, match="new.tar.gz exists.*--force"):
+        astral(*again)
+    astral(*again, "--force")
     assert list(read_manifest(Path("new.tar.gz")).thresholds) == ["LOC", "PER"]
 
 
@@ -116,7 +119,7 @@ def test_a_refusal_writes_nothing(astral, tmp_path, arguments, message):
     Path("one.conll").write_text("Ana B-PER\nleft O\n")
     Path("other.conll").write_text("Take O\naspirin B-DRUG\n")
     with pytest.raises(AstralError, match=message):
-        astral("calibrate", LITE, "-o", "new.tar.gz", *arguments)
+        astral("calibrate", LITE, *arguments, *["-o", "new.tar.gz"] * ("-o" not in arguments))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["one.conll", "other.conll"]
 
 

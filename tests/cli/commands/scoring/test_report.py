@@ -31,9 +31,11 @@ def test_the_page_holds_the_text_the_names_and_the_curves(report):
     assert all(part in page for part in ("李", '"names":["first","second"]', 'aria-label="Loss"'))
 
 
-def test_an_earlier_report_is_replaced(report):
+def test_an_earlier_report_is_replaced_only_on_request(report):
     Path("report.html").write_text("stale")
-    report("one.conll")
+    with pytest.raises(AstralError, match="report.html exists.*--force"):
+        report("one.conll")
+    report("one.conll --force")
     assert Path("report.html").read_bytes().startswith(b"<!doctype html>")
 
 
@@ -43,7 +45,7 @@ def test_a_failure_while_writing_keeps_the_earlier_report_and_names_it(report):
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(earlier) // 2, limits[1]))  # as a full disk does
     try:
         with pytest.raises(OSError) as failure:
-            report("one.conll --name another")
+            report("one.conll --name another --force")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert failure.value.filename == "report.html"

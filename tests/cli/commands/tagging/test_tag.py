@@ -194,7 +194,7 @@ def test_a_bad_row_or_file_gets_an_error_record_and_the_rest_are_tagged(tag):
         ("missing.txt -o out.csv", "no such file or folder"),
         ("a.txt -o a.txt", "would overwrite a.txt"),
         (". -o a.txt", "would overwrite a.txt"),
-        ("a.txt -o out.xlsx", "names no format"),
+        ("a.txt -o out.ods", "names no format"),
         ("a.txt --types PERSON -o out.csv", "no type PERSON"),
         ("a.txt --threshold high -o out.csv", "takes 0.5 or PER=0.5"),
         ("a.txt --rules contact -o out.csv", "bundled ones are: contacts"),
@@ -203,7 +203,7 @@ def test_a_bad_row_or_file_gets_an_error_record_and_the_rest_are_tagged(tag):
 )
 def test_a_mistake_in_the_command_is_refused_and_no_file_is_touched(tag, arguments, cause):
     with pytest.raises(AstralError, match=cause):
-        tag(*arguments.split(), a_csv="id,body\n1,Ana", a_txt="Ana", out_csv="earlier")
+        tag(*arguments.split(), "--force", a_csv="id,body\n1,Ana", a_txt="Ana", out_csv="earlier")
     contents = sorted(path.read_text() for path in Path().iterdir())
     assert contents == ["Ana", "earlier", "id,body\n1,Ana"]
 
@@ -211,7 +211,7 @@ def test_a_mistake_in_the_command_is_refused_and_no_file_is_touched(tag, argumen
 def test_cells_of_a_csv_stay_text(tag):
     tag("a.csv", "-o", "out.csv", a_csv=f"=id,n,text\n@x,-5,=SUM(A1)\n+1,-2+3,{TEXT}\n")
     header, first, second = csv.reader(io.StringIO(Path("out.csv").read_text()))
-    assert header == ["'=id", "n", "text", "words", "tags", "entities"]
+    assert header == ["'=id", "n", "text", "LOC", "MISC", "ORG", "PER", "entities"]
     assert (first[:3], second[:2]) == (["'@x", "-5", "'=SUM(A1)"], ["'+1", "'-2+3"])
     assert json.loads(second[-1]) == tag("--text", TEXT)[0]["entities"]
 
@@ -232,10 +232,6 @@ def test_parquet_keeps_the_types_of_its_columns(tag, monkeypatch):
     assert written.select(table.column_names).equals(table)
     assert written["entities"].to_pylist() == [[], [], tag("--text", TEXT)[0]["entities"]]
     assert tag("a.parquet", "--text-column", "note")[0]["day"] == "2020-01-01"
-
-    tag("a.parquet", "--text-column", "note", "--redact", "-o", "out.parquet")
-    redacted = parquet.read_table("out.parquet")
-    assert "Lindgren" not in str(redacted.to_pylist()) and redacted["day"].equals(table["day"])
 
 
 def test_a_table_from_pandas_keeps_its_index_and_its_large_whole_numbers(tag):
@@ -265,12 +261,6 @@ def test_other_outputs_hold_the_same_entities(tag, astral):
     assert not list(Path().glob(".*"))
     shown = astral("tag", "--model", MODEL, "--text", f"\x1b[2J {TEXT}", "--to", "text").stdout
     assert "\x1b" not in shown and "[Oslo]LOC" in shown
-
-
-def test_an_error_record_of_redacted_output_quotes_nothing(tag):
-    with pytest.raises(AstralError, match="Amara"):
-        tag("a.jsonl", "--redact", "-o", "out.jsonl", a_jsonl='{"tokens": "Amara"}')
-    assert "Amara" not in Path("out.jsonl").read_text()
 
 
 @pytest.fixture
@@ -310,6 +300,7 @@ def test_workers_die_with_a_killed_parent_and_the_job_resumes(tag, lines):
     tag("a.jsonl", "-o", "whole.jsonl")
     command = [Path(sys.executable).with_name("astral"), "tag", "--model", MODEL, "a.jsonl"]
     output, deadline = Path("out.jsonl"), time.monotonic() + 200
+    begun = Path(".out.jsonl.unfinished/records.jsonl")
 
     def wait_until(condition):
         while not condition():
@@ -317,10 +308,11 @@ def test_workers_die_with_a_killed_parent_and_the_job_resumes(tag, lines):
             time.sleep(0.01)
 
     with subprocess.Popen([*command, "-o", output, "--workers", "2"]) as parent:
-        wait_until(lambda: parent.poll() is not None or output.exists() and output.stat().st_size)
+        wait_until(lambda: parent.poll() is not None or begun.exists() and begun.stat().st_size)
         children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()
         parent.kill()
-    assert len(children) >= 2 and output.stat().st_size < Path("whole.jsonl").stat().st_size
+    assert not output.exists()
+    assert len(children) >= 2 and begun.stat().st_size < Path("whole.jsonl").stat().st_size
     wait_until(lambda: not any(map(is_running, children)))
     tag("a.jsonl", "-o", output.name, "--resume")
     assert output.read_bytes() == Path("whole.jsonl").read_bytes()

@@ -69,7 +69,7 @@ def test_each_document_is_parsed_once_and_counts_as_its_size(pile, monkeypatch):
     monkeypatch.setattr(reading, "parse_in_child", lambda *a: parsed.append(a[0]) or parse(*a))
     files = pile(a_xlsx=workbook(A=[["note"], [MET], [FLEW]]), b_pdf=pdf([MET]), c_txt=b"Ana")
     texts = MeasuredTexts(files, TextOptions("note"))
-    sizes = [record.size() for record in texts]
+    sizes = [record.size() for path in files for record in texts.records_of(path)]
     assert parsed == ["xlsx", "pdf"]
     assert sum(sizes) == texts.size and sizes[2] == files[1].stat().st_size
 
