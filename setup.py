@@ -118,6 +118,7 @@ setup(
         "tqdm",
         "transformers>=5.0",
         "typer",
+        "xlsxwriter>=3.0",
         # What AllenNLP itself imports.
         "base58",
         "cached-path>=1.6",

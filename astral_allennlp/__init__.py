@@ -12,6 +12,7 @@ __all__ = [
     "Entity",
     "TaggedText",
     "Tagger",
+    "index_files",
     "load",
     "tag_files",
     "train",
@@ -19,6 +20,7 @@ __all__ = [
 
 TYPE_CHECKING = False  # type checkers go by the name, and importing `typing` takes time
 if TYPE_CHECKING:
+    from astral_allennlp.deploy.bulk.indexing import index_files
     from astral_allennlp.deploy.bulk.job import tag_files
     from astral_allennlp.errors import AstralError
     from astral_allennlp.loading import load
@@ -33,6 +35,7 @@ else:
         "Entity": "tagging.results",
         "TaggedText": "tagging.results",
         "Tagger": "tagging.tagger",
+        "index_files": "deploy.bulk.indexing",
         "load": "loading",
         "tag_files": "deploy.bulk.job",
         "train": "training.launch",

@@ -16,7 +16,7 @@ from astral_allennlp.tagging.highlighting import printable
 
 #: As `--help` lists them: each job's heading, its folder under `commands/`, and its commands.
 _JOBS = [
-    ("Tag text", "tagging", ["tag", "show", "serve"]),
+    ("Tag text", "tagging", ["tag", "index", "show", "serve"]),
     ("Prepare labelled data", "labels", ["check", "convert", "split", "download", "suggest"]),
     ("Train a model", "training", ["train", "distill", "init", "pretrain"]),
     ("See how good a model is", "scoring", ["score", "compare", "report", "curve", "calibrate"]),

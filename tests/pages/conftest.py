@@ -5,6 +5,7 @@ import pytest
 from tests.analysis.conftest import evaluation, transcript  # noqa: F401
 from tests.analysis.report.conftest import render  # noqa: F401
 from tests.deploy.conftest import list_tagger, serve  # noqa: F401
+from tests.index.conftest import tagged  # noqa: F401
 
 # Gives the element's words from left to right on each line, with its labels left out, beside the
 # same for a copy that holds nothing but the text. Also the highlights that are not in one piece.

@@ -34,7 +34,8 @@ _SAVE_AS = {
     ".pst": ".mbox",
 }
 _ENTITY_TAG = re.compile(r'[\s,;]"?[BISU]-\w')
-_ANY_TAG = re.compile(r'[\s,;]"?(O"?([\s,;]|$)|[BIESLUM]-\w)|^#|^-DOCSTART-')
+_OUTSIDE_TAG = re.compile(r'[\s,;]"?O"?([\s,;]|$)')
+_ANY_TAG = re.compile(rf'{_OUTSIDE_TAG.pattern}|[\s,;]"?[BIESLUM]-\w|^#|^-DOCSTART-')
 
 
 def read_texts(files: Iterable[Path], options: TextOptions) -> Iterator[TextRecord]:
@@ -169,7 +170,9 @@ def _is_columns(path: Path, options: TextOptions) -> bool:
     """Whether nearly every line has a word and a tag."""
     sample = _beginning(path, options)
     lines = list(filter(str.strip, sample.split("\n"))) if _ENTITY_TAG.search(sample) else []
-    untagged = sum(_ANY_TAG.search(line) is None for line in lines[1:])
+    # The first line may be a header. With no `O`, it is likelier the title of a `U-turn` story.
+    rows = lines[1:] if _OUTSIDE_TAG.search(sample) else lines
+    untagged = sum(_ANY_TAG.search(line) is None for line in rows)
     return len(lines) > 1 and untagged <= len(lines) / 20
 
 

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,6 @@ from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
 from astral_allennlp.cli.outputs import Force
 from astral_allennlp.cli.stopping import stoppable
-from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import log
 
 _TO_HELP = (
@@ -18,20 +16,16 @@ _TO_HELP = (
 
 @model_options.with_tagger_options
 def tag(
-    texts: Annotated[
-        list[str] | None, typer.Argument(metavar="[TEXT]...", help=text_options.TEXT_HELP)
-    ] = None,
-    text: Annotated[str | None, typer.Option(metavar="STRING", help="Tag this string.")] = None,
+    texts: text_options.Texts = None,
+    text: text_options.Text = None,
     model: model_options.Model = "en",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
     ] = None,
     to: Annotated[str | None, typer.Option(metavar="FORMAT", help=_TO_HELP)] = None,
     text_column: text_options.TextColumns = None,
-    workers: Annotated[int, typer.Option(min=1, help="How many processes to tag in.")] = 1,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with an OUT that was left unfinished.")
-    ] = False,
+    workers: text_options.Workers = 1,
+    resume: text_options.Resume = False,
     force: Force = False,
     format: text_options.Format = None,
     encoding: text_options.Encoding = None,
@@ -41,13 +35,9 @@ def tag(
     """Find the entities in text files, folders and tables, or redact them."""
     from astral_allennlp.deploy.bulk.job import tag_files
 
-    if not texts and text is None:
-        if sys.stdin.isatty():
-            raise AstralError('Name something to tag: a file, a folder, or --text "Ana left Lima."')
-        texts = ["-"]
     with stoppable():
         count = tag_files(
-            texts or (),
+            text_options.or_standard_input(texts, text),
             output,
             model=model,
             text=text,

@@ -1,0 +1,1 @@
+"""Merges mentions into names across documents, and writes the index of them. It needs no torch."""
