@@ -28,6 +28,7 @@ from astral_allennlp.tagging.n_best import best_combinations
 from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.redaction.discretion import without_data
 from astral_allennlp.tagging.redaction.findings import ModelReading
+from astral_allennlp.tagging.redaction.mentions import is_person
 from astral_allennlp.tagging.redaction.redactor import Redactor
 from astral_allennlp.tagging.results import TaggedColumns, TaggedText
 from astral_allennlp.tagging.rules.matching import Rules
@@ -66,7 +67,8 @@ class Tagger:
         if self.options.line_breaks:
             self.tokeniser = replace(self.tokeniser, line_breaks=self.options.line_breaks)
         always = [PERSONAL_RULES] if self.options.redact else []
-        self._rules = Rules([*self.options.rules, *always], self.tokeniser)
+        person = next(filter(is_person, backend.labels), "PER")
+        self._rules = Rules([*self.options.rules, *always], self.tokeniser, person)
         known = sorted({*backend.labels, *self._rules.labels})
         self.options.check_types(known)
         #: The types of entity that it reports.

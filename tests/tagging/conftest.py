@@ -10,11 +10,10 @@ from astral_allennlp.text.tokeniser import Tokeniser
 class ListBackend:
     """Finds the names of a list, each with its probability. Under 0.5, the best path omits it."""
 
-    labels = ("LOC", "ORG", "PER")
     tokeniser, is_nested = Tokeniser(keep_hyphens=True), False
 
     def __init__(self, names):
-        self.labels = tuple(sorted({*self.labels, *(label for label, _ in names.values())}))
+        self.labels = tuple(sorted({label for label, _ in names.values()}))
         self.names = {tuple(name.split()): found for name, found in names.items()}
 
     def predict(self, documents, *, probabilities=False, n_best=0):

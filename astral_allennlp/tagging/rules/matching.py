@@ -1,6 +1,7 @@
 """Runs rules over a text, and settles who wins where a rule and the model overlap."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import regex
 
@@ -26,8 +27,13 @@ _UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 
 class Rules:
-    def __init__(self, sources: Iterable[AnyPath | RuleSource], tokeniser: Tokeniser) -> None:
-        """`sources` are values of `--rules`. Token patterns use the `tokeniser`'s language."""
+    def __init__(
+        self, sources: Iterable[AnyPath | RuleSource], tokeniser: Tokeniser, person: str = "PER"
+    ) -> None:
+        """`sources` are values of `--rules`. Token patterns use the `tokeniser`'s language.
+
+        `person` is the model's type for people, which the bundled rules then give them too.
+        """
         #: The types that the rules find. `O` is not one.
         self.labels: set[str] = set()
         self._tokeniser = tokeniser
@@ -38,16 +44,18 @@ class Rules:
         self._regexes: list[tuple[TimedRegex, str]] = []
         self._token_lists: TokenLists | None = None
         self._token_patterns: TokenPatterns | None = None
-        self._personal_labels: set[str] = set()
+        #: For each bundled type that is in use, the type under which it is reported.
+        self._personal_labels: dict[str, str] = {}
         overruled = []
         for source in map(RuleSource.parse, sources):
             if source.is_bundled:
-                self._personal_labels |= BUNDLED[source.name] or personal_labels()
+                for label in BUNDLED[source.name] or personal_labels():
+                    self._personal_labels[label] = person if label == "PER" else label
             else:
                 rules = read_rules(source)
                 overruled += [each for each in rules if not self._add(each, source.ignores_case)]
         self._has_own_rules = bool(self.labels)
-        self.labels = (self.labels | self._personal_labels) - {OUTSIDE}
+        self.labels = {*self.labels, *self._personal_labels.values()} - {OUTSIDE}
         if overruled:
             log.warning(
                 f"{overruled[0].place}: an earlier rule gives this phrase another type, and wins. "
@@ -61,8 +69,9 @@ class Rules:
             spans = [
                 *dict.fromkeys([*spans, *map(plain.original_span, self._find_own(plain.text))])
             ]
-        if self._personal_labels:
-            spans += (each for each in find_personal(text) if each.label in self._personal_labels)
+        for span in find_personal(text) if self._personal_labels else ():
+            if label := self._personal_labels.get(span.label):
+                spans.append(replace(span, label=label))
         return spans
 
     def apply(

@@ -4,6 +4,8 @@ import random
 import pandas
 import pytest
 
+from astral_allennlp import AstralError
+
 
 @pytest.mark.parametrize(
     ("text", "expected"),
@@ -90,6 +92,13 @@ def test_an_escaped_name_is_hidden_and_the_rest_stays_as_it_was_written(build, n
 )
 def test_idle_doubts_and_the_words_around_a_name_hide_nothing(build, text, names, expected):
     assert build(names, redact=True)(text).text == expected
+
+
+def test_the_rules_use_the_models_own_type_for_people(build):
+    names = {"Ana": ("PERSON", 0.9)}
+    assert build(names, redact=True)("Ana saw Dr Okafor").text == "[PERSON] saw Dr [PERSON]"
+    with pytest.raises(AstralError, match="There is no type PER"):
+        build(names, redact=True, types="PER")
 
 
 def test_a_greeting_or_a_verb_that_the_model_joins_to_a_name_makes_no_new_person(build):
