@@ -1,4 +1,4 @@
-"""Trains the default recipe and spaCy's small NER on the same splits, and scores both on test.
+"""Trains the default config and spaCy's small NER on the same splits, and scores both on test.
 
     astral split wikigold.conll data/wikigold
     python benchmarks/beside_spacy.py data/wikigold runs/wikigold
@@ -70,9 +70,9 @@ def main(
     seeds: Annotated[int, typer.Option(min=1, help="Use seeds 1 to this.")] = 3,
     language: Annotated[str, typer.Option(help="spaCy's code for it.")] = "en",
     spacy_epochs: Annotated[int, typer.Option(min=1, help="The most that it may take.")] = 20,
-    config: Annotated[Path, typer.Option(help="Our recipe.")] = DEFAULT,
+    config: Annotated[Path, typer.Option(help="Our config.")] = DEFAULT,
 ) -> None:
-    """Train the default recipe and spaCy's small NER on the same splits."""
+    """Train the default config and spaCy's small NER on the same splits."""
     os.environ["ASTRAL_DATA"] = str(data)
     out.mkdir(parents=True, exist_ok=True)
     write_docbins(data, out)

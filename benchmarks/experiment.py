@@ -65,8 +65,8 @@ class _Epochs(TrainerCallback):
         self.last = time.process_time()
 
 
-def folder(recipe: str, seed: int, out: Path) -> Path:
-    path, _, settings = recipe.partition("{")
+def folder(config: str, seed: int, out: Path) -> Path:
+    path, _, settings = config.partition("{")
     name = Path(path).stem
     if settings:
         words = "-".join(re.findall(r"[\w.]+", settings))[:80]
@@ -74,9 +74,9 @@ def folder(recipe: str, seed: int, out: Path) -> Path:
     return out / name / f"seed-{seed}"
 
 
-def _config(recipe: str, seed: int, out: Path, dev_only: bool) -> Params:
-    path, brace, settings = recipe.partition("{")
-    source = folder(recipe, seed, out).with_name("config.jsonnet")
+def _params(config: str, seed: int, out: Path, dev_only: bool) -> Params:
+    path, brace, settings = config.partition("{")
+    source = folder(config, seed, out).with_name("config.jsonnet")
     source.parent.mkdir(parents=True, exist_ok=True)
     imported = json.dumps(str(Path(path.strip()).resolve()))
     source.write_text(f"(import {imported}) {brace}{settings}\n", encoding="utf-8")
@@ -87,26 +87,26 @@ def _config(recipe: str, seed: int, out: Path, dev_only: bool) -> Params:
     return params
 
 
-def finished(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result | None:
+def finished(config: str, seed: int, out: Path, dev_only: bool = False) -> Result | None:
     """The result of an earlier run, if it ended and its config is still the same."""
-    if not (stored := folder(recipe, seed, out) / "result.json").exists():
+    if not (stored := folder(config, seed, out) / "result.json").exists():
         return None
     result = Result(**json.loads(stored.read_text()))
     # A run that scored test too has all that a dev-only one has.
-    configs = (_config(recipe, seed, out, each) for each in {dev_only, False})
-    return result if result.config in (config.as_dict(quiet=True) for config in configs) else None
+    configs = (_params(config, seed, out, each) for each in {dev_only, False})
+    return result if result.config in (each.as_dict(quiet=True) for each in configs) else None
 
 
-def run(recipe: str, seed: int, out: Path, dev_only: bool = False) -> Result:
+def run(config: str, seed: int, out: Path, dev_only: bool = False) -> Result:
     """One config, with any `{settings}`, and one seed: trained, unless it is `finished`."""
-    if result := finished(recipe, seed, out, dev_only):
+    if result := finished(config, seed, out, dev_only):
         return result
-    params, home = _config(recipe, seed, out, dev_only), folder(recipe, seed, out)
-    if tuned := finished(recipe, seed, out, dev_only=True):
+    params, home = _params(config, seed, out, dev_only), folder(config, seed, out)
+    if tuned := finished(config, seed, out, dev_only=True):
         metrics = tuned.metrics | _test_metrics(params, home)
         result = replace(tuned, config=params.as_dict(quiet=True), metrics=metrics)
     else:
-        print(f"{recipe}, seed {seed}", file=sys.stderr)
+        print(f"{config}, seed {seed}", file=sys.stderr)
         result = _train(params, home)
     (home / "result.part").write_text(json.dumps(asdict(result)))
     (home / "result.part").replace(home / "result.json")

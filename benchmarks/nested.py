@@ -61,9 +61,9 @@ def scores(gold: Sequence[Sentence], found: Sequence[Sequence[Span]]) -> Result:
     return {name: 100 * figure for name, figure in zip(COLUMNS, figures, strict=True)}
 
 
-def by_ours(recipe: str, data: Path, out: Path, seed: int) -> Result:
-    experiment.run(recipe, seed, out, dev_only=True)
-    gold = tagged(experiment.folder(recipe, seed, out), read_split(data, "test"))
+def by_ours(config: str, data: Path, out: Path, seed: int) -> Result:
+    experiment.run(config, seed, out, dev_only=True)
+    gold = tagged(experiment.folder(config, seed, out), read_split(data, "test"))
     return scores(gold.sentences, gold.found)
 
 

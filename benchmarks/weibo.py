@@ -29,7 +29,7 @@ from astral_allennlp.text.document import Sentence
 CONFIGS = Path(__file__).resolve().parent.parent / "training_configs"
 OURS = "F-Score Driven II"
 BETAS = {0: "F-Score Driven I", 0.05: "β = 0.05", 0.2: OURS, 1: "β = 1"}
-RECIPES = {
+ROWS = {
     OURS: "weibo.jsonnet",
     "Driven II over BERT": "weibo_bert.jsonnet",
     "B-LSTM + MMNN": "ablations/weibo_hamming.jsonnet",
@@ -143,8 +143,8 @@ def main(
         sys.exit("error: set ASTRAL_DATA to the Weibo corpus; `astral download weibo DIR` gets it")
     result_of = experiment.run if train else experiment.finished
     runs = {}
-    for name, recipe in RECIPES.items():
-        results = (result_of(f"{CONFIGS}/{recipe}", seed, out) for seed in range(1, seeds + 1))
+    for name, config in ROWS.items():
+        results = (result_of(f"{CONFIGS}/{config}", seed, out) for seed in range(1, seeds + 1))
         if done := list(filter(None, results)):
             runs[name] = done
     audit = result_of(f"{CONFIGS}/{AUDIT}", 1, out)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,8 @@ from astral_allennlp.messages import MessageFormatter, log, progress
 
 #: Stock notices that call for no action.
 _IDLE_WARNINGS = ("You provided a validation dataset but patience was set to None",)
+#: In the list of metrics with which AllenNLP labels a bar.
+_MEAN_LOSS = re.compile(r"\bloss: ([^\s,]+)")
 
 
 def _belongs_on_the_console(record: logging.LogRecord) -> bool:
@@ -41,9 +44,19 @@ def send_parameters_to_the_log_alone(module: Any) -> None:
 
 @patches("allennlp.common.tqdm")
 def use_our_progress_bar(module: Any) -> None:
-    """Stock bars pile up, and each is redrawn ten times a second even into a file."""
+    """Stock bars pile up, and each is redrawn ten times a second even into a file.
+
+    Their label is a list of metrics, which does not say what is being done.
+    """
 
     def tqdm(items: Any = None, desc: str = "", total: int | None = None, **_: Any) -> Any:
-        return progress(desc, "steps", items, total=total)
+        bar = progress(desc or "reading", "steps", items, total=total)
+
+        def set_description(metrics: str, **_: Any) -> None:
+            activity = "training" if total else "scoring"  # only an epoch is given its total
+            bar.desc = ", loss ".join([activity, *_MEAN_LOSS.findall(metrics)])
+
+        bar.set_description = set_description
+        return bar
 
     module.Tqdm.tqdm = staticmethod(tqdm)
