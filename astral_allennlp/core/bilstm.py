@@ -14,9 +14,11 @@ class BiLstm(nn.Module):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """(batch, length, input_dim) to (batch, length, 2 * hidden_size), zero on padding."""
-        if inputs.device.type != "cpu" or has_bfloat16(inputs.device):
+        if inputs.device.type == "cpu" and has_bfloat16(inputs.device):
             return self._both_ways(inputs, mask)
-        with torch.autocast("cpu", enabled=False):  # oneDNN cannot emulate a bfloat16 LSTM
+        # oneDNN cannot emulate a bfloat16 LSTM. On a GPU, autocast would run it in float16, where
+        # small gradients vanish unless they are scaled.
+        with torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
             return self._both_ways(inputs.to(next(self.parameters()).dtype), mask)
 
     def _both_ways(self, inputs: Tensor, mask: Tensor) -> Tensor:

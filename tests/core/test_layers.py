@@ -80,3 +80,18 @@ def test_a_normalised_gated_cnn_has_its_gain_as_its_size_however_large_its_input
     sizes = gated[MASK].square().mean(1).sqrt()
     torch.testing.assert_close(sizes, torch.full_like(sizes, gain))
     assert not gated[~MASK].any()
+
+
+def test_off_a_cpu_the_lstm_is_kept_from_autocast_which_would_choose_float16():
+    lstm, seen = BiLstm(4, 3).to("meta"), []
+    for direction in lstm.children():
+        direction.register_forward_pre_hook(
+            lambda _, inputs: seen.append((inputs[0].dtype, torch.is_autocast_enabled("cuda")))
+        )
+    inputs = torch.zeros(2, 5, 4, dtype=torch.bfloat16, device="meta")
+    torch.set_autocast_enabled("cuda", True)  # `torch.autocast` would decline, with no GPU
+    try:
+        lstm(inputs, torch.ones(2, 5, dtype=torch.bool, device="meta"))
+    finally:
+        torch.set_autocast_enabled("cuda", False)
+    assert seen == [(torch.float32, False)] * 2

@@ -16,6 +16,7 @@ def distillation_losses(
     """Each targeted sentence's share of the batch's loss: its words' mean squared changes."""
     for row, fields in enumerate(metadata):
         if (target := fields.get(TARGET_EMISSIONS)) is not None:
+            target = target.to(emissions.device)  # not every data loader moves the metadata
             held = ~target.isnan()
             change = (emissions[row, : len(target)] - target.nan_to_num()) * held
             per_word = change.square().sum(1) / held.sum(1).clamp(min=1)

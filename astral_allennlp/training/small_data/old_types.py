@@ -14,12 +14,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf, nan
+from pathlib import Path
 
 import torch
 from allennlp.data import DataLoader, Instance
 
 from astral_allennlp.archive.manifest import Manifest
-from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.schemes import OUTSIDE, possible_tags
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import log
@@ -32,13 +32,13 @@ from astral_allennlp.plugin.taggers.extra_text import ExtraText
 from astral_allennlp.plugin.taggers.margin import MarginTagger
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.tagging.backend import Prediction
-from astral_allennlp.text.document import Sentence
-from astral_allennlp.training.run_config import STARTER_FOLDER
+from astral_allennlp.text.document import Document, Sentence
+from astral_allennlp.text.tokeniser import Tokeniser
 
 #: How probable an entity, or a word's being outside every entity, must be to become a label.
 CONFIDENCE = 0.9
-#: English text, whose own labels are not used.
-_REHEARSAL_TEXT = STARTER_FOLDER / "fixtures/sample/train.conll"
+#: Model-written English fiction: a sentence a line, with an empty line between documents.
+_REHEARSAL_TEXT = Path(__file__).with_name("rehearsal.txt")
 _REHEARSAL_BATCH_SIZE = 8
 #: A new tag begins with the weights of `O`, and this much less bias.
 _NEW_TAG_HANDICAP = 3.0
@@ -136,8 +136,9 @@ class _EarlierModel:
 
     def rehearsal(self, types: frozenset[str], parents: set[str]) -> ExtraText:
         """Batches of the bundled text. An entity of a parent type may still take a new type."""
-        corpus = read_corpus(_REHEARSAL_TEXT)
-        instances = list(self.reader.documents_to_instances(corpus.documents, corpus.tokeniser))
+        texts = _REHEARSAL_TEXT.read_text(encoding="utf-8").split("\n\n")
+        documents = [Document.from_words(map(str.split, text.splitlines())) for text in texts]
+        instances = list(self.reader.documents_to_instances(documents, Tokeniser()))
         for each in instances:
             self.reader.set_labels(each, Sentence(_sentence(each).words, known_types=frozenset()))
         predictions = [
