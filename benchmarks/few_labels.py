@@ -108,7 +108,7 @@ def trained(sentences: Sequence[Sentence], run: Path, seed: int, **unlabelled: A
     data = write_sentences(sentences, run.with_suffix(".jsonl"))
     with redirect_stdout(sys.stderr):
         settings = {"seed": seed, "folds": 0}
-        return train_archive(data, run, "conll", None, settings, force=True, **unlabelled)
+        return train_archive(data, run, None, None, settings, force=True, **unlabelled)
 
 
 def cpu_seconds(command: Sequence[Any], folder: Path, **variables: Any) -> float:

@@ -62,7 +62,7 @@ def f1_scores(model: Path, *files: tuple[Path, Collection[str]]) -> list[float]:
 def trained(data: Path, run: Path, start: Path | None, seed: int) -> Path:
     if not (run / "metrics.json").exists():
         with redirect_stdout(sys.stderr):
-            train_archive(data, run, "conll", start, {"seed": seed}, force=True)
+            train_archive(data, run, None, start, {"seed": seed}, force=True)
     return run / ARCHIVE_NAME
 
 

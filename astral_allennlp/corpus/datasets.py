@@ -6,6 +6,7 @@ for that split of every dataset: `news=PER,LOC + papers.jsonl=CHEM::train`.
 """
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -32,6 +33,8 @@ _SPLITS = ("train", "dev", "test")
 HOLD_OUT_METHODS = {"content": hold_out_by_content, "shuffled": hold_out_shuffled, "none": None}
 _HELD_OUT = 0.1
 _SEPARATOR = " + "
+#: Where this many entities of a type are expected, the chance of having none is 5%.
+_TOO_MANY_TO_MISS = 3
 #: Within `parsing_each_file_once`: the corpora so far, by path and the options they were read with.
 _parsed: ContextVar[dict[tuple[Path, str | None], Corpus]] = ContextVar("parsed")
 
@@ -114,26 +117,33 @@ class DataPaths:
 
 
 def read_dataset(
-    data_path: str, options: ReadOptions, sample: str | None = None, hold_out: str = "content"
+    data_path: str,
+    options: ReadOptions,
+    sample: str | None = None,
+    hold_out: str = "content",
+    reviewed: bool = False,
 ) -> Corpus:
-    """All the documents that `data_path` names. The largest dataset decides the tokeniser."""
+    """All the documents that `data_path` names. The largest dataset decides the tokeniser.
+
+    A model's predictions are refused, unless a person has `reviewed` them.
+    """
     location, split = _location_and_split(data_path)
     if split == "train" and location == sample:
         log.warning(
             "ASTRAL_DATA is not set, so this run trains on the small bundled sample. "
             "Set ASTRAL_DATA to a folder of train, dev and test files to train on your own."
         )
-    datasets, corpora = parse_datasets(location), []
-    for dataset in datasets:
-        corpus, source = _read_split(dataset, split, options, hold_out)
-        if corpus.documents:
-            corpus = _keep_declared_types(corpus, dataset)
-            _announce(
-                split or "data", "the bundled sample" if location == sample else source, corpus
-            )
-        corpora.append(corpus)
-    if split == "train":
-        _warn_of_undeclared_types(datasets, corpora)
+    corpora = []
+    with parsing_each_file_once():
+        for dataset in _with_their_own_types(parse_datasets(location), options, split):
+            corpus, source = _read_split(dataset, split, options, hold_out)
+            if not reviewed:
+                _refuse_predictions(corpus, dataset)
+            if corpus.documents:
+                corpus = _keep_declared_types(corpus, dataset)
+                shown = "the bundled sample" if location == sample else source
+                _announce(split or "data", shown, corpus)
+            corpora.append(corpus)
     largest = max(corpora, key=lambda corpus: count_words(corpus.documents))
     return replace(largest, documents=tuple(d for corpus in corpora for d in corpus.documents))
 
@@ -142,7 +152,7 @@ def peek_at_dataset(data_path: str, options: ReadOptions, hold_out: str = "conte
     """`read_dataset` without its messages, for a look at data that a run will read again."""
     was_disabled, log.disabled = log.disabled, True
     try:
-        return read_dataset(data_path, options, hold_out=hold_out)
+        return read_dataset(data_path, options, hold_out=hold_out, reviewed=True)
     finally:
         log.disabled = was_disabled
 
@@ -153,7 +163,7 @@ def parsing_each_file_once(in_memory: Mapping[Path, Corpus] | None = None) -> It
 
     `in_memory` gives the contents of files that therefore need no parsing at all.
     """
-    parsed = dict(_parsed.get({}))
+    parsed = _parsed.get({})
     parsed.update(((path, None), corpus) for path, corpus in (in_memory or {}).items())
     token = _parsed.set(parsed)
     try:
@@ -192,8 +202,11 @@ def _read_split(
 ) -> tuple[Corpus, str]:
     """One split of a dataset, or all of it, and a description of where that came from."""
     if split is None:
-        if dataset.has_splits:
-            log.warning("all splits of %s are read; ::train picks one", dataset.path)
+        if dataset.has_splits and sum(map(bool, split_candidates(dataset.path).values())) > 1:
+            raise AstralError(
+                f"{dataset.path} holds several splits, which must not be read as one. "
+                "Add ::train, ::dev or ::test to its path, or name a file in it."
+            )
         return _read(dataset.path, options), str(dataset.path)
     splits = dataset.splits
     for unused in splits.unused if split == "train" else ():
@@ -223,12 +236,17 @@ def _read(path: Path, options: ReadOptions) -> Corpus:
     corpus = _parse_file(path, options)
     for warning in corpus.warnings_besides_nesting:
         log.warning(warning)
-    if predicted := sum(document.predicted for document in corpus.documents):
-        log.warning(
-            f"{path}: {predicted:,} records hold a model's predictions, which nobody has "
-            "reviewed. They are taken as gold"
-        )
     return corpus
+
+
+def _refuse_predictions(corpus: Corpus, dataset: Dataset) -> None:
+    if any(document.predicted for document in corpus.documents):
+        raise AstralError(
+            f"{dataset.path} holds a model's predictions, whose mistakes would be taken as gold. "
+            "If a person has checked them, say so with --reviewed (in Python or a config, the "
+            "setting `reviewed`). To learn from text that nobody has labelled, give it to "
+            "`astral train --unlabelled`, or to `astral distill`."
+        )
 
 
 def _keep_declared_types(corpus: Corpus, dataset: Dataset) -> Corpus:
@@ -253,15 +271,50 @@ def _keep_declared_types(corpus: Corpus, dataset: Dataset) -> Corpus:
     return replace(corpus, documents=tuple(documents))
 
 
-def _warn_of_undeclared_types(datasets: Sequence[Dataset], corpora: Sequence[Corpus]) -> None:
-    found = [set(count_types(corpus.documents)) for corpus in corpora]
-    for dataset, own in zip(datasets, found, strict=True):
-        if dataset.types is None and own and (absent := set().union(*found) - own):
-            log.warning(
-                f"{dataset} has no {', '.join(sorted(absent))}, and teaches that there "
-                f"is none in its text. If nobody looked for that, write "
-                f"{replace(dataset, types=frozenset(own))}"
-            )
+def _with_their_own_types(
+    datasets: Sequence[Dataset], options: ReadOptions, split: str | None
+) -> Iterator[Dataset]:
+    """Declares the types of each dataset that plainly was not labelled for some of the others'."""
+    if len(datasets) == 1:
+        yield from datasets
+        return
+    counts = [_count_declared_types(dataset, options, split) for dataset in datasets]
+    for dataset, own in zip(datasets, counts, strict=True):
+        if dataset.types is None and (absent := _never_looked_for(own, counts)):
+            every = frozenset().union(*counts)
+            if split in (None, "train"):
+                log.info(
+                    f"{dataset} has no {', '.join(sorted(absent))}, so it is taken not to label "
+                    f"that. If its text has none, write {replace(dataset, types=every)}"
+                )
+            dataset = replace(dataset, types=every - absent)
+        yield dataset
+
+
+def _count_declared_types(
+    dataset: Dataset, options: ReadOptions, split: str | None
+) -> Counter[str]:
+    """Over all of its splits, so that each is read in the same way."""
+    paths = dataset.splits.by_name.values() if split else [dataset.path]
+    corpora = (_parse_file(path, options) for path in paths)
+    counts = count_types(document for corpus in corpora for document in corpus.documents)
+    return Counter({label: counts[label] for label in dataset.types or counts})
+
+
+def _never_looked_for(own: Counter[str], every: Sequence[Counter[str]]) -> set[str]:
+    """The types of other datasets that this one lacks, where chance does not explain it.
+
+    That is so if it shares no type with such a dataset, or if at that dataset's rate it would
+    have had several. A dataset with no entity at all is meant as examples of what is not one.
+    """
+    absent = set()
+    for other in every if own else ():
+        shared = own.keys() & other.keys()
+        ours, theirs = (sum(counts[label] for label in shared) for counts in (own, other))
+        for label in other.keys() - shared:
+            if not theirs or other[label] * ours / theirs >= _TOO_MANY_TO_MISS:
+                absent.add(label)
+    return absent
 
 
 def _announce(split: str, source: str, corpus: Corpus) -> None:

@@ -72,13 +72,13 @@ def calibrated_manifest(
 
 
 def read_gold(
-    datasets: Sequence[Dataset], manifest: Manifest, options: ReadOptions
+    datasets: Sequence[Dataset], manifest: Manifest, options: ReadOptions, reviewed: bool = False
 ) -> Sequence[Document]:
     """Reads gold data. Refuses the model's training data, and warns of types that differ."""
     datasets = list(map(_held_out_part, datasets))
     name = join_datasets(datasets)
     options = replace(options, language=options.language or manifest.tokeniser.language)
-    documents: Sequence[Document] = read_dataset(name, options).documents
+    documents: Sequence[Document] = read_dataset(name, options, reviewed=reviewed).documents
     if manifest.depth == 1:
         documents = _flattened(documents, name)
     sentences = sentences_in(documents)

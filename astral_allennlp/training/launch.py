@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from astral_allennlp.archive.config import encoder_names, sections
+from astral_allennlp.archive.config import CONFIG_NAME, encoder_names, parse_config, sections
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
 from astral_allennlp.corpus.datasets import join_datasets, parsing_each_file_once
 from astral_allennlp.errors import AstralError
@@ -29,7 +29,7 @@ _PACKAGES = ["astral_allennlp.plugin", "astral_allennlp.training"]
 def train(
     data: Data,
     output: AnyPath,
-    config: AnyPath = run_config.DEFAULT_CONFIG,
+    config: AnyPath | None = None,
     start: AnyPath | None = None,
     unlabelled: Unlabelled | None = None,
     *,
@@ -46,7 +46,8 @@ def train(
             `{"train": records, "dev": records}` gives the splits; otherwise a tenth is held out,
             or a small set is cross-validated.
         config: The name of a shipped config, such as `lite`, or a Jsonnet file built on one.
-            For a small English set, the default gives way to `small`, which starts from `en`.
+            Without one, the data decides: `nested` for nested labels, `small` for a small English
+            set, and otherwise `conll`. With `start`, it is that model's own network.
         start: A model to go on from, such as `en`. It keeps its types, and learns the new ones.
         unlabelled: Text of the same kind to learn from too: paths, strings or records.
         known_types: The types that `data` labels, where a path does not list its own.
@@ -71,7 +72,7 @@ def train(
 def train_archive(
     data: Data,
     output: AnyPath,
-    config: AnyPath,
+    config: AnyPath | None,
     start: AnyPath | None,
     settings: Mapping[str, Any],
     known_types: Iterable[str] | None = None,
@@ -98,15 +99,18 @@ def train_archive(
         _write_inputs(inputs.files, folder)
         jsonnet, params = choose_config(config, inputs, start, settings)
         _write_inputs({folder / run_folder.JSONNET_NAME: jsonnet}, folder)
+        if run_folder.has_begun(folder) and run_config.is_shipped(config):
+            # The shipped config may have changed since the release that began the run.
+            params = parse_config((folder / CONFIG_NAME).read_bytes())
         train_model(Params(params), str(folder), recover, include_package=_PACKAGES)
     return folder / ARCHIVE_NAME
 
 
 def choose_config(
-    config: AnyPath, inputs: TrainingData, start: Path | None, settings: Mapping[str, Any]
+    config: AnyPath | None, inputs: TrainingData, start: Path | None, settings: Mapping[str, Any]
 ) -> tuple[str, dict[str, Any]]:
     """The Jsonnet of a run, and what it evaluates to."""
-    from astral_allennlp.training.small_data import config_choice
+    from astral_allennlp.training.config_choice import better_than_default
 
     if inputs.unlabelled:
         settings = {**settings, "unlabelled": inputs.unlabelled}
@@ -115,10 +119,9 @@ def choose_config(
     reads_pieces = any("pieces_from" in section for section in sections(params))
     if settings.get("encoder") and not (reads_pieces or encoder_names(params)):
         raise AstralError("This network has no encoder, so leave the setting `encoder` out.")
-    is_default = config == run_config.DEFAULT_CONFIG and not start
-    if is_default and config_choice.suits_small_config(params, settings):
-        log.info(config_choice.NOTICE)
-        return choose_config(config_choice.SMALL_CONFIG, inputs, start, settings)
+    if config is None and not start and (choice := better_than_default(params, settings)):
+        log.info(choice.notice)
+        return choose_config(choice.config, inputs, start, {**settings, **choice.settings})
     return jsonnet, params
 
 

@@ -19,7 +19,7 @@ from allennlp.models import Model
 
 from astral_allennlp.archive.location import find_model, shipped_models
 from astral_allennlp.archive.manifest import Manifest, read_manifest
-from astral_allennlp.corpus.counting import count_words, sentences_in
+from astral_allennlp.corpus.counting import count_types, count_words, sentences_in
 from astral_allennlp.corpus.datasets import DataPaths, peek_at_dataset
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.reading import Corpus
@@ -33,6 +33,10 @@ ENOUGH_ENTITIES = 300
 MAX_SMALL_WORDS = 30_000
 DEFAULT_FOLDS = 5
 
+_NO_ESTIMATE = (
+    " There is no cross-validation, since the model that this run learns from may know these "
+    f"sentences already. If it was trained on none of them, set folds={DEFAULT_FOLDS}."
+)
 _PATH_KEYS = ("train_data_path", "validation_data_path", "test_data_path")
 #: The keys of a config's `trainer` section that the plan answers to, and not AllenNLP's trainer.
 _PLAN_KEYS = ("folds", "keep_last_epoch", "warm_start", "self_training")
@@ -58,9 +62,10 @@ class Plan:
     paths: DataPaths
     start: StartModel | None = None
     self_training: SelfTraining | None = None
-    #: The reader's options of these names. None leaves the reader's default.
+    #: The reader's options of these names. None or False leaves the config's own.
     hold_out: str | None = None
     language: str | None = None
+    reviewed: bool = False
     keeps_last_epoch: bool = False
     #: Into how many parts cross-validation divides the training data, or 0 for none.
     folds: int = 0
@@ -74,8 +79,8 @@ class Plan:
         stock |= {key: path for key, path in paths if key in config}
         for key in _PLAN_KEYS:
             stock.get("trainer", {}).pop(key, None)
-        for key, value in ("hold_out", self.hold_out), ("language", self.language):
-            if value:
+        for key in "hold_out", "language", "reviewed":
+            if value := getattr(self, key):
                 stock["dataset_reader"][key] = value
         vocabulary, start = stock.get("vocabulary", {}), self.start
         if start and start.path.is_dir() and vocabulary.get("directory") == start.name:
@@ -83,10 +88,13 @@ class Plan:
         return stock
 
 
-def plan_run(config: _Config, is_from_first_release: bool = False) -> Plan:
+def plan_run(
+    config: _Config, is_recovered: bool = False, is_from_first_release: bool = False
+) -> Plan:
     """Looks at a config and at the data that it names, and changes neither.
 
-    A stopped run of the first release must go on with the split and the labels that it began with.
+    A stopped run goes on with the data that it began with, whatever release accepted that. One of
+    the first release also keeps its split and its labels.
     """
     trainer, reader = config.get("trainer", {}), config.get("dataset_reader", {})
     _check_trainer(trainer)
@@ -101,6 +109,7 @@ def plan_run(config: _Config, is_from_first_release: bool = False) -> Plan:
     if reader.get("type") != "astral_ner":
         return plan
     plan = replace(plan, hold_out=reader.get("hold_out"), language=reader.get("language"))
+    plan = replace(plan, reviewed=is_recovered)
     if is_from_first_release:
         return replace(plan, hold_out="shuffled", start=None)
     if plan.start and plan.start.keeps_types and not plan.language:
@@ -128,19 +137,32 @@ def _fitted_to_the_data(plan: Plan, config: _Config) -> Plan:
         if sum(len(sentence.spans) for sentence in sentences_in(dev)) >= ENOUGH_ENTITIES:
             return plan
         notice = f"With under {ENOUGH_ENTITIES} dev entities to choose on, the last epoch is kept."
-        if not is_distributed() and is_small(peek_at_dataset(plan.paths.train, options, "none")):
+        train = peek_at_dataset(plan.paths.train, options, "none")
+        if not is_distributed() and is_small(train):
             folds = config.get("trainer", {}).get("folds")
-            plan = replace(plan, folds=DEFAULT_FOLDS if folds is None else folds)
+            is_unfair = folds is None and _may_have_seen(train, plan)
+            default = 0 if is_unfair else DEFAULT_FOLDS
+            plan = replace(plan, folds=default if folds is None else folds)
             is_drawn_from_train = dev != peek_at_dataset(dev_path, options, "none").documents
             if plan.folds or is_drawn_from_train:
                 plan = replace(plan, hold_out="none")
             notice += " None of the training data is held out."
             notice += " Cross-validation will estimate the score." * bool(plan.folds)
+            notice += _NO_ESTIMATE * is_unfair
         plan = replace(plan, keeps_last_epoch=True, notice=notice)
     if plan.hold_out == "none" and not peek_at_dataset(dev_path, options, "none").documents:
         # Every epoch would score 0 on an empty dev set, and the first would be kept.
         return replace(plan, paths=replace(plan.paths, dev=None))
     return plan
+
+
+def _may_have_seen(corpus: Corpus, plan: Plan) -> bool:
+    """Whether the run learns from a model of the user's own, of some of the corpus's types."""
+    manifests = [plan.start.manifest] if plan.start else []
+    if plan.self_training and plan.self_training.teacher:
+        manifests.append(read_manifest(find_model(plan.self_training.teacher)))
+    types = set(count_types(corpus.documents))
+    return any(not each.card and types.intersection(each.labels) for each in manifests)
 
 
 def _start_model(config: _Config) -> StartModel | None:

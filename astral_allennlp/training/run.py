@@ -12,8 +12,8 @@ from allennlp.data import DataLoader
 from allennlp.training.util import evaluate
 from more_itertools import flatten, map_reduce
 
-from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
-from astral_allennlp.archive.manifest import Calibrator, SplitSummary, read_manifest
+from astral_allennlp.archive.location import ARCHIVE_NAME
+from astral_allennlp.archive.manifest import Calibrator, SplitSummary
 from astral_allennlp.corpus.datasets import parsing_each_file_once
 from astral_allennlp.encoders.precision import flushing_subnormals
 from astral_allennlp.errors import AstralError
@@ -23,7 +23,7 @@ from astral_allennlp.plugin.taggers.base import ChainTagger
 from astral_allennlp.plugin.taggers.metric import SpanScores
 from astral_allennlp.plugin.workers import from_every_worker
 from astral_allennlp.tagging.calibration import fit_calibrator
-from astral_allennlp.text.document import Document
+from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import Tokeniser
 from astral_allennlp.training import run_folder
 from astral_allennlp.training.plan import ENOUGH_ENTITIES, Plan, plan_run
@@ -62,7 +62,11 @@ class Run(TrainModel):
         run_folder.stamp_version(folder)
         # torch's threads start here, and keep the mode of flushing.
         with parsing_each_file_once(), flushing_subnormals():
-            plan = plan_run(params.params, run_folder.is_from_first_release(folder))
+            plan = plan_run(
+                params.params,
+                run_folder.has_checkpoint(folder),
+                run_folder.is_from_first_release(folder),
+            )
             config = Params(plan.for_allennlp(params.params))
             try:
                 run = super().from_params(config.duplicate(), *args, **extras)
@@ -139,25 +143,12 @@ class Run(TrainModel):
         examples = {split: list(map(Example.of, each)) for split, each in instances.items()}
         if start and start.keeps_types:
             keep_old_types(self.model, reader, loaders["train"], start.manifest)
-        if self.plan.folds and self._may_have_seen_the_data(examples["train"]):
-            log.warning(
-                "if the model that this run starts from, or its teacher, was trained on "
-                "some of these sentences, cross-validation's estimate and the entities' scores are "
-                "too high. After a round of labelling, train afresh on all the labels."
-            )
+        else:
+            _check_something_is_outside([each.gold for each in examples["train"]])
         if self_training:
             tokeniser = Tokeniser.from_json(instances["train"][0]["metadata"]["tokeniser"])
             self_training.read(reader, tokeniser, list(flatten(map(_documents, examples.values()))))
         return examples
-
-    def _may_have_seen_the_data(self, examples: list[Example]) -> bool:
-        """Whether the run learns from a model of the user's own, of some of the same types."""
-        start, self_training = self.plan.start, self.plan.self_training
-        manifests = [start.manifest] if start else []
-        if self_training and self_training.teacher:
-            manifests.append(read_manifest(find_model(self_training.teacher)))
-        types = {span.label for each in examples for span in each.gold.all_spans}
-        return any(not each.card and types.intersection(each.labels) for each in manifests)
 
     def _describe_data(self) -> None:
         folder, loaders = Path(self.serialization_dir), self._loaders
@@ -215,6 +206,17 @@ class Run(TrainModel):
     def _reader(self) -> Optional[NerReader]:
         reader = getattr(self._loaders.get("train"), "reader", None)
         return reader if isinstance(reader, NerReader) else None
+
+
+def _check_something_is_outside(sentences: list[Sentence]) -> None:
+    unknown = sum(len(sentence.unknown) for sentence in sentences)
+    inside = sum(span.end - span.start for sentence in sentences for span in sentence.spans)
+    outside = sum(len(sentence.words) for sentence in sentences) - unknown - inside
+    if sum(from_every_worker(unknown)) and not sum(from_every_worker(outside)):
+        raise AstralError(
+            "Every word of the training data is in an entity or is unknown, so a model would take "
+            "everything for an entity. Label some sentences whole, or tag some words O."
+        )
 
 
 def _prefixed(metrics: dict[str, Any], prefix: str) -> dict[str, Any]:

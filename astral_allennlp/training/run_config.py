@@ -16,6 +16,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 #: Holds `training_configs` and `fixtures`. A wheel carries a copy; a checkout has its own.
 STARTER_FOLDER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
 _CONFIGS = STARTER_FOLDER / "training_configs"
+_CONTINUED = _CONFIGS / "lib/continued.libsonnet"
 
 DEFAULT_CONFIG = "conll"
 #: The settings whose default comes from a variable, such as ASTRAL_ENCODER for `encoder`.
@@ -34,14 +35,14 @@ _JSON_TYPES = {
 
 
 def compose_config(
-    config: AnyPath, data: str, start: Path | None, settings: Mapping[str, Any]
+    config: AnyPath | None, data: str, start: Path | None, settings: Mapping[str, Any]
 ) -> str:
     """Jsonnet that gives the same run from any folder, with no environment variable set.
 
-    With `start` and the default config, the network is that of the model to start from.
+    With `start` and no `config`, the network is that of the model to start from.
     """
-    continues = start is not None and config == DEFAULT_CONFIG
-    base = _CONFIGS / "lib/continued.libsonnet" if continues else find_config(config)
+    continues = start is not None and config is None
+    base = _CONTINUED if continues else find_config(config or DEFAULT_CONFIG)
     inherited = {"start_config": _network_of(start)} if start and continues else {}
 
     def with_settings(chosen: Mapping[str, Any]) -> str:
@@ -88,6 +89,10 @@ def find_config(config: AnyPath) -> Path:
             f"Give a Jsonnet file, or one of: {', '.join(shipped)}."
         )
     return shipped[name]
+
+
+def is_shipped(config: AnyPath | None) -> bool:
+    return config is None or find_config(config).is_relative_to(_CONFIGS)
 
 
 def parse_value(text: str) -> Any:

@@ -73,12 +73,16 @@ def starting_afresh(folder: Path) -> Iterator[None]:
             raise
 
 
+def has_checkpoint(folder: Path) -> bool:
+    return any(folder.glob("model_state_*.th"))
+
+
 def stamp_version(folder: Path) -> None:
     """Marks a run as begun by this release, unless it already has a checkpoint."""
-    if not any(folder.glob("model_state_*.th")):
+    if not has_checkpoint(folder):
         (folder / _VERSION_NAME).write_text(f"{_VERSION}\n")
 
 
 def is_from_first_release(folder: Path) -> bool:
     """Such a run must go on with the data that it began with, which is now divided differently."""
-    return not (folder / _VERSION_NAME).exists() and any(folder.glob("model_state_*.th"))
+    return not (folder / _VERSION_NAME).exists() and has_checkpoint(folder)

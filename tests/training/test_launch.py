@@ -18,8 +18,7 @@ from astral_allennlp.corpus import datasets
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.data.reader import NerReader
-from astral_allennlp.training import run_config
-from astral_allennlp.training.small_data import config_choice
+from astral_allennlp.training import config_choice, run_config
 from tests import ROOT, run_astral
 
 TINY = ROOT / "fixtures/tiny.jsonnet"
@@ -37,8 +36,8 @@ def astral(tiny_encoder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("data.jsonl").write_text("\n".join(map(json.dumps, RECORDS)))
 
-    def run(*arguments):
-        quick = ["--config", TINY, f"--set=encoder={tiny_encoder}", "--set=min_batches=0"]
+    def run(*arguments, config=("--config", TINY)):
+        quick = [*config, f"--set=encoder={tiny_encoder}", "--set=min_batches=0"]
         command = ["train", "-o", "run", *map(str, [*quick, "--set=epochs=2", *arguments])]
         return run_astral(command)
 
@@ -91,6 +90,7 @@ def test_records_may_come_by_split_as_spacys_pairs_and_with_their_types(quick, t
         ({"data": "nowhere.conll"}, "nowhere.conll: there is no such file"),
         ({"data": [RECORDS[0], 3]}, "Record 2 must be a dict"),
         ({"data": [{"text": "So.", "label": []}] * 2}, "no entities"),
+        ({"data": [{"tokens": ["Ana", "left"], "ner_tags": ["B-PER", "?"]}]}, "tag some words O"),
         ({"start": "nowhere"}, "nowhere does not exist"),
     ],
 )
@@ -117,7 +117,7 @@ def test_a_small_file_is_parsed_once(command, astral, train, monkeypatch):
         monkeypatch.setattr(run_config, "DEFAULT_CONFIG", str(TINY))
         monkeypatch.setattr(config_choice, "encoder_names", lambda _: ["FacebookAI/roberta-base"])
         monkeypatch.setattr(config_choice, "is_small", lambda _: False)
-        assert astral("data.jsonl", "--set=folds=0").exit_code == 0
+        assert astral("data.jsonl", "--set=folds=0", config=()).exit_code == 0
     else:
         brief = {"trainer.folds": 0, "data_loader.batch_sampler.min_batches": 0}
         train(overrides=brief, ASTRAL_DATA="data.jsonl")
@@ -129,6 +129,30 @@ def test_a_refusals_advice_works_in_the_same_folder(astral):
     with pytest.raises(AstralError, match="--encoding cp1252"):
         astral("old.conll")
     assert astral("old.conll", "--encoding", "cp1252").exit_code == 0
+
+
+def test_a_models_output_is_trained_on_only_once_it_is_said_to_be_reviewed(astral):
+    model = ROOT / "fixtures/archives/student.tar.gz"
+    sample = ROOT / "fixtures/sample/unlabelled.jsonl"
+    run_astral(["tag", str(sample), "--model", str(model), "-o", "tagged.jsonl"])
+    with pytest.raises(AstralError, match="predictions.*--reviewed.*--unlabelled.*astral distill"):
+        astral("tagged.jsonl")
+    assert not Path("run").exists()
+    assert astral("tagged.jsonl", "--reviewed", "--set=folds=0").exit_code == 0
+
+
+def test_a_run_is_recovered_though_the_shipped_config_has_changed(tmp_path, monkeypatch):
+    settings = {"epochs": 1, "min_batches": 0, "folds": 0}
+    astral_allennlp.train(RECORDS, tmp_path, "lite", **settings)
+    began_with, evaluate = (tmp_path / "config.json").read_text(), run_config.evaluate
+
+    def of_a_later_release(jsonnet):
+        config = evaluate(jsonnet)
+        return config | {"random_seed": 99} if isinstance(config, dict) else config
+
+    monkeypatch.setattr(run_config, "evaluate", of_a_later_release)
+    astral_allennlp.train(RECORDS, tmp_path, "lite", recover=True, **settings)
+    assert (tmp_path / "config.json").read_text() == began_with
 
 
 def test_a_stopped_run_is_kept_until_it_is_recovered_or_replaced(astral, monkeypatch):

@@ -139,12 +139,32 @@ def test_planning_leaves_the_config_as_it_was(corpus):
     assert config == config_for(data, trainer={"folds": 3})
 
 
-@pytest.mark.parametrize("how", ["start", "warm_start"])
-def test_going_on_from_ones_own_model_warns_that_it_may_know_the_answers(
-    run, corpus, tiny_archive, capsys, how
-):
-    run(corpus(train=SENTENCES), epochs=1, min_batches=0, **{how: tiny_archive})
-    assert "was trained on some of these sentences" in capsys.readouterr().out
+@pytest.mark.parametrize("how", ["start", "warm_start", "teacher"])
+def test_a_model_that_may_know_the_answers_is_cross_validated_only_if_asked(corpus, how):
+    own = str(ROOT / "fixtures/archives/lite.tar.gz")
+    teaching = {"unlabelled_data_path": "", "max_words": 1, "batch_size": 1, "teacher": own}
+    config = config_for(
+        corpus(train=SENTENCES),
+        model={"type": "astral_crf_tagger", "pretrained_file": own if how == "start" else None},
+        trainer={"warm_start": {"warm_start": own}, "teacher": {"self_training": teaching}}.get(
+            how, {}
+        ),
+    )
+    planned = plan.plan_run(config)
+    assert (planned.folds, planned.hold_out) == (0, "none") and "set folds=5" in planned.notice
+    config["trainer"]["folds"] = 5
+    assert plan.plan_run(config).folds == 5
+    del config["trainer"]["folds"]
+    corpus(train=["so zinc/B-CHEM melts", "so tin/B-CHEM melts"])
+    assert plan.plan_run(config).folds == 5
+
+
+def test_a_recovered_run_is_not_refused_the_data_that_it_began_with(corpus):
+    config = config_for(corpus(train=SENTENCES))
+    assert "reviewed" not in plan.plan_run(config).for_allennlp(config)["dataset_reader"]
+    assert plan.plan_run(config, is_recovered=True).for_allennlp(config)["dataset_reader"][
+        "reviewed"
+    ]
 
 
 @pytest.mark.parametrize("folds", [1, -1, 2.5, "many"])

@@ -16,6 +16,8 @@ local environment = import 'environment.libsonnet';
   tag_column:: null,
   outside:: null,
   offsets:: null,
+  // Whether a person has checked any of a model's predictions that the data holds.
+  reviewed:: false,
   epochs:: 10,
   batch_size:: 32,
   min_batches:: 50,
@@ -56,6 +58,7 @@ local environment = import 'environment.libsonnet';
     tag_column: $.tag_column,
     outside: $.outside,
     offsets: $.offsets,
+    reviewed: if $.reviewed then true,
   }),
   local data = if std.isArray($.data) then std.join(' + ', $.data) else $.data,
   train_data_path: data + '::train',

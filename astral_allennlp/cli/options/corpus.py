@@ -13,6 +13,9 @@ from astral_allennlp.messages import log
 
 To = Annotated[str | None, typer.Option(help=f"One of {', '.join(WRITABLE)}.")]
 Scheme = Annotated[str, typer.Option(help="To write: BIO, BIOES, BIOUL, BMES, IOB1 or IO.")]
+Reviewed = Annotated[
+    bool, typer.Option("--reviewed", help="A person has checked the predictions in the data.")
+]
 
 with_read_options = flag_group(
     "options",

@@ -26,7 +26,11 @@ Output = Annotated[
 Recover = Annotated[bool, typer.Option("--recover", help="Go on with the stopped run in RUN.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier run in RUN.")]
 Config = Annotated[
-    str, typer.Option(metavar="NAME_OR_FILE", help="Such as conll, wnut, lite or a Jsonnet file.")
+    str | None,
+    typer.Option(
+        metavar="NAME_OR_FILE",
+        help="Such as conll, wnut, lite or a Jsonnet file. By default the data decides.",
+    ),
 ]
 Start = Annotated[
     str | None,
@@ -38,11 +42,15 @@ Assignments = Annotated[
 ]
 
 
-def settings_from(options: ReadOptions, assignments: Iterable[str] | None) -> dict[str, Any]:
-    """The config's settings that the reading options and `--set` give."""
+def settings_from(
+    options: ReadOptions, assignments: Iterable[str] | None, reviewed: bool
+) -> dict[str, Any]:
+    """The config's settings that the reading options, `--set` and `--reviewed` give."""
     from astral_allennlp.training.run_config import parse_value
 
     settings = {name: value for name, value in asdict(options).items() if value is not None}
+    if reviewed:
+        settings["reviewed"] = True
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals:

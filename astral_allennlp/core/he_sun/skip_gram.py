@@ -23,7 +23,7 @@ _MAX_COUNTED_UNITS = 10_000_000
 
 
 def pretrain_vectors(
-    text: Path, out: Path, settings: SkipGram, encoding: str = "utf-8"
+    text: Path, out: Path, settings: SkipGram, encoding: str = "utf-8", force: bool = False
 ) -> dict[str, Vectors]:
     """Reads `text`, a post a line, and writes every kind of unit's vectors to `out`."""
     word2vec = import_extra("gensim.models", "chinese").Word2Vec
@@ -32,6 +32,8 @@ def pretrain_vectors(
     if out.is_dir():
         raise AstralError(f"{out} is a folder; name a new file")
     refuse_to_overwrite(out, [text])
+    if out.is_file() and not force:
+        raise AstralError(f"{out} exists. Name another file, or replace it with --force.")
     out.parent.mkdir(parents=True, exist_ok=True)
     tables = {}
     # Beside the output, since the system's temporary folder is often small or held in memory.

@@ -16,6 +16,7 @@ from astral_allennlp.files import atomic_write
 from astral_allennlp.messages import log
 from astral_allennlp.plugin.data.passage import Passage
 from astral_allennlp.plugin.taggers.tags import TagsField
+from astral_allennlp.plugin.wiring.reader_defaults import MAX_DEPTH
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.nesting import layers
 from astral_allennlp.text.tokeniser import Tokeniser
@@ -32,7 +33,8 @@ class NerReader(DatasetReader):
     a warning. `hold_out` says how a dev set is drawn where there is none: by each document's
     `content`, `shuffled` as in the first release, or `none`. `depth` is how many layers of nested
     entities the model learns. `tokeniser` is the JSON of the one that the model will split raw text
-    with, in place of one that resembles the corpus. The other arguments are `ReadOptions`.
+    with, in place of one that resembles the corpus. A model's predictions are refused, unless a
+    person has `reviewed` them. The other arguments are `ReadOptions`.
     """
 
     def __init__(
@@ -51,6 +53,7 @@ class NerReader(DatasetReader):
         hold_out: str = "content",
         depth: int = 1,
         tokeniser: Optional[str] = None,
+        reviewed: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -59,6 +62,7 @@ class NerReader(DatasetReader):
         self.token_indexers = token_indexers or {"tokens": SingleIdTokenIndexer()}
         self.scheme, self.sample, self.hold_out = scheme_named(scheme), sample, hold_out
         self.depth, self._tokeniser = depth, tokeniser and Tokeniser.from_json(tokeniser)
+        self.reviewed = reviewed
         self.options = ReadOptions(
             encoding=encoding,
             format=format,
@@ -71,7 +75,9 @@ class NerReader(DatasetReader):
         )
 
     def _read(self, file_path: Union[str, Path]) -> Iterator[Instance]:
-        corpus = read_dataset(str(file_path), self.options, self.sample, self.hold_out)
+        corpus = read_dataset(
+            str(file_path), self.options, self.sample, self.hold_out, self.reviewed
+        )
         self._warn_of_deeper_entities(str(file_path), corpus.documents)
         tokeniser = self._tokeniser or corpus.tokeniser
         for instance in self.documents_to_instances(corpus.documents, tokeniser):
@@ -89,10 +95,14 @@ class NerReader(DatasetReader):
                 "tag, so the model leaves them out. nested.jsonnet (--config nested) learns them"
             )
         else:
-            log.warning(
-                f"{path}: {count:,} entities are nested more than {self.depth} deep, so "
-                f"the model cannot learn them. depth={self.depth + max(map(len, deeper))} would"
-            )
+            warning = f"{path}: {count:,} entities are nested more than {self.depth} deep, so "
+            warning += "the model cannot learn them"
+            if (depth := min(self.depth + max(map(len, deeper)), MAX_DEPTH)) > self.depth:
+                gained = sum(len(layer) for own in deeper for layer in own[: depth - self.depth])
+                warning += (
+                    f". depth={depth} would learn {'them all' if gained == count else gained}"
+                )
+            log.warning(warning)
 
     def set_labels(
         self, instance: Instance, sentence: Sentence, vocab: Optional[Vocabulary] = None

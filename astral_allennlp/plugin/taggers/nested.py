@@ -12,11 +12,10 @@ from astral_allennlp.core.chain.chain import Chain
 from astral_allennlp.core.chain.layered import likely_spans
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.taggers.crf import CrfTagger
-from astral_allennlp.plugin.wiring.reader_defaults import DEFAULT_DEPTH
+from astral_allennlp.plugin.wiring.reader_defaults import DEFAULT_DEPTH, MAX_DEPTH
 from astral_allennlp.text.document import Sentence, Span
 from astral_allennlp.text.nesting import layers
 
-MAX_DEPTH = 16
 #: An entity is reported if its probability is above this. For F1, the best threshold is about half
 #: of the F1 that a model reaches.
 _THRESHOLD = 0.4

@@ -7,7 +7,7 @@ from copy import deepcopy
 from typing import Any
 
 #: How many layers of entities `astral_nested_tagger` finds, unless it is told.
-DEFAULT_DEPTH = 4
+DEFAULT_DEPTH, MAX_DEPTH = 4, 16
 #: By embedder. Any other's indexer has the embedder's own name.
 _INDEXERS: dict[str, dict[str, Any]] = {
     "astral_mentions": {"type": "astral_mentions", "count_words": True},

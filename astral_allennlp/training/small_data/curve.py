@@ -40,7 +40,7 @@ _Split = tuple[list[Example], list[Example]]
 
 
 def run_trials(
-    data: Data, config: AnyPath, start: AnyPath | None, settings: Mapping[str, Any]
+    data: Data, config: AnyPath | None, start: AnyPath | None, settings: Mapping[str, Any]
 ) -> Trials:
     """Every model has the config that `astral train` would use for the whole of the data."""
     with (

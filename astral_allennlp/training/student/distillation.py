@@ -68,7 +68,8 @@ def distill(
     config = run_config.evaluate(run_config.compose_config(_CONFIG, "", None, settings or {}))
     _check_config(config)
     tagger = load(model, device=device, precision=precision)
-    gold = _read_gold(join_datasets(datasets), tagger) if datasets else {}
+    reviewed = "reviewed" in config["dataset_reader"]
+    gold = _read_gold(join_datasets(datasets), tagger, reviewed) if datasets else {}
     gold_sentences = sentences_in(flatten(gold.values()))
     if tagger.backend.is_nested or any(sentence.nested for sentence in gold_sentences):
         log.info("A student is flat, so only the outermost entities are learned and scored.")
@@ -126,11 +127,11 @@ def _check_config(config: Mapping[str, Any]) -> None:
         raise AstralError("epochs must be at least 1.")
 
 
-def _read_gold(location: str, teacher: StoredTagger) -> _Splits:
+def _read_gold(location: str, teacher: StoredTagger, reviewed: bool) -> _Splits:
     """Data that does not say which types it labels is taken to label those that occur in it."""
     options = ReadOptions(language=teacher.tokeniser.language)
     splits = {
-        split: read_dataset(f"{location}::{split}", options).documents
+        split: read_dataset(f"{location}::{split}", options, reviewed=reviewed).documents
         for split in ("train", "dev", "test")
     }
     types = frozenset(count_types(flatten(splits.values())))

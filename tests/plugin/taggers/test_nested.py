@@ -164,6 +164,13 @@ def test_the_reader_counts_what_the_model_cannot_learn(tmp_path, caplog, depth, 
     assert "warning" not in caplog.text
 
 
+@pytest.mark.parametrize(("depth", "advice"), [(4, ". depth=16 would learn 12"), (16, "")])
+def test_the_advice_stays_within_the_deepest_model(tmp_path, caplog, depth, advice):
+    deep = Sentence(("a",) * 40).with_spans(Span(0, end, "X") for end in range(1, 41))
+    list(NerReader(depth=depth).read(str(write([deep], tmp_path / "data.jsonl"))))
+    assert caplog.messages[-1].endswith(f"the model cannot learn them{advice}")
+
+
 def test_it_cannot_have_a_teacher(data, run, tiny_encoder, tmp_path):
     teaching = {"unlabelled": ["the Bank of Pune closed"], "unlabelled_teacher": run}
     with pytest.raises(AstralError, match="a nested model cannot have one"):

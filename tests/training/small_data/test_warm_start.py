@@ -12,8 +12,6 @@ from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.errors import AstralError
 from astral_allennlp.training import plan
-from astral_allennlp.training.inputs import TrainingData
-from astral_allennlp.training.launch import choose_config
 from astral_allennlp.training.small_data import warm_start
 from tests import ROOT
 
@@ -68,35 +66,3 @@ def test_another_network_is_refused(tiny_archive, tiny_encoder, tmp_path):
     settings = {"encoder": tiny_encoder, "warm_start": tiny_archive, "hidden_size": 5}
     with pytest.raises(AstralError, match="the two differ in encoder"):
         astral_allennlp.train(SAMPLE, tmp_path / "run", TINY, **settings)
-
-
-def warm_start_for(data, config="conll", **settings):
-    inputs = TrainingData.gather(data, None, None, Path("nowhere"))
-    return choose_config(config, inputs, None, settings)[1]["trainer"].get("warm_start")
-
-
-def test_a_small_english_corpus_starts_from_en_and_is_told_so(caplog):
-    assert warm_start_for(SAMPLE, epochs=2, seed=3) == "en"
-    assert "starts from the weights of the shipped model `en`" in caplog.text
-
-
-@pytest.mark.parametrize(
-    "given",
-    [
-        {"warm_start": None},
-        {"hidden_size": 64},
-        {"encoder": "FacebookAI/xlm-roberta-base"},
-        {"language": "es"},
-        {"config": "wnut"},
-    ],
-)
-def test_a_choice_of_the_users_is_kept(given, caplog):
-    assert warm_start_for(SAMPLE, **given) is None
-    assert not caplog.text
-
-
-def test_a_corpus_that_is_not_small_or_not_english_starts_from_nothing(corpus, monkeypatch):
-    assert warm_start_for(ROOT / "fixtures/sample_zh") is None
-    assert warm_start_for(corpus(train=["Ana/B-PER no va a Lima/B-LOC en tren"] * 9)) is None
-    monkeypatch.setattr(plan, "MAX_SMALL_WORDS", 1000)
-    assert warm_start_for(SAMPLE) is None

@@ -26,6 +26,7 @@ def calibrate(
     min_recall: Annotated[
         float | None, typer.Option(metavar="R", help="Or hold this recall.")
     ] = None,
+    reviewed: corpus_options.Reviewed = False,
     device: model_options.Device = "cpu",
     precision: model_options.Precision = "auto",
     force: Force = False,
@@ -43,7 +44,7 @@ def calibrate(
     source, datasets = find_model(model), parse_datasets(gold)
     check_output(output, ARCHIVE, [source, *(dataset.path for dataset in datasets)], force)
     before = read_manifest(source)
-    documents = calibrating.read_gold(datasets, before, options)
+    documents = calibrating.read_gold(datasets, before, options, reviewed)
     tagged = calibrating.TaggedGold.by(load(source, device=device, precision=precision), documents)
     calibrating.warn_of_a_suspicious_score(tagged, before)
     manifest = calibrating.calibrated_manifest(before, tagged, measure, minimum)

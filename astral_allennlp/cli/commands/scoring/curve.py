@@ -13,10 +13,11 @@ from astral_allennlp.errors import import_extra
 def curve(
     data: training_options.Data,
     output: Page = Path("curve.html"),
-    config: training_options.Config = "conll",
+    config: training_options.Config = None,
     start: training_options.Start = None,
     assignments: training_options.Assignments = None,
     force: Force = False,
+    reviewed: corpus_options.Reviewed = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -31,7 +32,9 @@ def curve(
     check_output(output, HTML, inputs, force)
     for library in ("jinja2", "matplotlib"):  # before the minutes of training
         import_extra(library, "report")
-    trials = run_trials(data, config, start, training_options.settings_from(options, assignments))
+    trials = run_trials(
+        data, config, start, training_options.settings_from(options, assignments, reviewed)
+    )
     overall, *by_type = learning_curves(trials)
     typer.echo("\nSentences  F1     95% interval")
     for point in overall.points:

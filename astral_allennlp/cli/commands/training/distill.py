@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from astral_allennlp.cli.options import corpus as corpus_options
 from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
 from astral_allennlp.cli.options import training as training_options
@@ -21,6 +22,7 @@ def distill(
         int, typer.Option(min=1, help="Use a sample of the text, if it is longer than this.")
     ] = 500_000,
     assignments: training_options.Assignments = None,
+    reviewed: corpus_options.Reviewed = False,
     recover: training_options.Recover = False,
     force: training_options.Force = False,
     text_column: text_options.TextColumn = None,
@@ -41,7 +43,7 @@ def distill(
             data or (),
             max_words=max_words,
             reading=TextOptions(text_column, encoding, format),
-            settings=training_options.settings_from(ReadOptions(), assignments),
+            settings=training_options.settings_from(ReadOptions(), assignments, reviewed),
             device=device,
             precision=precision,
             recover=recover,

@@ -22,11 +22,12 @@ def pretrain(
     ] = SkipGram.workers,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = SkipGram.seed,
     encoding: Annotated[str, typer.Option(help="The text's, such as gb18030.")] = "utf-8",
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
 ) -> None:
     """Learn vectors of positional characters, characters and bigrams from unlabelled text."""
     from astral_allennlp.core.he_sun.skip_gram import pretrain_vectors
 
     settings = SkipGram(dim, epochs, min_count, max_units, workers, seed)
-    tables = pretrain_vectors(text, out, settings, encoding)
+    tables = pretrain_vectors(text, out, settings, encoding, force)
     counts = ", ".join(f"{len(vectors.units):,} {kind}" for kind, vectors in tables.items())
     typer.echo(f"{out}: {counts}")

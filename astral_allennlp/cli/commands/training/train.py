@@ -13,7 +13,7 @@ from astral_allennlp.corpus.options import ReadOptions
 def train(
     data: training_options.Data,
     output: training_options.Output,
-    config: training_options.Config = "conll",
+    config: training_options.Config = None,
     start: training_options.Start = None,
     unlabelled: Annotated[
         list[Path] | None,
@@ -24,6 +24,7 @@ def train(
     ] = None,
     text_column: text_options.TextColumn = None,
     assignments: training_options.Assignments = None,
+    reviewed: corpus_options.Reviewed = False,
     recover: training_options.Recover = False,
     force: training_options.Force = False,
     *,
@@ -32,7 +33,7 @@ def train(
     """Train a tagger on labelled text, and leave it as RUN/model.tar.gz."""
     from astral_allennlp.training.launch import train_archive
 
-    settings = training_options.settings_from(options, assignments)
+    settings = training_options.settings_from(options, assignments, reviewed)
     if text_column and not unlabelled:
         raise typer.BadParameter("--text-column is for the text of --unlabelled.")
     if text_column:

@@ -60,10 +60,18 @@ def test_characters_in_like_contexts_get_like_vectors(pretrain):
     ids=["gzip", "windows", "spaced", "gb18030", "utf-16"],
 )
 def test_however_the_text_was_saved_the_vectors_are_the_same(pretrain, content, name, options):
-    clean, other = pretrain(POSTS), pretrain(content, *options, name=name)
+    clean, other = pretrain(POSTS), pretrain(content, *options, name=name, out="other")
     for kind in PRETRAINED_UNITS:
         assert other[kind].units == clean[kind].units
         assert (other[kind].rows == clean[kind].rows).all()
+
+
+def test_a_file_is_replaced_only_by_force(pretrain, tmp_path):
+    (tmp_path / "vectors").write_text("mine")
+    with pytest.raises(AstralError, match="exists.*--force"):
+        pretrain(POSTS)
+    assert (tmp_path / "vectors").read_text() == "mine"
+    assert pretrain(POSTS, "--force")["characters"].units
 
 
 def test_the_end_of_a_very_long_line_is_read(pretrain):
