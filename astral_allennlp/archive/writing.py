@@ -24,6 +24,8 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
 from astral_allennlp.messages import progress
 
+#: In a run's folder: the files that take the place of its vocabulary's, with no rare words in them.
+ARCHIVED_VOCABULARY = "archived_vocabulary"
 _ALWAYS_INCLUDED = ("meta.json", "vocabulary", STUDENT_FOLDER)
 
 
@@ -53,6 +55,7 @@ def write_archive(
         MANIFEST_NAME: manifest.to_json().encode(),
         CONFIG_NAME: json.dumps(config, indent=4).encode(),
         **dict(_files(folder, _ALWAYS_INCLUDED)),
+        **{f"vocabulary/{path.name}": path for path in folder.glob(f"{ARCHIVED_VOCABULARY}/*.txt")},
         WEIGHTS_NAMES[0]: weights,
     }
     members |= {name: path for name, path in _files(folder, include) if name not in members}

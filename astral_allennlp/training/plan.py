@@ -32,6 +32,7 @@ ENOUGH_ENTITIES = 300
 #: The most words of a small corpus. Training on more takes too long to repeat for each fold.
 MAX_SMALL_WORDS = 30_000
 DEFAULT_FOLDS = 5
+DEFAULT_MIN_DOCUMENTS = 5
 
 _NO_ESTIMATE = (
     " There is no cross-validation, since the model that this run learns from may know these "
@@ -39,7 +40,7 @@ _NO_ESTIMATE = (
 )
 _PATH_KEYS = ("train_data_path", "validation_data_path", "test_data_path")
 #: The keys of a config's `trainer` section that the plan answers to, and not AllenNLP's trainer.
-_PLAN_KEYS = ("folds", "keep_last_epoch", "warm_start", "self_training")
+_PLAN_KEYS = ("folds", "keep_last_epoch", "min_documents", "warm_start", "self_training")
 
 _Config = Mapping[str, Any]
 
@@ -69,6 +70,8 @@ class Plan:
     keeps_last_epoch: bool = False
     #: Into how many parts cross-validation divides the training data, or 0 for none.
     folds: int = 0
+    #: A word that is in fewer documents of the training data is kept out of the archive.
+    min_documents: int = DEFAULT_MIN_DOCUMENTS
     #: Tells the user what was decided because the data is small, if anything was.
     notice: str = ""
 
@@ -105,6 +108,7 @@ def plan_run(
         start=_start_model(config),
         self_training=SelfTraining.from_params(Params(deepcopy(section))) if section else None,
         keeps_last_epoch=trainer.get("keep_last_epoch", False),
+        min_documents=trainer.get("min_documents", DEFAULT_MIN_DOCUMENTS),
     )
     if reader.get("type") != "astral_ner":
         return plan
@@ -187,6 +191,8 @@ def _check_trainer(trainer: _Config) -> None:
         raise AstralError(f"cuda_device is {device}, but there is no such GPU; -1 is the CPU")
     if folds is not None and (type(folds) is not int or folds < 0 or folds == 1):
         raise AstralError(f"folds must be 0, or a whole number from 2 up, not {folds!r}")
+    if type(least := trainer.get("min_documents", 1)) is not int or least < 1:
+        raise AstralError(f"min_documents must be a whole number from 1 up, not {least!r}")
     if trainer.get("self_training") and is_distributed():
         raise AstralError("Self-training takes one process. Leave `distributed` out.")
 

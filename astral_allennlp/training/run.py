@@ -14,9 +14,11 @@ from more_itertools import flatten, map_reduce
 
 from astral_allennlp.archive.location import ARCHIVE_NAME
 from astral_allennlp.archive.manifest import Calibrator, SplitSummary
+from astral_allennlp.core.astral.memory import forget_rare_words
 from astral_allennlp.corpus.datasets import parsing_each_file_once
 from astral_allennlp.encoders.precision import flushing_subnormals
 from astral_allennlp.errors import AstralError
+from astral_allennlp.files import atomic_write
 from astral_allennlp.messages import log
 from astral_allennlp.plugin.data.reader import NerReader, store_tokeniser
 from astral_allennlp.plugin.taggers.base import ChainTagger
@@ -27,6 +29,7 @@ from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import Tokeniser
 from astral_allennlp.training import run_folder
 from astral_allennlp.training.plan import ENOUGH_ENTITIES, Plan, plan_run
+from astral_allennlp.training.rare_words import hide_rare_words
 from astral_allennlp.training.run_manifest import summarise, write_manifest
 from astral_allennlp.training.score_table import score_table, scores_of
 from astral_allennlp.training.small_data.cross_validation import Example, cross_validate
@@ -39,10 +42,11 @@ class Run(TrainModel):
     """Registered as `astral_run`: the stock run, which ends with a table of scores and a manifest.
 
     If the model has a `pretrained_file`, the run also keeps that model's types and language.
-    The config's `trainer` section may have four more keys, which go into the run's `Plan`:
+    The config's `trainer` section may have five more keys, which go into the run's `Plan`:
 
     - `folds`: into how many parts cross-validation divides a small corpus. 0 skips it.
     - `keep_last_epoch`: if true, dev does not choose the epoch, however large it is.
+    - `min_documents`: a word that is in fewer documents is kept out of the archive.
     - `warm_start`: a model whose weights the network begins with, without keeping its types.
     - `self_training`: unlabelled text to learn from. See `SelfTraining`.
     """
@@ -101,6 +105,10 @@ class Run(TrainModel):
             instances = [each.instance for each in examples["train"]]
             self.trainer.keep_average(self.learner.prepare(self.model, instances))
         metrics = super().run()
+        # Only an epoch that an earlier release trained still has its rare words.
+        if forget_rare_words(self.model) and self.trainer._primary:
+            with atomic_write(Path(self.serialization_dir, "best.th")) as temporary:
+                torch.save(self.model.state_dict(), temporary)
         if self.learner:
             metrics |= self._calibrate(self.learner, untrained, examples)
         # Dev is scored again, as the best epoch may date from before the run was recovered.
@@ -127,7 +135,11 @@ class Run(TrainModel):
         log.info("Writing the model to %s", folder / ARCHIVE_NAME)
 
     def prepare_data(self) -> dict[str, list[Example]]:
-        """Readies the data for the `learner`, and gives the examples of each split."""
+        """Readies the data and the model for training, and gives the examples of each split."""
+        if self._reader and self.plan.min_documents > 1:
+            folder = Path(self.serialization_dir) if self.trainer._primary else None
+            text = self._loaders["train"].iter_instances()
+            hide_rare_words(self.model, self._reader, text, self.plan, folder)
         if not self.learner:
             return {}
         reader, loaders = self.learner.reader, self._loaders

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from astral_allennlp.archive.config import CONFIG_NAME
+from astral_allennlp.archive.writing import ARCHIVED_VOCABULARY
 
 #: `astral train` writes these before AllenNLP starts: the config, and any records from memory.
 JSONNET_NAME, RECORDS_NAME = "train.jsonnet", "records"
@@ -16,7 +17,7 @@ _VERSION_NAME, _VERSION = "run_version.txt", 2
 #: What else a run writes before its first checkpoint.
 _PRELIMINARY = re.compile(
     r"(config|meta|astral)\.json|\..*\.part|out(_worker\d+)?\.log|vocabulary|encoders|student"
-    rf"|{_VERSION_NAME}|{RECORDS_NAME}"
+    rf"|{_VERSION_NAME}|{RECORDS_NAME}|{ARCHIVED_VOCABULARY}"
 )
 
 

@@ -18,6 +18,7 @@ from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
 from allennlp.training.metric_tracker import MetricTracker
 from allennlp.training.moving_average import MovingAverage
 
+from astral_allennlp.core.astral.memory import forget_rare_words
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import atomic_write
 
@@ -94,6 +95,7 @@ class RecoverableTrainer(GradientDescentTrainer):
         for module in self.model.modules() if self._distributed else ():
             if hasattr(module, "join_workers"):
                 module.join_workers()
+        forget_rare_words(self.model)  # before dev is scored, and the weights are saved
         return metrics
 
     def _seed_epoch(self, epoch: int) -> None:

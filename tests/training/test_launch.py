@@ -90,7 +90,10 @@ def test_records_may_come_by_split_as_spacys_pairs_and_with_their_types(quick, t
         ({"data": "nowhere.conll"}, "nowhere.conll: there is no such file"),
         ({"data": [RECORDS[0], 3]}, "Record 2 must be a dict"),
         ({"data": [{"text": "So.", "label": []}] * 2}, "no entities"),
-        ({"data": [{"tokens": ["Ana", "left"], "ner_tags": ["B-PER", "?"]}]}, "tag some words O"),
+        (
+            {"data": [{"tokens": ["Ana", "left"], "ner_tags": ["B-PER", "?"]}] * 2},
+            "tag some words O",
+        ),
         ({"start": "nowhere"}, "nowhere does not exist"),
     ],
 )

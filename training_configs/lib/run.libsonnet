@@ -25,6 +25,8 @@ local environment = import 'environment.libsonnet';
   weight_decay:: 0.05,
   // Into how many parts a small corpus is divided, to estimate its score. null is 5, and 0 none.
   folds:: null,
+  // A word that is in fewer documents is kept out of the archive. null is 5, and 1 keeps them all.
+  min_documents:: null,
   // A model with the same network, whose weights to begin with. Its types are not kept.
   warm_start:: null,
   // Text to learn from by self-training: a file or folder, or a list of them.
@@ -90,6 +92,7 @@ local environment = import 'environment.libsonnet';
     run_confidence_checks: false,
   } + std.prune({
     folds: $.folds,
+    min_documents: $.min_documents,
     warm_start: if $.start == null then $.warm_start,
     self_training: if $.unlabelled != null then {
       unlabelled_data_path: $.unlabelled,

@@ -1,6 +1,6 @@
 """The memory of pooled contextual embeddings (Akbik, Bergmann and Vollgraf, 2019)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from math import inf
@@ -32,6 +32,7 @@ class WordMemory(nn.Module):
         self.dim, self.pooling, self.capacity = dim, pooling, capacity
         self.reduction, self.neutral = POOLINGS[pooling]
         self._kept: dict[str, Tensor] | None = None
+        self._allowed: set[int] | None = None
         self.clear()
 
     def __len__(self) -> int:
@@ -50,6 +51,26 @@ class WordMemory(nn.Module):
         self.clear()
         if self._kept:
             self.load_state_dict(self._kept)
+
+    def keep_only(self, keys: Iterable[int], min_count: int) -> None:
+        """Says which words outlast `forget_rare_words`: these, and any that it has already met
+        `min_count` times, as the memory of an earlier model has."""
+        counts = self.counts.tolist()
+        self._allowed = {
+            *keys,
+            *(key for key, row in self.rows.items() if counts[row] >= min_count),
+        }
+
+    def forget_rare_words(self) -> int:
+        """Gives the number forgotten, which is 0 unless `keep_only` has been called."""
+        if self._allowed is None:
+            return 0
+        before = len(self)
+        kept = {key: row for key, row in self.rows.items() if key in self._allowed}
+        rows = torch.tensor(list(kept.values()), dtype=torch.long, device=self.totals.device)
+        self.totals, self.counts = self.totals[rows], self.counts[rows]
+        self.rows = {key: row for row, key in enumerate(kept)}
+        return before - len(self)
 
     def absorb(self, keys: Tensor, vectors: Tensor) -> Tensor:
         """Remembers n tokens, and gives each the pool of its word so far.
@@ -128,3 +149,8 @@ class WordMemory(nn.Module):
             return
         keys, self.totals, self.counts = (state_dict[name].clone() for name in names)
         self.rows = {key: row for row, key in enumerate(keys.tolist())}
+
+
+def forget_rare_words(model: nn.Module) -> int:
+    """In every memory of a model. Gives the number forgotten."""
+    return sum(each.forget_rare_words() for each in model.modules() if isinstance(each, WordMemory))

@@ -4,7 +4,7 @@ It reads the words of many sections of text as one flat row, so it computes noth
 `graphs.py` writes the same arithmetic as ONNX graphs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -17,6 +17,9 @@ POOLED_QUARTERS = (1, 1, 2)
 
 class WordNetwork(nn.Module):
     """From a word's frozen vectors and hashed features to one vector, whatever its context."""
+
+    #: Which rows of `hashed` get gradients. Shape: (buckets, 1)
+    is_trained: Tensor
 
     def __init__(
         self,
@@ -32,14 +35,22 @@ class WordNetwork(nn.Module):
         self.dense_scale = 1 / dense_spread
         self.hashed = nn.Embedding(hash_buckets, hash_dim)
         nn.init.normal_(self.hashed.weight, std=0.1)
+        self.register_buffer("is_trained", torch.ones(hash_buckets, 1).bool(), persistent=False)
         self.from_dense = nn.Linear(dense_dim, hidden_dim)
         self.from_hashed = nn.Linear(hashed_features * hash_dim, hidden_dim, bias=False)
         self.output = nn.Linear(hidden_dim, output_dim)
         self.norm = nn.LayerNorm(output_dim)
 
+    def train_only(self, rows: Iterable[int]) -> None:
+        """The other rows of `hashed` are still read, but learn nothing."""
+        self.is_trained.fill_(False)[list(rows)] = True
+
     def forward(self, dense: Tensor, hashes: Tensor, dropout: float = 0.0) -> Tensor:
         """`dense` is (words, dense_dim), and `hashes` (words, features). Shape: (words, dim)"""
-        hashed = self.hashed(hashes % self.hashed.num_embeddings)
+        rows = hashes % self.hashed.num_embeddings
+        hashed = self.hashed(rows)
+        if hashed.requires_grad:
+            hashed = torch.where(self.is_trained[rows], hashed, hashed.detach())
         if dropout:  # of whole features, or the training text's words would be learned by heart
             hashed = nn.functional.dropout1d(hashed, dropout)
         frozen = drop(dense.float() * self.dense_scale, dropout)

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, List, Optional
 from weakref import WeakKeyDictionary
@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from allennlp.common.file_utils import cached_path
 from allennlp.modules import TokenEmbedder
-from more_itertools import constrained_batches, flatten, split_into
+from more_itertools import chunked, constrained_batches, flatten, split_into
 from torch import Tensor
 
 from astral_allennlp.archive.student import LEXICON_NAME
@@ -104,6 +104,15 @@ class StudentEmbedder(TokenEmbedder):
             rows = torch.cat(list(map(self._read, parts)))
             states.update(zip(new, rows.split([each.starts[-1] for each in new]), strict=True))
         return pad_words(torch.cat([states[p.passage][p.start : p.end] for p in places]), passages)
+
+    def hashed_rows(self, words: Iterable[str]) -> dict[str, list[int]]:
+        """The rows of the hashed table that each word reads."""
+        rows, buckets = {}, self.words.hashed.num_embeddings
+        for part in chunked(words, _WORDS_AT_A_TIME):
+            rows.update(
+                zip(part, (self.lexicon.describe(part).hashes % buckets).tolist(), strict=True)
+            )
+        return rows
 
     def train(self, mode: bool = True) -> "StudentEmbedder":
         self._states.clear()
