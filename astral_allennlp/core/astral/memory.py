@@ -53,13 +53,11 @@ class WordMemory(nn.Module):
             self.load_state_dict(self._kept)
 
     def keep_only(self, keys: Iterable[int], min_count: int) -> None:
-        """Says which words outlast `forget_rare_words`: these, and any that it has already met
-        `min_count` times, as the memory of an earlier model has."""
-        counts = self.counts.tolist()
-        self._allowed = {
-            *keys,
-            *(key for key, row in self.rows.items() if counts[row] >= min_count),
-        }
+        """Says which words outlast `forget_rare_words`: these, and those that the kept contents
+        have met at least `min_count` times."""
+        self._allowed = set(keys)
+        if kept := self._kept:
+            self._allowed.update(kept["keys"][kept["counts"] >= min_count].tolist())
 
     def forget_rare_words(self) -> int:
         """Gives the number forgotten, which is 0 unless `keep_only` has been called."""
