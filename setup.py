@@ -91,7 +91,8 @@ setup(
     python_requires=">=3.11.4",
     packages=find_packages(include=["astral_allennlp*"]),
     package_data={
-        "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.toml", "models/*"]
+        "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.toml", "models/*"],
+        "astral_allennlp.training.small_data": ["rehearsal.txt"],
     },
     install_requires=[
         "conllu>=4.4.2",

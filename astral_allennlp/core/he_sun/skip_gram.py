@@ -10,7 +10,7 @@ from typing import Any
 from astral_allennlp.core.he_sun.skip_gram_settings import SkipGram
 from astral_allennlp.core.he_sun.unit_file import Vectors, write_vectors
 from astral_allennlp.errors import AstralError, import_extra
-from astral_allennlp.files import refuse_to_overwrite
+from astral_allennlp.files import refuse_to_overwrite, refuse_to_replace
 from astral_allennlp.messages import progress
 from astral_allennlp.sources.text_files import decode, open_bytes
 from astral_allennlp.text.chinese import PRETRAINED_UNITS, units
@@ -32,8 +32,7 @@ def pretrain_vectors(
     if out.is_dir():
         raise AstralError(f"{out} is a folder; name a new file")
     refuse_to_overwrite(out, [text])
-    if out.is_file() and not force:
-        raise AstralError(f"{out} exists. Name another file, or replace it with --force.")
+    refuse_to_replace(out, force)
     out.parent.mkdir(parents=True, exist_ok=True)
     tables = {}
     # Beside the output, since the system's temporary folder is often small or held in memory.

@@ -107,7 +107,8 @@ class StudentEmbedder(TokenEmbedder):
 
     def hashed_rows(self, words: Iterable[str]) -> dict[str, list[int]]:
         """The rows of the hashed table that each word reads."""
-        rows, buckets = {}, self.words.hashed.num_embeddings
+        rows: dict[str, list[int]] = {}
+        buckets = self.words.hashed.num_embeddings
         for part in chunked(words, _WORDS_AT_A_TIME):
             rows.update(
                 zip(part, (self.lexicon.describe(part).hashes % buckets).tolist(), strict=True)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from astral_allennlp.cli.outputs import Force
 from astral_allennlp.core.he_sun.skip_gram_settings import SkipGram
 
 
@@ -22,7 +23,7 @@ def pretrain(
     ] = SkipGram.workers,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = SkipGram.seed,
     encoding: Annotated[str, typer.Option(help="The text's, such as gb18030.")] = "utf-8",
-    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Learn vectors of positional characters, characters and bigrams from unlabelled text."""
     from astral_allennlp.core.he_sun.skip_gram import pretrain_vectors
