@@ -64,7 +64,7 @@ def _passages(record: IndexedRecord, name_of: Mapping[Mention, int]) -> Iterator
         own = [mention for mention in record.mentions if mention.column == column]
         for origin, text, mentions in find_excerpts(whole, own):
             found = [[name_of[m], m.start - origin, m.end - origin, m.page or 0] for m in mentions]
-            yield [text, found, column or "", int(is_right_to_left(text))]
+            yield [text, found, column or "", int(not text.isascii() and is_right_to_left(text))]
 
 
 def _label_order(label: str) -> tuple[bool, bool, bool, bool, str]:

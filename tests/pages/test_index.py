@@ -121,14 +121,14 @@ def test_a_phone_shows_the_list_or_a_name_and_nothing_off_its_edge(visit, tagged
 
 
 def test_a_long_list_grows_on_request_and_documents_are_listed_too(visit, tagged):
-    page = visit([tagged(f"[N{n:03}|CODE]", path=f"{n}.txt") for n in range(130)])
-    expect(page.locator("#list a")).to_have_count(100)
+    page = visit([tagged(f"[N{n:03}|CODE]", path=f"{n}.txt") for n in range(80)])
+    expect(page.locator("#list a")).to_have_count(50)
     page.locator("#list").get_by_role("button", name="Show 30 more").click()
-    expect(page.locator("#list a").nth(100)).to_be_focused()
+    expect(page.locator("#list a").nth(50)).to_be_focused()
     page.get_by_role("link", name="Documents").click()
-    page.get_by_label("Search the documents").fill("129")
+    page.get_by_label("Search the documents").fill("79")
     page.keyboard.press("Enter")
-    expect(page.locator(".text")).to_have_text(["N129"])
+    expect(page.locator(".text")).to_have_text(["N079"])
 
 
 def test_users_text_stays_text_and_a_failed_file_is_named(visit, tagged):

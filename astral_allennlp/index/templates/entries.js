@@ -34,22 +34,24 @@ const documents = data.documents.filter(Boolean).map(([title, passages]) => {
   return source;
 });
 
-const LETTERS = { "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "’": "'" };
-const withoutAccents = (text) => (/^[ -~]*$/.test(text) ? text : text.toLowerCase().normalize("NFKD")
-  .replace(/[\u0300-\u036f]/g, "").replace(/[øłđıßæœ’]/g, (letter) => LETTERS[letter]));
+const LETTERS = { "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "ς": "σ", "’": "'" };
+const withoutCaseOrAccents = (text) => (/^[ -~]*$/.test(text) ? text.toLowerCase() : text.normalize("NFKD").toLowerCase()
+  .replace(/[\u0300-\u036f]/g, "").replace(/[øłđıßæœς’]/g, (letter) => LETTERS[letter]).normalize("NFC"));
 
 for (const entry of [...names, ...documents]) {
   const spellings = [entry.title, ...(entry.variants ?? []).map(([spelling]) => spelling)];
-  entry.searchText = withoutAccents(spellings.join(" | "));
+  entry.searchText = withoutCaseOrAccents(spellings.join(" | "));
 }
 
 // The entries that have every word of the query, in any order and in any of their spellings.
 // Those in which the query begins a word come first: "ana" finds Ana Silva before Canada.
 function search(entries, query) {
-  const patterns = withoutAccents(query).split(/[\s,]+/).map(searchPattern).filter(Boolean);
-  if (!patterns.length) return entries;
-  const found = entries.filter(({ searchText }) => patterns.every((each) => searchText.search(each) >= 0));
-  const atStart = new RegExp(`(?:^|[ ./(_-])${patterns[0].source}`, "iu");
+  const words = withoutCaseOrAccents(query).split(/[\s,]+/).map(searchPattern).filter(Boolean);
+  if (!words.length) return entries;
+  // Both sides are in lower case, and a pattern is quicker without the flag that ignores it.
+  const patterns = words.map(({ source }) => new RegExp(source));
+  const found = entries.filter(({ searchText }) => patterns.every((each) => each.test(searchText)));
+  const atStart = new RegExp(`(?:^|[ ./(_-])${words[0].source}`);
   const [first, rest] = [[], []];
   for (const entry of found) (atStart.test(entry.searchText) ? first : rest).push(entry);
   return first.concat(rest);

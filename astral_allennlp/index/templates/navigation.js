@@ -35,7 +35,7 @@ function showList(state) {
   searchBox.placeholder = searchBox.ariaLabel = `Search the ${noun}s`;
   if (searchBox.value !== (state.search ?? "")) searchBox.value = state.search ?? "";
   foundCount.textContent = shown.length ? `${counted(shown.length, noun)}, with their mentions` : `No ${noun} matches`;
-  list.replaceChildren(drawGrowing("entries", shown, drawListItem, 100));
+  list.replaceChildren(drawGrowing("entries", shown, drawListItem, 50, 100));
   list.scrollTop = 0;
   document.getElementById("to-names").ariaCurrent = !ofDocuments;
   document.getElementById("to-documents").ariaCurrent = ofDocuments;
