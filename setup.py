@@ -107,6 +107,7 @@ setup(
         "platformdirs",
         "pooch",
         "protobuf",
+        "py3langid>=0.4",
         "pyarrow>=14",
         "regex",
         "rich",

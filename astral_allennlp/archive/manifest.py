@@ -145,6 +145,8 @@ class Manifest:
     #: The reader's `hold_out` in training, if that was not its default. `none` says that no dev
     #: set was drawn from the training data.
     hold_out: str | None = None
+    #: Whether it can read only English, and so refuses text in other languages.
+    english_only: bool = False
 
     def __post_init__(self) -> None:
         if not all(0 <= threshold <= 1 for threshold in self.thresholds.values()):
@@ -183,6 +185,7 @@ class Manifest:
             depth=int(stored.get("depth", 1)),
             inherited_card=_card(**card) if (card := stored.get("inherited_card")) else None,
             hold_out=stored["hold_out"] if "hold_out" in stored else _implied_hold_out(stored),
+            english_only=bool(stored.get("english_only")),
         )
 
 
