@@ -1,20 +1,20 @@
 """Reads labelled text from a file or a folder, after finding out which format each file has."""
 
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from statistics import mode
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from astral_allennlp.corpus import refusals
 from astral_allennlp.corpus.counting import sentences_in
 from astral_allennlp.corpus.format_table import READABLE, TABLE, Format
-from astral_allennlp.corpus.formats import brat, ontonotes
+from astral_allennlp.corpus.formats import brat, doccano, ontonotes
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.parsing.offsets import CONVENTIONS
 from astral_allennlp.corpus.parsing.source import Contents, Notice, Source
+from astral_allennlp.corpus.parsing.spellings import usual_spellings
 from astral_allennlp.corpus.records import from_json, from_parquet, from_table
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.splits import is_data
@@ -65,13 +65,13 @@ class Corpus:
 
 @without_collection()
 def read_corpus(
-    path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, like: Corpus | None = None
+    path: str | PathLike[str], options: ReadOptions = _NO_OPTIONS, gold: Corpus | None = None
 ) -> Corpus:
     """Reads labelled text. Every document has a sentence, and every sentence a word.
 
     The format, the columns and the tag scheme are found from the content, unless `options` name
     them. A file that cannot be read raises an `AstralError` with its line and the cause.
-    A file that has the same columns of tags as the corpus that it is `like` is read as that was.
+    A prediction is given its `gold` corpus, and if it has the same columns, is read as that was.
     """
     _check_choice("format", options.format, FORMATS)
     _check_choice("convention of offsets", options.offsets, CONVENTIONS)
@@ -81,12 +81,16 @@ def read_corpus(
     parts: list[Contents] = []
     notes: list[str] = []
     files, warnings = _files(path)
-    for file in progress("reading", "files", files, hidden=len(files) < 2):
-        source = Source(file, options, like.layers if like else None)
-        parts.append(_read(source))
-        sentences = sentences_in(parts[-1].documents)
-        _warn_of_nested_entities(source, sentences)
-        _warn_of_twin_types(source, sentences)
+    sources = [Source(file, options) for file in files]
+    for source in sources:
+        source.is_prediction, source.gold_layers = bool(gold), gold.layers if gold else None
+    opened = list(map(_open, progress("opening", "files", sources, hidden=len(files) < 2)))
+    exports = [(each.source, each.records) for each in opened if each.format is TABLE["doccano"]]
+    doccano.keep_what_was_labelled(exports)
+    for each in progress("reading", "files", opened, hidden=len(files) < 2):
+        source = each.source
+        parts.append(_with_usual_spellings(source, _read(each)))
+        _warn_of_nested_entities(source, sentences_in(parts[-1].documents))
         warnings += source.warnings
         notes += source.notes
     documents = tuple(document for part in parts for document in part.documents)
@@ -122,24 +126,27 @@ def _files(path: Path) -> tuple[list[Path], list[Notice]]:
     return ontonotes.files_in(files) or files, left_out
 
 
-def _read(source: Source) -> Contents:
+class _OpenFile(NamedTuple):
+    source: Source
+    #: None if nothing shows it. A column file has no signature, so it is what remains.
+    format: Format | None
+    #: Empty unless it is a format of records.
+    records: list[FileRecord]
+
+
+def _open(source: Source) -> _OpenFile:
     given = TABLE.get(source.options.format or "")
     if from_parquet.matches(source):
-        return _read_records(source, from_parquet.read_records(source), given)
+        return _with_records(source, from_parquet.read_records(source), given)
     refusals.refuse_binary(source)
     format = given or next((each for each in TABLE.values() if _is_file_of(each, source)), None)
     if format and not format.of_records:
-        return _named(format, format.module.read(source))
+        return _OpenFile(source, format, [])
     if from_json.matches(source):
-        return _read_records(source, from_json.read_records(source), given)
+        return _with_records(source, from_json.read_records(source), given)
     if given or from_table.matches(source):
-        return _read_records(source, from_table.read_records(source), given)
-    # A column file has no signature, so it is what remains.
-    try:
-        return _named(TABLE["columns"], TABLE["columns"].module.read(source))
-    except AstralError:
-        refusals.refuse_other_text(source)
-        raise
+        return _with_records(source, from_table.read_records(source), given)
+    return _OpenFile(source, None, [])
 
 
 def _is_file_of(format: Format, source: Source) -> bool:
@@ -147,11 +154,11 @@ def _is_file_of(format: Format, source: Source) -> bool:
     return has_signature and format.module.matches(source)
 
 
-def _read_records(source: Source, records: Sequence[FileRecord], given: Format | None) -> Contents:
-    if not records:
-        return Contents([])
+def _with_records(source: Source, records: list[FileRecord], given: Format | None) -> _OpenFile:
     if given and not given.of_records:
         raise source.error(None, f"this is a Parquet file, which cannot be read as {given.name}")
+    if not records:
+        return _OpenFile(source, TABLE["tokens"], [])
     refusals.refuse_other_records(source, records)
     # The first records may have no labels, so each is tried until one shows its format.
     formats = [format for format in TABLE.values() if format.of_records]
@@ -161,10 +168,21 @@ def _read_records(source: Source, records: Sequence[FileRecord], given: Format |
     format = given or next(matching, None)
     if format is None:
         raise refusals.unknown_records(source, records[0])
-    return _named(format, format.module.read(source, records))
+    return _OpenFile(source, format, records)
 
 
-def _named(format: Format, contents: Contents) -> Contents:
+def _read(file: _OpenFile) -> Contents:
+    source, format, records = file
+    if format is None:
+        try:
+            return _read(file._replace(format=TABLE["columns"]))
+        except AstralError:
+            refusals.refuse_other_text(source)
+            raise
+    if format.of_records:
+        contents = format.module.read(source, records) if records else Contents([])
+    else:
+        contents = format.module.read(source)
     return replace(contents, format=contents.format or format.name)
 
 
@@ -176,16 +194,18 @@ def _warn_of_nested_entities(source: Source, sentences: Sequence[Sentence]) -> N
             source.warn(sentence.line or 1, _NESTING_WARNING, example)
 
 
-def _warn_of_twin_types(source: Source, sentences: Sequence[Sentence]) -> None:
-    spellings: dict[str, str] = {}
-    for sentence in sentences:
-        for span in sentence.spans + sentence.nested:
-            plain = unicodedata.normalize("NFKC", span.label).casefold().rstrip(".")
-            if (first := spellings.setdefault(plain, span.label)) != span.label:
-                example = f"{quote(first)} and {quote(span.label)}"
-                source.warn(
-                    sentence.line or 1, "two types may be one, spelled in two ways", example
-                )
+def _with_usual_spellings(source: Source, contents: Contents) -> Contents:
+    sentences = sentences_in(contents.documents)
+    labels = ((s.line or 1, span.label) for s in sentences for span in s.all_spans)
+    if not (usual := usual_spellings(source, labels)):
+        return contents
+
+    def respelt(sentence: Sentence) -> Sentence:
+        spans = sentence.spans + sentence.nested
+        return sentence.with_spans(replace(s, label=usual.get(s.label, s.label)) for s in spans)
+
+    documents = [replace(d, sentences=tuple(map(respelt, d.sentences))) for d in contents.documents]
+    return replace(contents, documents=documents)
 
 
 def _infer_tokeniser(documents: Sequence[Document], options: ReadOptions) -> Tokeniser:

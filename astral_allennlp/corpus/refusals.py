@@ -1,6 +1,7 @@
 """Says what a file is when it is in none of the formats, and what to do about it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from astral_allennlp.corpus.format_table import READABLE
@@ -38,13 +39,16 @@ _TEXT_FILES = {
     ),
     r"\A\s*<(\?xml|!DOCTYPE)|</[A-Za-z][\w:.-]*>": f"XML, or text with inline XML tags; {_CONVERT}",
     r"\[[^\[\]\n]{1,100}\]\([A-Za-z_]+\)": f"text with inline [name](type) marks; {_CONVERT}",
+    r"\[[^\[\]\n]{1,100}\][A-Z]{2}": (
+        "text with [name]TYPE marks; save the texts alone, one on each line, and read that with "
+        "--format inline"
+    ),
     r"\S/O \S+/[A-Z]": f"text with inline word/TAG marks; {_CONVERT}",
 }
 _RECORD_KEYS = {
     "rasa_nlu_data": "Rasa's training data",
     "common_examples": "Rasa's training data",
     "vertexSet": "DocRED's JSON",
-    "doc_key": "DyGIE's JSON",
     "paragraphs": "spaCy 2's training JSON",
     "passages": "BioC JSON",
 }
@@ -63,7 +67,12 @@ def refuse_other_text(source: Source) -> None:
     rows = [re.split(r'[\s,;|"]+', line.strip(' \t"')) for line in lines]
     tagged = sum(map(_has_tag, rows))
     numbered = sum(row[-1].isdigit() and len(row) <= _MAX_COLUMNS for row in rows)
-    is_labelled = 4 * tagged >= len(rows) or numbered > 0.8 * len(rows)
+    # Most words are outside any entity, whatever their tag is called.
+    endings = Counter(row[-1] for row in rows if 1 < len(row) <= _MAX_COLUMNS)
+    alike = max(endings.values(), default=0)
+    is_labelled = (
+        4 * tagged >= len(rows) or numbered > 0.8 * len(rows) or 2 * alike >= len(rows) > 2
+    )
     if is_labelled or source.options.tag_column or source.options.outside:
         return
     for pattern, what in _TEXT_FILES.items():

@@ -103,10 +103,8 @@ def _losses(meant: Sequence[Document], found: Sequence[Document]) -> Iterator[st
     for kind, nested in (("entities", False), ("nested entities", True)):
         if own := [entity for entity, is_nested in lost.items() if is_nested == nested]:
             yield f"{len(own):,} {kind}, the first being {quote(min(own)[2])}"
-    unknown = [sum(len(s.unknown) for s in sentences) for sentences in (before, after)]
-    if unknown[0] > unknown[1]:
-        yield f"the tag ? on {unknown[0] - unknown[1]:,} words, which now read as O"
-    elif unknown[0] and list(map(possible_tags, before)) != list(map(possible_tags, after)):
+    has_unknown = any(sentence.unknown for sentence in before)
+    if has_unknown and list(map(possible_tags, before)) != list(map(possible_tags, after)):
         yield "whether some entities go on into a word tagged ?"
     scored = [
         any(span.score is not None for s in each for span in s.spans) for each in (before, after)

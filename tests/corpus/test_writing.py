@@ -72,7 +72,7 @@ NEIGHBOURS = Sentence(("Ana", "Bo"), (Span(0, 1, "PER"), Span(1, 2, "PER")))
         ([NEIGHBOURS], "columns", "IO", "2 entities, the first being 'Ana'"),
         ([NEIGHBOURS] * 2, "iob", "BIO", "document boundaries: 1 documents read back as 2"),
         ([Sentence(("Oslo-based",))], "doccano", "BIO", "how the text is split"),
-        ([Sentence(("a",), unknown=frozenset({0}))], "prodigy", "BIO", "the tag ? on 1 words"),
+        ([read_tags(["Ana", "Paz"], ["B-PER", "?"], "BIO")], "prodigy", "BIO", "whether some"),
         ([Sentence(("a",), (Span(0, 1, "X", 0.5),))], "tokens", "BIO", "the entities' scores"),
     ],
 )

@@ -63,7 +63,7 @@ def read_inputs(
     aligned = []
     for path in predictions:
         try:
-            corpus = read_corpus(path, prediction_options, like=gold_corpus)
+            corpus = read_corpus(path, prediction_options, gold=gold_corpus)
             predicted, its_warnings = _transcribe(path, corpus, nested)
             warnings += map(_with_prediction_advice, its_warnings)
             prediction = align(truth, predicted)

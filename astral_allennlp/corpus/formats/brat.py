@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from astral_allennlp.corpus.parsing.annotated import read_annotated
 from astral_allennlp.corpus.parsing.offsets import AnnotatedText
 from astral_allennlp.corpus.parsing.source import Contents, Source
+from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Span
 
@@ -51,8 +53,9 @@ def read(source: Source) -> Contents:
         if found := _ENTITY.fullmatch(line.strip()):
             own = list(_fragments(text, found[1], found[2]))
             if len(own) > 1:
-                cause = "each part of a discontinuous entity was read as an entity"
+                cause = "the words of a discontinuous entity were read as unknown"
                 source.warn(number, cause, quote(found[3]))
+                own = [replace(part, label=UNKNOWN) for part in own]
             elif found[3] and found[3].strip():
                 quotes[own[0]] = found[3].strip()
             spans += own

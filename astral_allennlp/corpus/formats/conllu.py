@@ -7,9 +7,9 @@ from typing import Any
 
 from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.parsing.tagged import TaggedSentence, is_clear_tag, read_tagged
-from astral_allennlp.corpus.schemes import OUTSIDE, write_tags
+from astral_allennlp.corpus.schemes import OUTSIDE, UNKNOWN, write_tags
 from astral_allennlp.errors import AstralError, quote
-from astral_allennlp.text.document import Document, Span, place_words
+from astral_allennlp.text.document import Document, Sentence, Span, place_words
 
 _WIDTH = 10
 _ID = re.compile(r"[0-9]+([-.][0-9]+)?")
@@ -60,7 +60,7 @@ def read(source: Source) -> Contents:
         if has_brackets:
             spans = (_bracketed(source, block, key, attributes) for block in blocks)
             pairs = zip(document.sentences, spans, strict=True)
-            document = replace(document, sentences=tuple(s.with_spans(own) for s, own in pairs))
+            document = replace(document, sentences=tuple(_with_mentions(*pair) for pair in pairs))
         comments = (comment.partition("=") for block in blocks for comment in block.comments)
         texts = [text.strip() for name, _, text in comments if name[1:].strip() == "text"]
         built.append(place_words(document, " ".join(texts)))
@@ -144,6 +144,14 @@ def _tagged(block: _Block, key: str | None) -> TaggedSentence:
     return sentence
 
 
+def _with_mentions(sentence: Sentence, mentions: Sequence[Span]) -> Sentence:
+    """The words of a mention labelled `?` are unknown, unless they are another's too."""
+    known = [span for span in mentions if span.label != UNKNOWN]
+    unknown = {i for span in mentions for i in range(span.start, span.end)}
+    unknown -= {i for span in known for i in range(span.start, span.end)}
+    return replace(sentence.with_spans(known), unknown=frozenset(unknown))
+
+
 def _bracketed(source: Source, block: _Block, key: str, attributes: list[str]) -> list[Span]:
     def attribute(bracket: str, *names: str) -> str:
         values = bracket.split("-")
@@ -160,16 +168,19 @@ def _bracketed(source: Source, block: _Block, key: str, attributes: list[str]) -
                 label = attribute(opening, "etype", "entity")
                 opened.setdefault(entity_id, []).append((position, label))
             if closing and not opened.get(entity_id):
-                source.warn(line, "mentions that run over a sentence's end were left out")
+                source.warn(line, "mentions that run over a sentence's end were read as unknown")
+                spans.append(Span(0, end, UNKNOWN))
             elif closes or closing:
                 start, label = opened[entity_id].pop()
                 if label and start < end:
                     spans.append(Span(start, end, label))
                 else:
-                    source.warn(line, "mentions with no type or no word were left out")
+                    source.warn(line, "mentions with no type or no word were read as unknown")
+                    spans.append(Span(start, end, UNKNOWN))
         position = end
     if any(opened.values()):
         source.warn(
-            block.tokens[0][0], "mentions that are not closed in their sentence were left out"
+            block.tokens[0][0],
+            "mentions that are not closed in their sentence were read as unknown",
         )
-    return spans
+    return spans + [Span(start, position, UNKNOWN) for own in opened.values() for start, _ in own]

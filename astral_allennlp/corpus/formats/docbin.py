@@ -92,8 +92,10 @@ def _read_doc(source: Source, number: int, doc: Any, group: str) -> Document:
         marked, starts = doc.spans[group], [start for start, _ in offsets]
         word_at = partial(bisect_left, starts)
         spans = [Span(word_at(s.start_char), word_at(s.end_char), s.label_) for s in marked]
-        spans = [span for span in spans if span.start < span.end and span.label]
         unknown = unknown if doc.has_annotation("ENT_IOB") else set()
+        unknown |= {i for span in spans if not span.label for i in range(span.start, span.end)}
+        spans = [span for span in spans if span.start < span.end and span.label]
+        unknown -= {i for span in spans for i in range(span.start, span.end)}
     if len(spans) < len(marked):
         source.warn(number, "spans that cover no word or have no label were left out")
     return assemble(text, offsets, sentence_starts, spans, number, unknown)

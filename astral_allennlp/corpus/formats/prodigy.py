@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from astral_allennlp.corpus.parsing.annotated import read_annotated
-from astral_allennlp.corpus.parsing.character_spans import character_spans
+from astral_allennlp.corpus.parsing.character_spans import spans_to_write
 from astral_allennlp.corpus.parsing.offsets import AnnotatedText
+from astral_allennlp.corpus.parsing.opinions import after_another_pass
 from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
-from astral_allennlp.corpus.records.span_lists import find_span_keys, read_text, text_key
+from astral_allennlp.corpus.records.span_lists import NO_SPANS, find_span_keys, read_text, text_key
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Span
 
@@ -47,7 +48,11 @@ def read(source: Source, records: Sequence[FileRecord]) -> Contents:
             text = read_text(source, record, _accepted_spans(source, record, key), key)
             fields = {k: v for k, v in text.fields.items() if k.lower() != "answer"}
             # A yes-or-no question is about its own span, and says nothing of the other words.
-            text = replace(text, fields=fields, partial=record.get("_view_id") == "ner")
+            is_question = record.get("_view_id") == "ner"
+            # Prodigy itself leaves out `spans` where an accepted text has none.
+            if is_unlabelled := key is None and not record.key("answer"):
+                source.warn(record.line, NO_SPANS)
+            text = replace(text, fields=fields, partial=is_question or is_unlabelled)
             input_hash = record.get("_input_hash")
             identity = number if input_hash is None else (str(input_hash), text.text)
             by_input.setdefault(identity, []).append(text)
@@ -59,7 +64,7 @@ def read(source: Source, records: Sequence[FileRecord]) -> Contents:
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:
     for document in documents:
-        spans = character_spans(document)
+        spans = spans_to_write(document)
         if document.predicted:
             labels = _suggestion(document, spans)
         else:
@@ -118,13 +123,17 @@ def _accepted_spans(source: Source, record: FileRecord, key: str | None) -> Any:
 
 
 def _merged(source: Source, answers: Sequence[AnnotatedText]) -> AnnotatedText:
-    """One text from all the answers about it: the last complete one, and every accepted span."""
+    """One text from all the answers about it: the complete ones in turn, and each accepted span."""
     complete = [answer for answer in answers if not answer.partial]
-    for earlier in complete[:-1]:
-        source.warn(earlier.line, "of several complete annotations of a text, the last was read")
-    kept = complete[-1:] + [answer for answer in answers if answer.partial]
-    if len(kept) > len(complete[-1:]):
+    spans: list[Span] = []
+    for answer in complete:
+        earlier, spans = spans, after_another_pass(spans, answer.spans)
+        if not set(earlier).issubset(spans):
+            source.warn(answer.line, "of annotations of a text that disagree, the last was read")
+        elif len(spans) > len(answer.spans):
+            source.note("passes over one text for different types were merged")
+    if questions := [answer for answer in answers if answer.partial]:
         source.note("yes-or-no answers were merged by text; words that none covers are unknown")
-    spans = list(dict.fromkeys(span for answer in kept for span in answer.spans))
-    quotes = {span: quoted for answer in kept for span, quoted in answer.quotes.items()}
-    return replace(kept[0], spans=spans, quotes=quotes)
+    spans = list(dict.fromkeys([*spans, *(span for each in questions for span in each.spans)]))
+    quotes = {span: quoted for answer in answers for span, quoted in answer.quotes.items()}
+    return replace(complete[-1] if complete else questions[0], spans=spans, quotes=quotes)

@@ -1,12 +1,12 @@
 """Raw text whose spans give their offsets as a pair: `{"span": [0, 3], "type": "PER"}`.
 
-Any other list of spans beside a text is read here too, under whatever key it is.
+Presidio's datasets are read here too, and any other list of spans beside a text, under any key.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astral_allennlp.corpus.parsing.character_spans import character_spans
+from astral_allennlp.corpus.parsing.character_spans import spans_to_write
 from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import (
@@ -23,9 +23,11 @@ OWN_KEYS = ("entities",)
 
 def matches(source: Source, record: FileRecord) -> bool:
     lists = {key.lower(): value for key, value in record.values.items() if are_spans(value)}
-    has_pairs = any(isinstance(spans[0], dict) and "span" in spans[0] for spans in lists.values())
+    has_own_shape = any(
+        isinstance(s[0], dict) and s[0].keys() & {"span", "start_position"} for s in lists.values()
+    )
     has_own_key = bool(lists) and not any(isinstance(record.get(key), list) for key in _SPAN_KEYS)
-    return bool(text_key(source, record)) and (has_pairs or has_own_key)
+    return bool(text_key(source, record)) and (has_own_shape or has_own_key)
 
 
 def read(source: Source, records: Sequence[FileRecord]) -> Contents:
@@ -36,5 +38,5 @@ def read(source: Source, records: Sequence[FileRecord]) -> Contents:
 
 def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]]:
     for document in documents:
-        spans = [{"span": [s.start, s.end], "type": s.label} for s in character_spans(document)]
+        spans = [{"span": [s.start, s.end], "type": s.label} for s in spans_to_write(document)]
         yield {**document.fields, "text": document.text, "entities": spans}

@@ -27,8 +27,10 @@ def matches(source: Source, record: FileRecord) -> bool:
     if word_key is None or tag_key is None:
         return False
     words, tags = record.values[word_key], record.values[tag_key]
+    has_spans = are_spans(tags) or any(map(are_spans, tags))
     # An empty list beside words may be one of spans, which only a later record can show.
-    return not any(isinstance(w, dict) for w in words) and not are_spans(tags) and bool(tags)
+    is_empty = all(tag == [] for tag in tags)
+    return not any(isinstance(w, dict) for w in words) and not has_spans and not is_empty
 
 
 def read(source: Source, records: Sequence[FileRecord]) -> Contents:

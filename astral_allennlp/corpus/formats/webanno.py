@@ -7,6 +7,7 @@ from typing import NamedTuple
 from astral_allennlp.corpus.parsing.character_spans import align
 from astral_allennlp.corpus.parsing.offsets import UTF16, AnnotatedText
 from astral_allennlp.corpus.parsing.source import Contents, Source
+from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Span
 
@@ -68,29 +69,28 @@ def read(source: Source) -> Contents:
             pieces += [filler * gap, word]
             words.append(extent := (position, position + len(word)))
         for label, span_id in _annotations(source, number, cells, column) if column else ():
+            if label == UNKNOWN and (span_id, label) not in spans:
+                source.warn(number, "spans with no label were read as unknown")
             key = (span_id, label) if span_id else len(spans)
             known = spans.get(key, Span(*extent, label))
             spans[key] = Span(min(known.start, extent[0]), max(known.end, extent[1]), label)
     if not words:
         return Contents([])
-    labelled = [span for span in spans.values() if span.label]
-    for _ in range(len(spans) - len(labelled)):
-        source.warn(rows[0][0], "spans with no label were left out")
-    document = align(source, rows[0][0], "".join(pieces), labelled, words, sentence_starts)
+    document = align(source, rows[0][0], "".join(pieces), [*spans.values()], words, sentence_starts)
     return Contents([document], word_column=3, tag_column=column.number if column else None)
 
 
 def _annotations(
     source: Source, line: int, cells: list[str], column: _Column
 ) -> Iterator[tuple[str, str]]:
-    """The label and the number of each annotation in the row's cell. Either may be empty."""
+    """The label and the number of each annotation in the row's cell. The number may be empty."""
     if len(cells) < column.number - 2:
         raise source.error(line, f"column {column.number}, of {quote(str(column))}, is missing")
     for value, span_id in _ANNOTATION.findall(cells[column.number - 3].strip()):
         if value == "*":  # a span whose feature has no value, or whose layer has no feature
-            yield "" if column.feature else column.layer, span_id
+            yield UNKNOWN if column.feature else column.layer, span_id
         elif value != "_":
-            yield _unescaped(value).strip(), span_id
+            yield _unescaped(value).strip() or UNKNOWN, span_id
 
 
 def _unescaped(cell: str) -> str:

@@ -16,11 +16,12 @@ def read_annotated(
     texts: Sequence[AnnotatedText],
     usual: Convention = CHARACTERS,
     predicted: bool = False,
+    fixed: bool = False,
 ) -> Contents:
-    """Splits each text into words and sentences. `usual` is how the format counts offsets."""
+    """Splits each text into words and sentences. `usual` and `fixed` are those of `resolve`."""
     tokeniser = Tokeniser(source.options.language or Tokeniser.language)
     documents = []
-    resolved = zip(texts, resolve(source, texts, usual), strict=True)
+    resolved = zip(texts, resolve(source, texts, usual, fixed), strict=True)
     for each, spans in progress("tokenising", "texts", resolved, total=len(texts)):
         words = tokeniser.find_words(each.text)
         if not words:

@@ -5,7 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
+from more_itertools import consecutive_groups
+
 from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Sentence, Span
 from astral_allennlp.text.tokeniser import Offsets
@@ -23,8 +26,10 @@ def align(
 
     `words` and `sentence_starts` say how the text would be split if it had no spans. A word is
     split further where a span ends inside it, and sentences that a span crosses are joined.
+    A span whose label is `?` makes the words that it touches unknown, unless they are an entity's.
     """
-    spans = list(_trimmed(source, line, text, spans))
+    doubts = [span for span in spans if span.label == UNKNOWN]
+    spans = list(_trimmed(source, line, text, [span for span in spans if span.label != UNKNOWN]))
     if len(set(spans)) < len(spans):
         source.warn(line, "a span that is given twice was read once")
     starts = [start for start, _ in words]
@@ -52,7 +57,13 @@ def align(
             word_spans.append(replace(span, start=first, end=last))
         else:
             source.warn(line, "spans that cover no word were left out", quote(span.label))
-    return assemble(text, pieces, [first_piece[i] for i in sentence_starts], word_spans, line)
+    ends = [end for _, end in pieces]
+    unknown = {
+        i for s in doubts for i in range(bisect_right(ends, s.start), bisect_left(starts, s.end))
+    }
+    unknown.difference_update(i for span in word_spans for i in range(span.start, span.end))
+    firsts = [first_piece[i] for i in sentence_starts]
+    return assemble(text, pieces, firsts, word_spans, line, unknown)
 
 
 def assemble(
@@ -96,6 +107,20 @@ def character_spans(document: Document) -> list[Span]:
         for sentence in document.sentences
         for span in sentence.all_spans
     ]
+
+
+def unknown_spans(sentence: Sentence) -> list[Span]:
+    """Each run of unknown words as a span labelled `?`, which is how a format of spans holds it."""
+    runs = map(list, consecutive_groups(sorted(sentence.unknown)))
+    return [Span(run[0], run[-1] + 1, UNKNOWN) for run in runs]
+
+
+def spans_to_write(document: Document) -> list[Span]:
+    """The `character_spans`, and then the `unknown_spans`."""
+    unknown = (
+        Span(*s.extent(each), UNKNOWN) for s in document.sentences for each in unknown_spans(s)
+    )
+    return [*character_spans(document), *unknown]
 
 
 def _trimmed(source: Source, line: int, text: str, spans: Sequence[Span]) -> Iterator[Span]:

@@ -14,6 +14,7 @@ from unicodedata import normalize
 import regex
 
 from astral_allennlp.corpus.parsing.source import Source
+from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Span
 from astral_allennlp.text.tokeniser import Offsets
@@ -50,7 +51,7 @@ class Convention:
     name: str
     #: Completes the phrase "offsets that …".
     meaning: str
-    #: "characters", "tokens", or the codec whose code units are counted.
+    #: "characters", "composed", "tokens", or the codec whose code units are counted.
     unit: str = "characters"
     crlf_as_one: bool = False
     #: What turns the file's start and end into Python's: from 0, with the end left out.
@@ -89,10 +90,12 @@ class Convention:
         positions: list[int | None] = []
         for position, character in enumerate(text):
             if not (joins_crlf and position and text.startswith("\r\n", position - 1)):
-                positions += [position] + [None] * (self._width(character) - 1)
+                positions += [position, None, None, None][: self._width(character)]
         return [*positions, len(text)]
 
     def _width(self, character: str) -> int:
+        if self.unit == "composed":
+            return 0 if "\u0300" <= character <= "\u036f" else 1
         if self.unit == "utf-8":
             return len(character.encode(errors="surrogatepass"))
         return 2 if self.unit == "utf-16" and character > "\uffff" else 1
@@ -111,6 +114,7 @@ CONVENTIONS = {
         UTF16,
         Convention("crlf", "count CRLF as one character", crlf_as_one=True),
         Convention("utf-16-crlf", "count an emoji as two and CRLF as one", "utf-16", True),
+        Convention("composed", "count a letter and its accents as one character", "composed"),
         Convention("bytes", "count UTF-8 bytes", "utf-8"),
         INCLUSIVE,
         Convention("from-1", "count from 1", shift=(-1, -1)),
@@ -278,6 +282,7 @@ def _verified(source: Source, annotated: AnnotatedText, convention: Convention) 
             )
         elif (found := _find_nearest(text, quoted, (span or given).start)) is None:
             source.warn(line, "spans whose own text was not found were left out", quote(quoted))
+            yield from [replace(span, label=UNKNOWN)] if span else []
         else:
             source.warn(line, "spans were moved to where their own text is", quote(quoted))
             yield replace(given, start=found[0], end=found[1])

@@ -63,13 +63,12 @@ class Contents:
 
 
 class Source:
-    def __init__(
-        self, path: Path, options: ReadOptions, layers: tuple[int, ...] | None = None
-    ) -> None:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path = path
         self.options = options
-        #: The `layers` of a file that this one should be read like.
-        self.expected_layers = layers
+        #: Whether the file is to be scored against a gold one, and that one's `layers`.
+        self.is_prediction = False
+        self.gold_layers: tuple[int, ...] | None = None
         #: Choices that lose nothing, but that a user may want to know of.
         self.notes: list[str] = []
         #: Whether errors and warnings give a record's number in place of a line's.

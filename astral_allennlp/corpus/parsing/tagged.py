@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from astral_allennlp.corpus import schemes
 from astral_allennlp.corpus.parsing.source import Contents, Source
+from astral_allennlp.corpus.parsing.spellings import usual_spellings
 from astral_allennlp.errors import quote
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import are_characters
@@ -148,6 +149,11 @@ def _normalise_tags(source: Source, sentences: Sequence[TaggedSentence]) -> None
         names, prefixed = {cell: prefix_first(name) for cell, name in names.items()}, True
 
     normal = {cell: _checked(source, names[cell], n, prefixed) for cell, n in first_lines.items()}
+    # This comes before the tags are decoded, so that `B-per I-PER` is one entity.
+    types = {cell: tag[2:] for cell, tag in normal.items() if tag[2:]}
+    placed = (pair for s in sentences for pair in zip(s.lines, s.tags, strict=True))
+    usual = usual_spellings(source, ((line, types[cell]) for line, cell in placed if cell in types))
+    normal = {cell: tag[:2] + usual.get(tag[2:], tag[2:]) for cell, tag in normal.items()}
     for sentence in sentences:
         sentence.tags = [normal[tag] for tag in sentence.tags]
         sentence.nested_tags = [[normal.get(t, "O") for t in tags] for tags in sentence.nested_tags]
@@ -182,10 +188,10 @@ def _find_outside(
             return name
     commonest, count = counts.most_common(1)[0]
     if len(counts) > 1 and 2 * count > counts.total() and not normalise_tag(commonest):
-        source.warn(
+        raise source.error(
             sentences[0].lines[0],
-            f"there is no tag O, so every word is in an entity; if {quote(commonest)} marks the "
-            "words outside them, name it with the `outside` option (--outside)",
+            f"there is no tag O; if {quote(commonest)} marks the words outside any entity, name it "
+            "with the `outside` option (--outside). If every word is in one, give --outside O",
         )
     return None
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.records.record import FileRecord
+from astral_allennlp.corpus.records.span_lists import START_KEYS
 from astral_allennlp.errors import quote
 from astral_allennlp.sources.json_lines import parse_values
 from astral_allennlp.sources.records import is_list_of
@@ -66,7 +67,7 @@ def _may_be_record(value: Any) -> bool:
     """False for a span, so that a lone record is not mistaken for a wrapper of its spans."""
     if not isinstance(value, dict):
         return _is_training_pair(value)
-    return not FileRecord(0, value).key("start", "start_offset", "start_char", "begin", "span")
+    return not FileRecord(0, value).key(*START_KEYS, "span")
 
 
 def _unpacked(value: Any) -> list[Any]:

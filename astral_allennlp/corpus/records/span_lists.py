@@ -1,6 +1,7 @@
 """Finds a record's list of spans, and reads each span in any of the shapes that tools write."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from astral_allennlp.corpus.parsing.annotated import read_annotated
@@ -11,12 +12,13 @@ from astral_allennlp.errors import quote
 from astral_allennlp.sources.records import is_list_of
 from astral_allennlp.text.document import Document, Span, place_words
 
-_TEXT_KEYS = ("text", "data", "sentence", "content")
-_START_KEYS = ("start", "start_offset", "start_char", "begin")
-_END_KEYS = ("end", "end_offset", "end_char")
+_TEXT_KEYS = ("text", "data", "sentence", "content", "full_text")
+START_KEYS = ("start", "start_offset", "start_char", "start_position", "begin")
+_END_KEYS = ("end", "end_offset", "end_char", "end_position")
 _PAIR_KEYS = ("span", "offsets", "offset")
-_QUOTE_KEYS = ("text", "mention", "word", "value", "surface")
+_QUOTE_KEYS = ("text", "mention", "word", "value", "surface", "entity_value")
 _LABEL_KEYS = ("label", "labels", "type", "tag", "entity_type", "entity_group")
+NO_SPANS = "records with no list of spans were read as unknown; an empty list says there are none"
 
 
 def text_key(source: Source, record: FileRecord) -> str | None:
@@ -60,8 +62,8 @@ def read_span_lists(
     texts = []
     for record, key in zip(records, keys, strict=True):
         if key is None:
-            source.warn(record.line, "records with no list of spans were read as having none")
-        texts.append(read_text(source, record, record.get(key), key))
+            source.warn(record.line, NO_SPANS)
+        texts.append(replace(read_text(source, record, record.get(key), key), partial=key is None))
     # A model's output has a score on every span, and a person's labels do not.
     scores = [span.score for text in texts for span in text.spans]
     return read_annotated(source, texts, usual, predicted=bool(scores) and None not in scores)
@@ -118,7 +120,7 @@ def _parts(item: Any) -> tuple[Any, Any, Any]:
     start = end = label = pair = None
     if isinstance(item, dict):
         given = FileRecord(0, item)
-        start, end = given.get(*_START_KEYS), given.get(*_END_KEYS)
+        start, end = given.get(*START_KEYS), given.get(*_END_KEYS)
         label, pair = given.get(*_LABEL_KEYS), given.get(*_PAIR_KEYS)
     elif isinstance(item, list) and len(item) >= 3:
         start, end, label = item[:3]

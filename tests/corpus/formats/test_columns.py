@@ -317,9 +317,23 @@ def test_other_is_a_type_where_there_is_also_an_o(read, shown):
     assert shown(read("Ana PERSON\nleft O\nIkea OTHER\n")) == ["[PERSON Ana] left [OTHER Ikea]"]
 
 
-def test_an_unusual_outside_tag_is_asked_for_and_can_be_named(read, shown, warned):
+def test_numbers_are_not_taken_for_the_words_unless_they_are_named(read, shown):
+    content = "1 B-PER\n2 O\n3 O\n"
+    with pytest.raises(AstralError, match="column 1 holds numbers.*--word-column"):
+        read(content)
+    assert shown(read(content, word_column=1)) == ["[PER 1] 2 3"]
+
+
+def test_a_layer_of_nested_entities_may_come_before_the_outer_one(read, entities):
+    corpus = read("O B-PER Ana\nO B-ORG Radio\nB-LOC I-ORG Peru\nO O in\nO B-LOC Oslo\n")
+    assert entities(corpus) == ["PER:Ana", "ORG:Radio Peru", "LOC:Peru", "LOC:Oslo"]
+
+
+def test_an_unusual_outside_tag_is_asked_for_and_can_be_named(read, shown):
     content = "word,tag\nAna,PER\nse,NADA\nfue,NADA\n"
-    assert warned(read(content), "if 'NADA' marks the words outside") == 1
+    with pytest.raises(AstralError, match="if 'NADA' marks the words outside"):
+        read(content)
+    assert shown(read(content, outside="O")) == ["[PER Ana] [NADA se fue]"]
     assert shown(read(content, outside="NADA")) == ["[PER Ana] se fue"]
     with pytest.raises(AstralError, match="'NADA' is not a tag.*--outside"):
         read("Ana B-PER\nfue NADA\n")

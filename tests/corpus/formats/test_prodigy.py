@@ -30,3 +30,12 @@ def test_prodigys_hashes_in_another_format_do_not_hide_its_spans(read, entities)
     assert entities(read([{"text": TEXT, "_task_hash": 1, "label": [[0, 3, "PER"]]}])) == [
         "PER:Ana"
     ]
+
+
+def test_a_pass_for_each_type_is_merged_and_a_new_type_on_a_span_replaces_the_old(read, entities):
+    passes = [answer("ner_manual", ANA), answer("ner_manual", LIMA), answer("ner_manual")]
+    assert (entities(read(passes)), read(passes).warnings) == (["PER:Ana", "LOC:Lima"], ())
+    assert entities(read([*passes, answer("ner_manual", {**LIMA, "label": "ORG"})])) == [
+        "PER:Ana",
+        "ORG:Lima",
+    ]

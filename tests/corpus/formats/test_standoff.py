@@ -42,11 +42,16 @@ def test_a_brat_folder_keeps_texts_with_no_entities_and_counts_unannotated_ones(
         ("hi\r\nAna left", "PER 3 6\tAna", ["PER:Ana"]),
         ("\ufeffAna left", "PER 1 4\tAna", ["PER:Ana"]),
         ("Ana\nPaz left", "PER 0 3;4 7\tAna Paz", ["PER:Ana\nPaz"]),
-        ("North and South Peru", "LOC 0 5;16 20\tNorth Peru", ["LOC:North", "LOC:Peru"]),
     ],
 )
 def test_brats_offsets_survive_line_ends_and_fragments(brat, entities, text, annotation, expected):
     assert entities(read_corpus(brat(text, f"T1\t{annotation}\n"))) == expected
+
+
+def test_a_discontinuous_entity_is_unknown_except_where_another_covers_it(brat, entities):
+    annotations = "T1\tLOC 0 5;16 20\tNorth Peru\nT2\tLOC 10 20\tSouth Peru\n"
+    corpus = read_corpus(brat("North and South Peru", annotations))
+    assert (entities(corpus), corpus.documents[0].sentences[0].unknown) == (["LOC:South Peru"], {0})
 
 
 def test_a_broken_brat_pair_is_refused_with_the_cause(brat, read):

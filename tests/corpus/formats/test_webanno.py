@@ -34,9 +34,10 @@ def test_a_sub_token_counts_utf16_units(read, entities):
     assert entities(read(export(["webanno.custom.Name|kind"], *rows))) == ["LOC:Berlin"]
 
 
-def test_a_span_with_no_label_is_counted_unless_its_layer_has_no_features(read, entities, warned):
+def test_a_span_with_no_label_is_unknown_unless_its_layer_has_no_features(read, entities, warned):
     corpus = read(export([NAMED_ENTITY], "1-1 0-3 Ana * *"))
     assert (entities(corpus), warned(corpus, "no label")) == ([], 1)
+    assert corpus.documents[0].sentences[0].unknown == {0}
     assert entities(read(export(["webanno.custom.Drug|"], "1-1 0-4 Zinc *"))) == ["Drug:Zinc"]
 
 

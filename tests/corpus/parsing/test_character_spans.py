@@ -20,7 +20,7 @@ from astral_allennlp.corpus.parsing.character_spans import character_spans
             "Ana left",
             "not found were left out",
         ),
-        ("Ana Bo", [[0, 3, "PER"], [4, 6, "per"]], "[PER Ana] [per Bo]", "spelled in two ways"),
+        ("Ana Bo", [[0, 3, "PER"], [4, 6, "per"]], "[PER Ana] [PER Bo]", "spelled in two ways"),
     ],
 )
 def test_each_repair_is_counted_in_a_warning(read, shown, text, spans, expected, warning):

@@ -71,8 +71,9 @@ def find_layout(source: Source, names: list[str], rows: list[Row]) -> ColumnLayo
         )
     if _is_tags(columns[word]) and source.options.word_column is None and not names:
         raise source.error(rows[0].line, "no column holds the words; there are only tags")
-    if len(whole) > 2 and _is_index(columns[word]):
-        source.warn(rows[0].line, f"column {word + 1} was read as the words, but it holds numbers")
+    if len(whole) > 2 and _is_index(columns[word]) and source.options.word_column is None:
+        advice = "name the column of words with the `word_column` option (--word-column)"
+        raise source.error(rows[0].line, f"column {word + 1} holds numbers, not words; {advice}")
 
     spare = [i for i in range(width) if i not in (word, tag, *nested)]
     if not sentences:
@@ -125,12 +126,13 @@ def _find_tags(
     inner = [i for i in inner if i not in likely]
     advice = "choose one with the `tag_column` option (--tag-column)"
     may_nest = len(likely) > 1 and not columns_meaning("compared", names)
-    is_expected = source.expected_layers == tuple(i + 1 for i in likely + inner)
-    if may_nest and (may_be_layers if is_expected else are_layers)([columns[i] for i in likely]):
-        others = ", ".join(str(i + 1) for i in likely[1:])
-        message = f"column {likely[0] + 1} was read as the tags, and {others}"
-        source.warn(line, f"{message} as nested entities; {advice}")
-        return likely + inner
+    for order in (likely, likely[::-1]) if may_nest else ():
+        is_expected = source.gold_layers == tuple(i + 1 for i in order + inner)
+        if (may_be_layers if is_expected else are_layers)([columns[i] for i in order]):
+            others = ", ".join(str(i + 1) for i in order[1:])
+            message = f"column {order[0] + 1} was read as the tags, and {others}"
+            source.warn(line, f"{message} as nested entities; {advice}")
+            return order + inner
     # conlleval's files end with the prediction. Files with numbered rows put the main tags first.
     chosen = likely[0] if _is_index(columns[0]) and not names else likely[-1]
     if rivals := [str(i + 1) for i in likely if i != chosen and types[i]]:

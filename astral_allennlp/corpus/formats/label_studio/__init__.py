@@ -15,7 +15,7 @@ from astral_allennlp.corpus.formats.label_studio.tasks import (
     read_tasks,
 )
 from astral_allennlp.corpus.parsing.annotated import read_annotated
-from astral_allennlp.corpus.parsing.character_spans import character_spans
+from astral_allennlp.corpus.parsing.character_spans import spans_to_write
 from astral_allennlp.corpus.parsing.offsets import AnnotatedText
 from astral_allennlp.corpus.parsing.source import Contents, Source
 from astral_allennlp.corpus.records.record import FileRecord
@@ -56,7 +56,7 @@ def write(documents: Sequence[Document], scheme: str) -> Iterator[dict[str, Any]
         fields = document.fields
         outer = {key: value for key, value in fields.items() if not key.startswith(DATA_PREFIX)}
         data = {key.removeprefix(DATA_PREFIX): fields[key] for key in fields if key not in outer}
-        spans = character_spans(document)
+        spans = spans_to_write(document)
         results = [_result(document, number, span) for number, span in enumerate(spans, 1)]
         labels: dict[str, Any] = {"annotations": [{"result": results}]}
         if document.predicted:

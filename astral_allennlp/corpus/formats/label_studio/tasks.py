@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from astral_allennlp.corpus.parsing.source import Source
 from astral_allennlp.corpus.records.record import FileRecord
 from astral_allennlp.corpus.records.span_lists import whole_number
+from astral_allennlp.corpus.schemes import UNKNOWN
 from astral_allennlp.errors import quote
 from astral_allennlp.sources.records import is_list_of
 
@@ -145,7 +146,7 @@ def _best(source: Source, annotations: list[FileRecord]) -> FileRecord:
 
 
 def _labelled(source: Source, line: int, regions: list[Region]) -> list[Region] | None:
-    """The regions that have a label. None if the task's regions are not spans of plain text."""
+    """The regions with their labels. None if the task's regions are not spans of plain text."""
     for value, _ in regions:
         if whole_number(value["start"]) is None or "startOffset" in value:
             cause = "tasks whose regions lie in HTML or paragraphs, not plain text, were left out"
@@ -163,7 +164,8 @@ def _labelled(source: Source, line: int, regions: list[Region]) -> list[Region] 
             named = [(region, _taxonomy_labels(region.value.get("taxonomy"))) for region in own]
         kept = [r._replace(value={**r.value, "labels": labels}) for r, labels in named if labels]
         if not kept:
-            source.warn(line, "regions with no label were left out", quote(own[0].value))
+            source.warn(line, "regions with no label were read as unknown", quote(own[0].value))
+            kept = [own[0]._replace(value={**own[0].value, "labels": [UNKNOWN]})]
         labelled += kept
     return labelled
 
