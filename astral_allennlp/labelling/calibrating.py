@@ -25,6 +25,8 @@ from astral_allennlp.text.document import Document, Sentence, Span
 
 # An F1 from here up, if the model scored less on held-out data, suggests text that it has seen.
 _SUSPICIOUS_F1 = 0.98
+# So do errors that are under this share of the fewest that its held-out scores allow.
+_SUSPICIOUS_ERRORS = 0.5
 _USE_NEW_LABELS = (
     "Scores and thresholds that are fitted on training data will not hold on new text. "
     "Calibrate on labels that the model has not seen."
@@ -74,7 +76,7 @@ def calibrated_manifest(
 def read_gold(
     datasets: Sequence[Dataset], manifest: Manifest, options: ReadOptions, reviewed: bool = False
 ) -> Sequence[Document]:
-    """Reads gold data. Refuses the model's training data, and warns of types that differ."""
+    """Reads gold data. Refuses the model's training data, and keeps the types that both have."""
     datasets = list(map(_held_out_part, datasets))
     name = join_datasets(datasets)
     options = replace(options, language=options.language or manifest.tokeniser.language)
@@ -94,29 +96,31 @@ def read_gold(
             f"{name} holds no entity of the model's types, which are {', '.join(manifest.labels)}."
             + (f" Its own are {', '.join(sorted(types))}." if types else "")
         )
-    advice = f"To use only the types that both have, give the gold as PATH={','.join(shared)}"
-    if absent := sorted(set(_labelled_types(sentences, manifest)) - types):
-        log.warning(
-            f"{name} has no {', '.join(absent)}, so each that the model finds counts as wrong. "
-            + advice
+    # Types that were declared are judged even where the gold has none of them.
+    declared = {label for each in datasets for label in each.types or ()}
+    unlabelled = set(manifest.labels) - types - declared
+    if unlabelled and not all(each.types for each in datasets):
+        log.info(
+            f"{name} has no {', '.join(sorted(unlabelled))}, so that is not judged and gets no "
+            f"threshold. If it was looked for, give the gold as PATH={','.join(manifest.labels)}"
         )
     if unknown := sorted(types.difference(manifest.labels)):
-        log.warning(
-            f"The model has no type {', '.join(unknown)}, so each counts as missed. {advice}"
-        )
-    return documents
+        log.info(f"The model has no type {', '.join(unknown)}, so that is not judged.")
+    return _limited_to(documents, frozenset(manifest.labels) - unlabelled)
 
 
-def warn_of_a_suspicious_score(gold: TaggedGold, manifest: Manifest) -> None:
+def refuse_a_suspicious_score(gold: TaggedGold, manifest: Manifest) -> None:
     """The manifest identifies a whole training set. A part of one shows only in its high score."""
     pairs = zip(gold.sentences, gold.found, strict=True)
     counts = (Counts.of(judgeable(s.all_spans, s), judgeable(found, s)) for s, found in pairs)
     f1 = sum(counts, Counts()).f1
-    held_out = [(each.f1_interval or (0, each.f1))[1] for each in manifest.scores.values()]
-    if f1 >= _SUSPICIOUS_F1 and f1 > max(held_out, default=0):
-        log.warning(
-            f"The model's F1 here is {100 * f1:.1f}: was it trained on this gold data? "
-            + _USE_NEW_LABELS
+    held_out = max(((s.f1_interval or (0, s.f1))[1] for s in manifest.scores.values()), default=0)
+    # A shipped model's held-out scores are on other kinds of text, so they say less.
+    has_few_errors = not manifest.card and held_out and 1 - f1 < _SUSPICIOUS_ERRORS * (1 - held_out)
+    if f1 > held_out and (f1 >= _SUSPICIOUS_F1 or has_few_errors):
+        raise AstralError(
+            f"The model's F1 here is {100 * f1:.1f}, so it seems to have been trained on this gold "
+            f"data. {_USE_NEW_LABELS} If it has not seen these, say so with --unseen."
         )
 
 
@@ -134,6 +138,15 @@ def _flattened(documents: Sequence[Document], name: str) -> Sequence[Document]:
             f"The model is flat, so the {nested:,} nested entities of {name} are not counted."
         )
     return [replace(d, sentences=tuple(map(Sentence.flattened, d.sentences))) for d in documents]
+
+
+def _limited_to(documents: Sequence[Document], types: frozenset[str]) -> list[Document]:
+    def limit(sentence: Sentence) -> Sentence:
+        known = types if sentence.known_types is None else types & sentence.known_types
+        kept = sentence.with_spans(span for span in sentence.all_spans if span.label in types)
+        return replace(kept, known_types=known)
+
+    return [replace(d, sentences=tuple(map(limit, d.sentences))) for d in documents]
 
 
 def _held_out_part(dataset: Dataset) -> Dataset:

@@ -30,6 +30,9 @@ def calibrate(
     device: model_options.Device = "cpu",
     precision: model_options.Precision = "auto",
     force: Force = False,
+    unseen: Annotated[
+        bool, typer.Option("--unseen", help="GOLD is new to the model, however well it scores.")
+    ] = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -46,7 +49,8 @@ def calibrate(
     before = read_manifest(source)
     documents = calibrating.read_gold(datasets, before, options, reviewed)
     tagged = calibrating.TaggedGold.by(load(source, device=device, precision=precision), documents)
-    calibrating.warn_of_a_suspicious_score(tagged, before)
+    if not unseen:
+        calibrating.refuse_a_suspicious_score(tagged, before)
     manifest = calibrating.calibrated_manifest(before, tagged, measure, minimum)
     calibrating.copy_with_manifest(source, output, manifest)
     print_rows(describe_calibration(manifest))

@@ -1,5 +1,6 @@
 import json
 import tarfile
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.corpus.datasets import Dataset
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
-from astral_allennlp.labelling.calibrating import TaggedGold, read_gold, warn_of_a_suspicious_score
+from astral_allennlp.labelling.calibrating import TaggedGold, read_gold, refuse_a_suspicious_score
 from astral_allennlp.text.document import Document, Sentence, Span
 from astral_allennlp.text.tokeniser import Tokeniser
 from tests import ROOT
@@ -61,15 +62,21 @@ def test_an_unfinished_run_gives_an_archive_without_its_logs(astral, tmp_path):
     assert members("new.tar.gz").keys() == {"astral.json", *members(LITE)}
 
 
-def test_declared_types_alone_get_thresholds_and_undeclared_gaps_get_a_warning(astral):
-    Path("people.conll").write_text(Path(DEV).read_text().replace("-MISC", "-DRUG"))
-    output = astral("calibrate", LITE, "people.conll", "-o", "new.tar.gz").output
-    assert "has no MISC, so each" in output and "has no type DRUG, so each" in output
-    again = "calibrate", LITE, "people.conll=PER,LOC", "--min-recall", "0.1", "-o", "new.tar.gz"
-    with pytest.raises(AstralError, match="new.tar.gz exists.*--force"):
-        astral(*again)
-    astral(*again, "--force")
-    assert list(read_manifest(Path("new.tar.gz")).thresholds) == ["LOC", "PER"]
+@pytest.mark.parametrize(
+    ("declared", "judged"),
+    [("", "LOC ORG PER"), ("=PER,LOC", "LOC PER"), ("=PER,MISC", "MISC PER")],
+)
+def test_only_the_types_that_the_gold_labels_are_judged(astral, declared, judged):
+    Path("gold.conll").write_text(Path(DEV).read_text().replace("-MISC", "-DRUG"))
+    astral("calibrate", LITE, f"gold.conll{declared}", "--min-recall", "0.1", "-o", "new.tar.gz")
+    assert list(read_manifest(Path("new.tar.gz")).thresholds) == judged.split()
+
+
+def test_a_type_that_the_model_lacks_is_not_counted_as_missed(tmp_path):
+    (path := tmp_path / "gold.conll").write_text("Ana B-PER\ntook O\nzinc B-DRUG\n")
+    (document,) = read_gold([Dataset(path)], Manifest(("LOC", "PER"), Tokeniser()), ReadOptions())
+    (sentence,) = document.sentences
+    assert (sentence.spans, sentence.known_types) == ((Span(0, 1, "PER"),), {"PER"})
 
 
 @pytest.mark.parametrize("gold", [TRAIN, "train.jsonl", f"{TRAIN}=PER", f"{DEV} + {TRAIN}"])
@@ -93,13 +100,25 @@ def test_a_file_that_training_divided_into_train_and_dev_is_refused(tmp_path):
         read(dev)
 
 
-@pytest.mark.parametrize(("dev_f1", "warnings"), [(1.0, 0), (0.9, 1)])
-def test_a_score_above_the_held_out_ones_gets_a_warning(caplog, dev_f1, warnings):
+@pytest.mark.parametrize(
+    ("dev_f1", "right", "is_refused"),
+    [(1.0, 20, False), (0.97, 20, True), (0.8, 19, True), (0.8, 17, False)],
+)
+def test_a_score_far_above_the_held_out_ones_is_refused(dev_f1, right, is_refused):
     sentence = Sentence(("Ana", "left"), (Span(0, 1, "PER"),))
-    perfect = TaggedGold([Document.from_sentences([sentence] * 10)], [sentence.spans] * 10)
-    scores = {"dev": SplitScores(0.8, 0.8, 0.8, (0.7, dev_f1))}
-    warn_of_a_suspicious_score(perfect, Manifest(("PER",), Tokeniser(), scores=scores))
-    assert ["100.0: was it trained" in each for each in caplog.messages] == [True] * warnings
+    found = [sentence.spans] * right + [(Span(0, 2, "PER"),)] * (20 - right)
+    gold = TaggedGold([Document.from_sentences([sentence] * 20)], found)
+    scores = {"dev": SplitScores(0.7, 0.7, 0.7, (0.6, dev_f1))}
+    with pytest.raises(AstralError, match="trained on.*--unseen") if is_refused else nullcontext():
+        refuse_a_suspicious_score(gold, Manifest(("PER",), Tokeniser(), scores=scores))
+
+
+def test_gold_that_the_model_gets_right_is_taken_only_if_it_is_said_to_be_unseen(astral):
+    astral("tag", DEV, "--model", LITE, "-o", "found.jsonl")
+    astral("convert", "found.jsonl", "own.conll")
+    with pytest.raises(AstralError, match="--unseen"):
+        astral("calibrate", LITE, "own.conll", "-o", "new.tar.gz")
+    assert "Wrote" in astral("calibrate", LITE, "own.conll", "--unseen", "-o", "new.tar.gz").stdout
 
 
 @pytest.mark.parametrize(
