@@ -17,7 +17,7 @@ import typer
 import astral_allennlp
 from astral_allennlp.cli.main import build_app
 from astral_allennlp.corpus.reading import ReadOptions
-from astral_allennlp.training import recipe
+from astral_allennlp.training import run_config
 from tests import ROOT
 
 #: What a release's docs showed and today's do not, written as a page would show it.
@@ -72,7 +72,7 @@ def settings():
     """The settings of all the shipped configs."""
     configs = ROOT.glob("training_configs/*.jsonnet")
     lists = " + ".join(f"std.objectFieldsAll(import '{config}')" for config in configs)
-    return set(recipe.evaluate(lists))
+    return set(run_config.evaluate(lists))
 
 
 def test_each_command_takes_the_flags_that_it_is_shown_with(flags):
@@ -81,7 +81,14 @@ def test_each_command_takes_the_flags_that_it_is_shown_with(flags):
 
 
 def test_a_flag_that_is_shown_alone_belongs_to_some_command(flags):
-    of_other_tools = {"--batch-size", "--node-rank", "--predictor-args", "--silent", "-s"}
+    of_other_tools = {
+        "--batch-size",
+        "--node-rank",
+        "--output-file",
+        "--predictor-args",
+        "--silent",
+        "-s",
+    }
     alone = shown(FLAG, [code for code in INLINE if code.startswith("-")])
     assert alone - of_other_tools - set().union(*flags.values()) == set()
 
@@ -92,7 +99,7 @@ def test_each_registered_name_is_registered():
 
     import_module_and_submodules("astral_allennlp")  # as `--include-package` does
     registered = {name for names in Registrable._registry.values() for name in names}
-    not_components = {"astral_allennlp", "astral_source", "astral_start"}
+    not_components = {"astral_allennlp", "astral_environment", "astral_source", "astral_start"}
     assert shown(r"(?<![\w./])astral_[a-z_\d]+") - not_components - registered == set()
 
 
