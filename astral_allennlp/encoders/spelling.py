@@ -1,10 +1,13 @@
-"""Respells the rare words that an encoder cannot be given as they are."""
+"""Spells words for an encoder: safely, with their own spacing, and not at endless length."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
+
+from astral_allennlp.text.spacing import find_attached
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -19,6 +22,8 @@ _MAX_WORD_CHARACTERS = 32 * MAX_WORD_PIECES
 # A carriage return or a lone surrogate corrupts a saved vocabulary, and a transformer's tokenizer
 # refuses a surrogate.
 _UNSAFE = re.compile("[\r\ud800-\udfff]")
+#: Begins a word that the encoder reads with no space before it. No safe word has a surrogate.
+ATTACHED = "\ud800"
 
 
 def safe_words(words: Sequence[str]) -> list[str]:
@@ -26,6 +31,20 @@ def safe_words(words: Sequence[str]) -> list[str]:
     if all(words) and not _UNSAFE.search("".join(words)):
         return list(words)
     return [_UNSAFE.sub("\ufffd", word) or "\ufffd" for word in words]
+
+
+def restore_spacing(
+    words: Sequence[str],
+    sentences: Iterable[Sequence[str]],
+    offsets: Iterable[Sequence[tuple[int, int]]],
+) -> list[str]:
+    """A document's safe `words`, with a mark on each that its sentence attaches to the last."""
+    attached = chain.from_iterable(map(find_attached, sentences, offsets))
+    # `<`, `s` and `>` must not join into a special token.
+    return [
+        ATTACHED + word if is_attached and word[0] not in ">＞﹥" else word
+        for word, is_attached in zip(words, attached, strict=True)
+    ]
 
 
 class Speller:
@@ -53,6 +72,8 @@ class Speller:
         return any(self._special_token_ends(token, self._pieces(token)) for token in tokens)
 
     def _respell(self, word: str) -> str:
+        if word.startswith(ATTACHED):
+            return ATTACHED + self([word.removeprefix(ATTACHED)])[0]
         word = word[:_MAX_WORD_CHARACTERS]
         pieces = self._pieces(word)
         if ends := self._special_token_ends(word, pieces):

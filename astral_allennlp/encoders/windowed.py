@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from more_itertools import constrained_batches
 
 from astral_allennlp.cache import cache_folder
 from astral_allennlp.encoders.cache import FeatureCache
-from astral_allennlp.encoders.spelling import Speller
+from astral_allennlp.encoders.spelling import ATTACHED, Speller
 from astral_allennlp.encoders.windows import cover
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import progress
@@ -32,7 +33,9 @@ class Pieces:
     opening: list[int]  # the special tokens that start every window, such as `<s>`
     ids: list[int]
     closing: list[int]
-    owners: np.ndarray  # (pieces,): the word that each belongs to
+    owners: np.ndarray  # (pieces,): the word that each belongs to, or ends in
+    #: (pieces,): the word that each begins in. Only attached words can share a piece.
+    first_owners: np.ndarray
 
 
 class WindowedEncoder(ABC):
@@ -92,20 +95,27 @@ class WindowedEncoder(ABC):
                     windows.append(
                         each.opening + each.ids[window.start : window.end] + each.closing
                     )
-            rows = [each.owners if self.bands else np.arange(len(each.ids)) for each in split]
+            rows = [self._rows(each) for each in split]
             for index, vectors in self._run(windows):
                 number, window = places[index]
                 kept = vectors[len(split[number].opening) + window.kept.start - window.start :]
                 their_rows = rows[number][window.kept.start : window.kept.stop]
                 # A plain loop is several times as fast as NumPy's `add.at` or `add.reduceat`.
-                for row, vector in zip(their_rows.tolist(), kept, strict=False):
-                    sums[number][row] += vector
+                for own_rows, vector in zip(their_rows, kept, strict=False):
+                    for row in own_rows:
+                        sums[number][row] += vector
                 advance(len(window.kept) * len(group[number]) / len(split[number].ids))
             for total, their_rows in zip(sums, rows, strict=True):
                 # A word with no pieces, such as U+200B under BERT, is all zeros.
-                counts = np.bincount(their_rows, minlength=len(total)).clip(min=1)
+                counts = np.bincount([*chain(*their_rows)], minlength=len(total)).clip(min=1)
                 total /= counts.astype(np.float32).reshape(-1, 1, 1)
                 yield total.astype(np.float16)
+
+    def _rows(self, pieces: Pieces) -> list[range]:
+        """For each piece, the rows of the features that it has a share in."""
+        if not self.bands:
+            return [range(row, row + 1) for row in range(len(pieces.ids))]
+        return list(map(range, pieces.first_owners.tolist(), (pieces.owners + 1).tolist()))
 
     def encode_to_cache(self, documents: Sequence[Sequence[str]]) -> list[Path]:
         """Each document's file in `cache`. Only those that it lacks are encoded."""
@@ -122,11 +132,15 @@ class WindowedEncoder(ABC):
 
     def split(self, words: Sequence[str]) -> Pieces:
         words = self.respell(words)
-        # Every word gets the leading space that RoBERTa's pieces expect.
-        encoding = self._tokenizer.encode("".join(f" {word}" for word in words))
+        # Even the first word gets the leading space that RoBERTa's pieces expect.
+        spelt = [word[1:] if word.startswith(ATTACHED) else f" {word}" for word in words]
+        encoding = self._tokenizer.encode("".join(spelt))
         ids = encoding.ids
         text = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
         first, last = (text[0], text[-1] + 1) if text else (0, 0)
-        word_ends = np.cumsum([len(word) + 1 for word in words])
-        owners = word_ends.searchsorted([end for _, end in encoding.offsets[first:last]])
-        return Pieces(ids[:first], ids[first:last], ids[last:], owners)
+        word_ends, offsets = np.cumsum(list(map(len, spelt))), encoding.offsets[first:last]
+        owners = word_ends.searchsorted([end for _, end in offsets])
+        first_owners = word_ends.searchsorted([start for start, _ in offsets], "right")
+        is_attached = np.array([word.startswith(ATTACHED) for word in words], bool)[owners]
+        first_owners = np.where(is_attached, np.minimum(first_owners, owners), owners)
+        return Pieces(ids[:first], ids[first:last], ids[last:], owners, first_owners)

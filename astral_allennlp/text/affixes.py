@@ -13,11 +13,12 @@ from functools import cache, cached_property, lru_cache
 from itertools import accumulate, combinations
 
 from astral_allennlp.errors import AstralError, check_version
+from astral_allennlp.text.any_language import ANY_LANGUAGE
 from astral_allennlp.text.spacy_import import import_spacy
 
 _VERSION = 1
-# Their spaCy tokenisers need a dictionary or another library.
-_WITHOUT_RULES = {"zh", "ja", "th", "ko", "vi"}
+# spaCy has no tokeniser for these, or one that needs a dictionary or another library.
+_WITHOUT_RULES = {ANY_LANGUAGE, "zh", "ja", "th", "ko", "vi"}
 _MATCHES_NOTHING = "(?!)"
 
 
@@ -49,7 +50,7 @@ class AffixRules:
         except ImportError as error:
             raise AstralError(
                 f"spaCy has no tokeniser for the language {language!r}; "
-                "give a code such as en, es or de, or xx for any language"
+                f"give a code such as en, es or de, or {ANY_LANGUAGE}"
             ) from error
         special_cases = {
             piece: [word.get(spacy.attrs.ORTH) or word["ORTH"] for word in words]

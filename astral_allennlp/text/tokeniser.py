@@ -14,8 +14,10 @@ import regex
 from astral_allennlp.errors import AstralError, check_version, did_you_mean
 from astral_allennlp.text.accents import as_written, composed
 from astral_allennlp.text.affixes import AffixRules
+from astral_allennlp.text.any_language import ANY_LANGUAGE
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.markup import with_plain_words
+from astral_allennlp.text.sentences.any_language import amend_sentence_ends
 from astral_allennlp.text.sentences.ends import find_sentence_ends
 from astral_allennlp.text.sentences.layout import find_layout_breaks
 from astral_allennlp.text.sentences.lines import LINE_BREAK
@@ -39,7 +41,8 @@ _word_splitter = lru_cache(maxsize=16)(WordSplitter)
 class Tokeniser:
     """How raw text is split. A model stores one, so that it reads text as it did in training."""
 
-    #: Whose spaCy rules to use. Unspaced scripts are split into letters in every language.
+    #: Whose spaCy rules to use, or "any" for our own rules for text in any language or in several.
+    #: Unspaced scripts are split into letters in every language.
     language: str = "en"
     #: Every character is a word, and a short paragraph is one sentence.
     characters: bool = False
@@ -85,6 +88,8 @@ class Tokeniser:
         starts = [start for start, _ in offsets]
         breaks = {bisect_left(starts, at) for at in find_layout_breaks(text, self.line_breaks)}
         ends = set(find_sentence_ends(text, offsets, starts))
+        if self.language == ANY_LANGUAGE:
+            ends = amend_sentence_ends(text, starts, ends)
         if self.characters:
             ends = _ends_of_long_posts(ends, breaks, len(offsets))
         firsts = breaks | ends

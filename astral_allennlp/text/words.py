@@ -15,6 +15,7 @@ import regex
 
 from astral_allennlp.text.abbreviations import is_abbreviation
 from astral_allennlp.text.affixes import AffixRules
+from astral_allennlp.text.any_language import ANY_LANGUAGE, WHOLE_WORDS_OF_ANY_LANGUAGE
 
 #: The scripts that are written without spaces, as the inside of a character class.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
@@ -84,6 +85,10 @@ class WordSplitter(dict[str, tuple[str, ...]]):
     ) -> None:
         self._rules = rules
         self._is_english = language == "en"
+        self._whole_word = _WHOLE_WORD
+        if language == ANY_LANGUAGE:
+            patterns = *_WHOLE_WORDS, *WHOLE_WORDS_OF_ANY_LANGUAGE
+            self._whole_word = regex.compile("|".join(patterns), regex.V1)
         self._keep_hyphens = keep_hyphens
         self._keep_hashtags = keep_hashtags
         self._special_cases = rules.special_cases
@@ -115,12 +120,13 @@ class WordSplitter(dict[str, tuple[str, ...]]):
 
     def _word_ends(self, run: str) -> Sequence[int]:
         """Where each word ends, in a run of text that holds no whitespace."""
-        if run in self._special_cases or _HOLDS_NO_WHOLE_WORD.fullmatch(run):
+        is_one_piece = run in self._special_cases or _HOLDS_NO_WHOLE_WORD.fullmatch(run)
+        if is_one_piece and (self._whole_word is _WHOLE_WORD or run.isalnum()):
             return self._piece_ends(run)
         decoded, places = _decode_references(run)
         ends: list[int] = []
         start = 0
-        for whole in _WHOLE_WORD.finditer(decoded):
+        for whole in self._whole_word.finditer(decoded):
             if whole.start() > start:
                 ends += (start + end for end in self._piece_ends(decoded[start : whole.start()]))
             ends.append(start := whole.end())

@@ -86,6 +86,7 @@ def _transformer_members(model: ChainTagger, emissions: nn.Linear, run: Path) ->
         window=encoder.window,
         overlap=encoder.overlap,
         restore_case=embedder.restore_case,
+        restore_spacing=embedder.restore_spacing,
     )
     return {
         student.HEAD_GRAPH_NAME: head_graph(model, embedder, emissions),

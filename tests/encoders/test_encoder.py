@@ -8,6 +8,7 @@ import torch
 from astral_allennlp.encoders.encoder import DocumentEncoder
 from astral_allennlp.encoders.precision import choose_dtype
 from astral_allennlp.encoders.pretrained import Pretrained
+from astral_allennlp.encoders.spelling import restore_spacing
 from astral_allennlp.encoders.windows import cover
 from astral_allennlp.errors import AstralError
 
@@ -119,3 +120,12 @@ def test_an_enormous_word_is_read_only_as_far_as_the_cap(pretrained, word):
     assert counts[2] == len(encoder.split(["Lima"]).ids)
     url = "https://example.org/" + "path/" * 10
     assert encoder.respell([url, "<s>"]) == [url, "<s>"]
+
+
+def test_attached_words_are_read_as_one_and_share_its_pieces(pretrained):
+    text = [["The", "t", "he", "Lima"]]
+    marked = restore_spacing(text[0], text, [[(0, 3), (4, 5), (5, 7), (8, 12)]])
+    assert len(pretrained.tokenizer.tokenize(" the")) == 1
+    parted, whole = encode(pretrained, marked, ["The", "the", "Lima"])
+    assert torch.equal(parted, whole[[0, 1, 1, 2]])
+    assert not torch.equal(parted, encode(pretrained, text[0])[0])

@@ -8,7 +8,7 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.text.tokeniser import LINE_BREAKS, Tokeniser
 
 PIECES = [
-    *"aB1. \t\n-#@'\"()[]<>|*,;:!&北京。ก้\u200c\u200b\u3000\xa0\x1c\u2029\ud800\0",
+    *"aB1. \t\n-#@'\"()[]<>|*,;:!&北京。서는؟ก้\u200c\u200b\u3000\xa0\x1c\u2029\ud800\0",
     *[
         "👩\u200d💻",
         "🇳",
@@ -26,6 +26,7 @@ PIECES = [
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join)
 tokenisers = st.builds(
     Tokeniser,
+    language=st.sampled_from(["en", "any"]),
     characters=st.booleans(),
     keep_hyphens=st.booleans(),
     keep_hashtags=st.booleans(),

@@ -22,10 +22,19 @@ _LIVE: "WeakValueDictionary[int, Passage]" = WeakValueDictionary()
 
 
 class Passage:
-    """A document's words. `cache_features` is for one that will be read again."""
+    """A document's words. `cache_features` is for one that will be read again.
 
-    def __init__(self, sentences: Iterable[Sequence[str]], cache_features: bool = False) -> None:
+    `offsets` has each sentence's `Sentence.offsets`, if the words have a text.
+    """
+
+    def __init__(
+        self,
+        sentences: Iterable[Sequence[str]],
+        cache_features: bool = False,
+        offsets: Sequence[Sequence[tuple[int, int]]] = (),
+    ) -> None:
         self.sentences = [tuple(words) for words in sentences]
+        self.offsets = offsets or [()] * len(self.sentences)
         self.starts = [0, *accumulate(map(len, self.sentences))]
         self.cache_features = cache_features
         self.handle = secrets.randbits(62) + 1

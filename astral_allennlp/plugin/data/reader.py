@@ -124,6 +124,7 @@ class NerReader(DatasetReader):
             Passage(
                 (safe_words(s.words) for s in d.sentences),
                 d.cache_features or tokeniser is not None,
+                [s.offsets for s in d.sentences],
             )
             for d in documents
         ]

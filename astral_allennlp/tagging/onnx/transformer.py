@@ -16,7 +16,7 @@ from astral_allennlp.archive.manifest import Manifest
 from astral_allennlp.encoders.cache import read_rows
 from astral_allennlp.encoders.int8.conversion import FILE_NAMES, convert_by_name
 from astral_allennlp.encoders.int8.encoder import Int8Encoder
-from astral_allennlp.encoders.spelling import safe_words
+from astral_allennlp.encoders.spelling import restore_spacing, safe_words
 from astral_allennlp.errors import AstralError, check_version
 from astral_allennlp.graphs.running import Graph
 from astral_allennlp.text.casing import casing_bits, restore_case
@@ -37,6 +37,7 @@ class EncoderSettings:
     window: int
     overlap: int
     restore_case: bool
+    restore_spacing: bool = False
 
     def to_json(self) -> str:
         return json.dumps({"format_version": _FORMAT_VERSION, **asdict(self)})
@@ -60,7 +61,7 @@ class TransformerNetwork:
     def __init__(self, members: dict[str, bytes], manifest: Manifest) -> None:
         settings = EncoderSettings.from_json(members.pop(student.ENCODER_SETTINGS_NAME))
         self._head = Graph(members.pop(student.HEAD_GRAPH_NAME))
-        self._restores_case = settings.restore_case
+        self._settings = settings
         (model_name,) = encoder_names(parse_config(members.pop(CONFIG_NAME)))
         windows = settings.window, settings.overlap
         if members.keys() & self.CARRIED.values():
@@ -83,7 +84,7 @@ class TransformerNetwork:
     def _each_sentence(self, documents: Sequence[Document]) -> Iterator[np.ndarray]:
         """The head runs on one sentence at a time, so it needs no padding. Shape: (words, tags)"""
         texts = [[safe_words(each.words) for each in document.sentences] for document in documents]
-        words = [restore_case(text) if self._restores_case else [*chain(*text)] for text in texts]
+        words = list(map(self._words, texts, documents))
         cached = [document.cache_features for document in documents]
         for text, features in zip(texts, self._features(words, cached), strict=True):
             end = 0
@@ -91,6 +92,13 @@ class TransformerNetwork:
                 start, end = end, end + len(sentence)
                 casing = np.fromiter(map(casing_bits, sentence), np.int64)
                 yield self._head(features=features[start:end], casing=casing)
+
+    def _words(self, text: list[list[str]], document: Document) -> list[str]:
+        """The words as the encoder is given them."""
+        words = restore_case(text) if self._settings.restore_case else [*chain(*text)]
+        if self._settings.restore_spacing:
+            return restore_spacing(words, text, (each.offsets for each in document.sentences))
+        return words
 
     def _features(self, documents: list[list[str]], cached: list[bool]) -> Iterator[np.ndarray]:
         """Text that will be read again goes to disk. Text that is only being tagged never does."""

@@ -8,6 +8,7 @@ from typing import Any, cast
 from astral_allennlp.errors import AstralError, quote
 from astral_allennlp.tagging.rules.rule_files import Rule
 from astral_allennlp.tagging.rules.timed_regex import TimedRegex
+from astral_allennlp.text.any_language import ANY_LANGUAGE
 from astral_allennlp.text.document import Span
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -24,7 +25,7 @@ class TokenPatterns:
         import spacy
         from spacy.matcher import Matcher
 
-        self._nlp = spacy.blank(language)
+        self._nlp = spacy.blank("xx" if language == ANY_LANGUAGE else language)
         self._nlp.max_length = sys.maxsize  # its limit is for the memory of a parser
         self._matcher: Any = Matcher(self._nlp.vocab, validate=True)
         self._labels: dict[int, str] = {}

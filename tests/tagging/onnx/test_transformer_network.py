@@ -13,7 +13,7 @@ from astral_allennlp.archive.reading import read_members, unpacked
 from astral_allennlp.deploy.export import export_model
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.opening import open_backend
-from astral_allennlp.tagging.onnx.transformer import TransformerNetwork
+from astral_allennlp.tagging.onnx.transformer import EncoderSettings, TransformerNetwork
 from astral_allennlp.text.document import Document
 from astral_allennlp.training.onnx_export import export_graphs
 from tests import ROOT
@@ -57,12 +57,16 @@ def rewrite_graphs(folder):
 
 
 @pytest.mark.parametrize(
-    "changes",
-    [{}, {"type": "astral_margin_tagger", "temperature": 2, "entity_bias": 1}],
-    ids=["crf", "margin"],
+    ("place", "changes"),
+    [
+        ("model", {}),
+        ("model", {"type": "astral_margin_tagger", "temperature": 2, "entity_bias": 1}),
+        (EMBEDDER, {"restore_spacing": True}),
+    ],
+    ids=["crf", "margin", "spacing"],
 )
-def test_it_predicts_what_the_torch_form_of_the_archive_does(unexported, texts, changes):
-    edit_config(unexported, "model", **changes)
+def test_it_predicts_what_the_torch_form_of_the_archive_does(unexported, texts, place, changes):
+    edit_config(unexported, place, **changes)
     assert rewrite_graphs(unexported)
     tagger = astral_allennlp.load(unexported)
     assert isinstance(tagger.backend.network, TransformerNetwork)
@@ -115,7 +119,8 @@ def test_a_run_started_from_it_keeps_its_layers_its_encoder_and_its_backend(tmp_
     assert isinstance(tagger.backend.network, TransformerNetwork)
     names = "student/encoder.json", "encoders/int8/encoder.json"
     new, old = (read_members(each, names) for each in (tagger.path, ARCHIVE))
-    assert new.keys() == set(names) and new[names[0]] == old[names[0]]
+    assert new.keys() == set(names)
+    assert EncoderSettings.from_json(new[names[0]]) == EncoderSettings.from_json(old[names[0]])
 
 
 def test_another_encoder_is_refused(unexported, build_encoder):
