@@ -315,6 +315,14 @@ def test_on_a_phone_bars_have_one_scale_rows_keep_their_names_and_charts_are_rea
         > 100
     )
     assert name.bounding_box()["x"] == pytest.approx(before, abs=2)
+    corner = tab.locator(".corner").first
+    corner.scroll_into_view_if_needed()
+    on_top = """cell => {
+      const box = cell.getBoundingClientRect();
+      return [...Array(20).keys()].every(
+        n => document.elementFromPoint(box.right - 2 - 2 * n, box.bottom - 10) === cell);
+    }"""
+    assert corner.evaluate(on_top)
     sizes = """texts => texts.map(text =>
       parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a)"""
     assert min(tab.locator("svg text").evaluate_all(sizes)) >= 11
