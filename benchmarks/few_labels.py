@@ -60,7 +60,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @dataclass(frozen=True)
-class Corpus:
+class LabellingTask:
     folder: Path
     #: How much of the training file's text is offered to `suggest` and to self-training.
     pool_words: float
@@ -165,7 +165,7 @@ def precision_trials(model: Path, gold: TaggedGold) -> Result:
     return {"promised": len(precisions), "held": held, "recalls": recalls}
 
 
-def trustworthiness(model: Path, corpus: Corpus) -> Result:
+def trustworthiness(model: Path, corpus: LabellingTask) -> Result:
     gold, manifest = tagged(model, corpus.test), read_manifest(model)
     return {
         "f1": f1(gold),
@@ -175,7 +175,7 @@ def trustworthiness(model: Path, corpus: Corpus) -> Result:
     }
 
 
-def by_default(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:
+def by_default(corpus: LabellingTask, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:
     """The command itself, in a new process with an empty feature cache, so its time is whole."""
     data = write_sentences(drawn, run.with_suffix(".jsonl"))
     with TemporaryDirectory() as empty:
@@ -187,7 +187,7 @@ def by_default(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) 
 
 
 def by_release(
-    release: Path, corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int
+    release: Path, corpus: LabellingTask, drawn: Sequence[Sentence], run: Path, seed: int
 ) -> Result:
     data = write_sentences(drawn, run.with_suffix(".jsonl"))
     command = ["allennlp", "train", "training_configs/conll.jsonnet", "-s", run, "--force"]
@@ -197,7 +197,7 @@ def by_release(
     return {"f1": f1(gold), "error": expected_error(gold, None)}
 
 
-def by_spacy(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:
+def by_spacy(corpus: LabellingTask, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:
     """It trains on all the sentences, and keeps the weights that fit them best."""
     for split, own in {"train": drawn, "dev": drawn, "test": sentences_of(corpus.test)}.items():
         write_sentences(own, run / "data" / f"{split}.jsonl")
@@ -205,13 +205,15 @@ def by_spacy(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) ->
     return {"f1": 100 * run_spacy(run, "en", seed, epochs=16).metrics[TEST_F1]}
 
 
-def with_unlabelled(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:
+def with_unlabelled(
+    corpus: LabellingTask, drawn: Sequence[Sentence], run: Path, seed: int
+) -> Result:
     texts = [{"sentences": [s.words for s in document.sentences]} for document in corpus.pool]
     return {"f1": f1(tagged(trained(drawn, run, seed, unlabelled=texts), corpus.test))}
 
 
 def suggested(
-    model: Path, corpus: Corpus, labelled: Sequence[Sentence], words: float, seed: int
+    model: Path, corpus: LabellingTask, labelled: Sequence[Sentence], words: float, seed: int
 ) -> list[Sentence]:
     """The labelled sentences, and those that `suggest` ranks first, up to that many words."""
     documents = [replace(document, cache_features=True) for document in corpus.pool]
@@ -222,7 +224,7 @@ def suggested(
     return up_to(words, labelled, (sentences[i] for i in rank_for_labelling(sentences, own, seed)))
 
 
-def by_suggest(corpus: Corpus, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:
+def by_suggest(corpus: LabellingTask, drawn: Sequence[Sentence], run: Path, seed: int) -> Result:
     labelled = up_to(ROUNDS[0] * count_words(drawn), [], drawn)
     for share in ROUNDS[1:]:
         model = trained(labelled, run, seed)
@@ -276,7 +278,7 @@ def hundred(
     }
     ways = {name: way for name, way in ways.items() if name in (only or ways)}
     results: dict[str, dict[str, list[Result]]] = {name: {} for name in ways}
-    for corpus in (Corpus(folder, pool_words) for folder in folders):
+    for corpus in (LabellingTask(folder, pool_words) for folder in folders):
         for seed, (name, way) in product(range(1, seeds + 1), ways.items()):
             drawn = random.Random(seed).sample(sentences_of(corpus.train), SENTENCES)
             run = out.resolve() / corpus.folder.name / f"{name}-{seed}"
@@ -313,7 +315,7 @@ def whole(
     seeds: Seeds = 3,
 ) -> None:
     """Judge a model's scores, and find how few of its words `suggest` needs to come within 1 F1."""
-    corpus, out = Corpus(folder, inf), out.resolve() / folder.name
+    corpus, out = LabellingTask(folder, inf), out.resolve() / folder.name
     full = kept(out / "whole.json", trustworthiness, model, corpus)
     header = ["F1", "calibration error", "uncalibrated", f"precision {PRECISION} holds"]
     figures = (f"{full[key]:.2f}" for key in ("f1", "error", "raw_error"))

@@ -44,7 +44,7 @@ def python_of(library: str, out: Path) -> Path:
 
 
 @dataclass(frozen=True)
-class Cost:
+class Usage:
     seconds: float
     peak_megabytes: float
     note: Any
@@ -61,7 +61,7 @@ class Contender:
 
     @contextmanager
     def running(self, out: Path) -> Iterator[Any]:
-        """Gives a function from a part of the text and a setting to their `Cost`."""
+        """Gives a function from a part of the text and a setting to their `Usage`."""
         worker = Path(__file__).parent / "contenders/worker.py"
         name, log = f"with_{self.library}:{self.work}", out / "contenders.log"
         command = [python_of(self.library, out), worker, name, json.dumps(self.job, default=str)]
@@ -71,13 +71,13 @@ class Contender:
             subprocess.Popen(command, stderr=errors, env=os.environ | ONE_THREAD, **pipes) as child,
         ):
 
-            def ask(part: Part, setting: Any) -> Cost:
+            def ask(part: Part, setting: Any) -> Usage:
                 documents = [
                     {"text": each.text, "sentences": [s.words for s in each.sentences]}
                     for each in part
                 ]
                 print(json.dumps([documents, setting]), file=child.stdin, flush=True)
-                return Cost(*json.loads(child.stdout.readline() or sys.exit(f"{name}: see {log}")))
+                return Usage(*json.loads(child.stdout.readline() or sys.exit(f"{name}: see {log}")))
 
             yield ask
 
@@ -89,13 +89,13 @@ class Contender:
             ask(part, self.settings[0])
             return min(self.settings, key=lambda setting: ask(part, setting).seconds)
 
-    def start(self, part: Part, out: Path) -> Cost:
+    def start(self, part: Part, out: Path) -> Usage:
         """From starting its process to its first answer, by the wall clock."""
         python_of(self.library, out)
         begun = time.perf_counter()
         with self.running(out) as ask:
             peak = ask(part, self.settings[0]).peak_megabytes
-            return Cost(time.perf_counter() - begun, peak, None)
+            return Usage(time.perf_counter() - begun, peak, None)
 
 
 def parts(documents: Iterable[Document], words: int, count: int) -> list[Part]:
@@ -106,7 +106,7 @@ def parts(documents: Iterable[Document], words: int, count: int) -> list[Part]:
     return found
 
 
-def race(entries: Mapping[str, tuple[Contender, list[Part]]], out: Path) -> dict[str, list[Cost]]:
+def race(entries: Mapping[str, tuple[Contender, list[Part]]], out: Path) -> dict[str, list[Usage]]:
     """Each is tuned and warms up on its first part. Then they take turns, a part to a round."""
     with ExitStack() as stack:
         rounds = []
@@ -120,7 +120,7 @@ def race(entries: Mapping[str, tuple[Contender, list[Part]]], out: Path) -> dict
     return dict(zip(entries, map(list, zip(*by_round, strict=True)), strict=True))
 
 
-def run_command(program: str, *arguments: object, **variables: str) -> tuple[Cost, float]:
+def run_command(program: str, *arguments: object, **variables: str) -> tuple[Usage, float]:
     """The CPU time and peak memory of one of our commands, and its seconds by the wall clock.
 
     The time includes that of its workers, and the memory is that of its largest process.
@@ -132,7 +132,7 @@ def run_command(program: str, *arguments: object, **variables: str) -> tuple[Cos
     if child.returncode:
         sys.exit(f"error: {program} {arguments[0]} failed")
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(usage.ru_utime + usage.ru_stime, megabytes, None), time.perf_counter() - begun
+    return Usage(usage.ru_utime + usage.ru_stime, megabytes, None), time.perf_counter() - begun
 
 
 def row(*cells: object) -> None:

@@ -25,7 +25,7 @@ _WORD = re.compile(r"\w+(?:['’]\w+)?")
 
 
 @dataclass
-class Tally:
+class RedactionTally:
     """By kind. The kind `other` counts the words that are in no identifier."""
 
     seen: Counter[str] = field(default_factory=Counter)
@@ -63,15 +63,15 @@ def replaced_characters(
 
 def score(
     contender: Contender, sources: dict[str, list[LabelledText]], out: Path
-) -> tuple[dict[str, Tally], float]:
+) -> tuple[dict[str, RedactionTally], float]:
     """A tally for each source and for the English ones together, and the CPU seconds."""
-    tallies, english, seconds = {}, Tally(), 0.0
+    tallies, english, seconds = {}, RedactionTally(), 0.0
     with contender.running(out) as ask:
         ask([Document("Ana Silva, ana@example.org, 020 7946 0958", ())], None)  # warms it up
         for name, texts in sources.items():
             cost = ask([Document(each.text, ()) for each in texts], None)
             seconds += cost.seconds
-            tally = tallies[name] = Tally()
+            tally = tallies[name] = RedactionTally()
             for gold, note in zip(texts, cost.note, strict=True):
                 is_ours = contender.library == "astral"
                 tally.add(gold, replaced_characters(gold.text, *note) if is_ours else _within(note))

@@ -13,7 +13,7 @@ from typing import Annotated
 import chain
 import torch
 import typer
-from peers import Contender, Cost, Part, parts, race, row, spread
+from peers import Contender, Part, Usage, parts, race, row, spread
 
 from astral_allennlp.corpus.reading import read_corpus
 from astral_allennlp.corpus.splits import find_splits
@@ -24,7 +24,7 @@ ENCODER = "FacebookAI/roberta-base"
 HEADER = "Work", "Peer", "Ours", "Peer's", "Ratio", "Range", "Goal", "Peak MB: ours, peer's"
 
 
-def report(costs: dict[str, list[Cost]], texts: list[Part], *pairs: tuple[str, str, str]) -> None:
+def report(costs: dict[str, list[Usage]], texts: list[Part], *pairs: tuple[str, str, str]) -> None:
     words = [sum(len(document.words) for document in part) for part in texts[1:]]
     for work, peer, goal in pairs:
         times = [[cost.seconds for cost in costs[name]] for name in (work, peer)]

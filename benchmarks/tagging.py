@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from peers import Contender, Cost, Part, parts, race, row, spread
+from peers import Contender, Part, Usage, parts, race, row, spread
 
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import read_manifest
@@ -36,7 +36,7 @@ _LEGEND = {
 
 
 @dataclass(frozen=True)
-class Point:
+class PlottedModel:
     name: str
     library: str
     words_a_second: float
@@ -74,7 +74,7 @@ def find_f1(name: str, tables: Sequence[Path]) -> float | None:
     return None
 
 
-def seconds_a_word(costs: Sequence[Cost], texts: Sequence[Part]) -> list[float]:
+def seconds_a_word(costs: Sequence[Usage], texts: Sequence[Part]) -> list[float]:
     words = (sum(len(document.words) for document in part) for part in texts[1:])
     return [cost.seconds / count for cost, count in zip(costs, words, strict=True)]
 
@@ -93,7 +93,7 @@ def print_profile(model: str, texts: list[Part], out: Path) -> None:
     print(f"\nIt does {rate:.0f} GOP/s, {rate / limit:.0%} of one large product's {limit:.0f}.")
 
 
-def draw(points: Sequence[Point], saw_conll: Sequence[str], picture: Path) -> None:
+def draw(points: Sequence[PlottedModel], saw_conll: Sequence[str], picture: Path) -> None:
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
@@ -168,7 +168,7 @@ def main() -> None:
         row(
             name, f1 or "", f"{rate:,.0f}", *spread(times[name], reference), f"{start:.2f}", *memory
         )
-        points += [Point(name, contender.library, rate, f1)] if f1 else []
+        points += [PlottedModel(name, contender.library, rate, f1)] if f1 else []
     if points:
         draw(points, arguments.saw_conll, out / "f1-against-speed.png")
     for peer, _ in arguments.transformers:

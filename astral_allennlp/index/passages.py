@@ -16,14 +16,14 @@ _MAX_LENGTH = 600
 _ROUGH_WORD = re.compile(r"\w+|\S")
 
 
-class Excerpt(NamedTuple):
+class MentionExcerpt(NamedTuple):
     #: Where `text` begins in the record's.
     start: int
     text: str
     mentions: list[Mention]
 
 
-def find_excerpts(text: str, mentions: Sequence[Mention]) -> Iterator[Excerpt]:
+def find_excerpts(text: str, mentions: Sequence[Mention]) -> Iterator[MentionExcerpt]:
     """The sentences that have a mention. Two are joined where a mention runs over."""
     words = [word.span() for word in _ROUGH_WORD.finditer(text)]
     starts = []
@@ -45,4 +45,4 @@ def find_excerpts(text: str, mentions: Sequence[Mention]) -> Iterator[Excerpt]:
         found[bisect_right(edges, mention.start)].append(mention)
     edges.append(len(text))
     for end, own in found.items():
-        yield Excerpt(edges[end - 1], text[edges[end - 1] : edges[end]], own)
+        yield MentionExcerpt(edges[end - 1], text[edges[end - 1] : edges[end]], own)

@@ -35,7 +35,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Contents:
+class DocumentContents:
     text: str = ""
     #: Why some or all of it could not be read.
     problems: Sequence[str] = ()

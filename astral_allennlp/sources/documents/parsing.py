@@ -7,7 +7,7 @@ import threading
 from queue import SimpleQueue
 
 from astral_allennlp.errors import AstralError, import_extra
-from astral_allennlp.sources.documents.contents import Contents, UnreadableDocument
+from astral_allennlp.sources.documents.contents import DocumentContents, UnreadableDocument
 from astral_allennlp.sources.documents.kinds import DOCUMENT_KINDS
 
 #: Tags that are never closed make a web page thousands of elements deep.
@@ -17,7 +17,7 @@ _RECURSION_LIMIT = 20_000
 Request = tuple[str, bytes, str | None]
 
 
-def parse(name: str, data: bytes, encoding: str | None) -> Contents | AstralError:
+def parse(name: str, data: bytes, encoding: str | None) -> DocumentContents | AstralError:
     kind = DOCUMENT_KINDS[name]
     try:
         module = f"astral_allennlp.sources.documents.formats.{kind.module}"

@@ -17,7 +17,7 @@ from subprocess import DEVNULL, PIPE, Popen
 
 from astral_allennlp.errors import AstralError, import_extra
 from astral_allennlp.files import max_unpacked_size
-from astral_allennlp.sources.documents.contents import Contents, UnreadableDocument
+from astral_allennlp.sources.documents.contents import DocumentContents, UnreadableDocument
 from astral_allennlp.sources.documents.parsing import Request
 
 #: A document has this many seconds, and more for each megabyte.
@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_CHECKS = 0.05
 _PROGRAM = "from astral_allennlp.sources.documents.parsing import serve; serve()"
 
 
-def parse_in_child(kind: str, data: bytes, encoding: str | None) -> Contents:
+def parse_in_child(kind: str, data: bytes, encoding: str | None) -> DocumentContents:
     return _child_of(os.getpid()).parse((kind, data, encoding))
 
 
@@ -38,7 +38,7 @@ class ParsingProcess:
         self._lock = threading.Lock()
         self._child: Popen[bytes] | None = None
 
-    def parse(self, request: Request) -> Contents:
+    def parse(self, request: Request) -> DocumentContents:
         with self._lock:
             if self._child is None or self._child.poll() is not None:
                 self.stop()
@@ -59,13 +59,13 @@ class ParsingProcess:
             with suppress(OSError), child:  # closes its pipes, and waits for it
                 pass
 
-    def _watch(self, child: Popen[bytes], request: Request) -> Contents | AstralError:
+    def _watch(self, child: Popen[bytes], request: Request) -> DocumentContents | AstralError:
         """Waits for the answer, and raises if the child passes a limit first."""
         size = len(request[1])
         seconds = TIME_LIMIT + _SECONDS_PER_MEGABYTE * size / 1e6
         memory = min(_BASE_MEMORY + max_unpacked_size(size), _MAX_MEMORY)
         deadline, memory_before = time.monotonic() + seconds, self._memory(child)
-        answers: SimpleQueue[Contents | AstralError | None] = SimpleQueue()
+        answers: SimpleQueue[DocumentContents | AstralError | None] = SimpleQueue()
         threading.Thread(target=lambda: answers.put(_ask(child, request)), daemon=True).start()
         while time.monotonic() < deadline:
             with suppress(Empty):
@@ -99,7 +99,7 @@ def _start() -> Popen[bytes]:
     return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
 
 
-def _ask(child: Popen[bytes], request: Request) -> Contents | AstralError | None:
+def _ask(child: Popen[bytes], request: Request) -> DocumentContents | AstralError | None:
     """None if the child died."""
     assert child.stdin and child.stdout
     try:

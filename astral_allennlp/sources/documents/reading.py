@@ -15,7 +15,7 @@ from astral_allennlp.sources import text_files
 from astral_allennlp.sources.documents.contents import (
     EXPANDS_TOO_FAR,
     Attachment,
-    Contents,
+    DocumentContents,
     Sheet,
     UnreadableDocument,
 )
@@ -127,14 +127,16 @@ def _parts(
             yield from _parts(attached_kind, each.data, each.encoding, attached, depth + 1)
 
 
-def _contents(kind: str, data: bytes, encoding: str | None, depth: int) -> Contents:
+def _contents(kind: str, data: bytes, encoding: str | None, depth: int) -> DocumentContents:
     if not data:
         raise UnreadableDocument("it is empty")
     if depth > _MAX_ATTACHMENT_DEPTH:
         raise UnreadableDocument(f"attachments may be nested at most {_MAX_ATTACHMENT_DEPTH} deep")
     is_text = kind == "text"
     contents = (
-        Contents(decoded(data, encoding)) if is_text else parse_in_child(kind, data, encoding)
+        DocumentContents(decoded(data, encoding))
+        if is_text
+        else parse_in_child(kind, data, encoding)
     )
     if len(contents.text) > (limit := text_files.MAX_LINE_LENGTH):
         raise UnreadableDocument(f"its text is over the limit of {limit:,} characters")

@@ -15,7 +15,7 @@ from tests.sources.documents.samples import error_of, pdf, raw_pdf, text_of
 #: A child whose library for web pages runs each page as Python.
 OBEDIENT = (
     "import os, time; from astral_allennlp.sources.documents.formats import web_page; "
-    "web_page.read = lambda data, _: web_page.Contents(str(eval(data))); "
+    "web_page.read = lambda data, _: web_page.DocumentContents(str(eval(data))); "
 )
 
 

@@ -1,1 +1,1 @@
-"""One file for each format. Its `read(data, encoding)` maps a library's output to `Contents`."""
+"""One file for each format, whose `read(data, encoding)` gives its `DocumentContents`."""

@@ -7,7 +7,11 @@ from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from pathlib import Path
 from typing import Any
 
-from astral_allennlp.sources.documents.contents import Attachment, Contents, UnreadableDocument
+from astral_allennlp.sources.documents.contents import (
+    Attachment,
+    DocumentContents,
+    UnreadableDocument,
+)
 from astral_allennlp.sources.documents.formats.web_page import html_text
 from astral_allennlp.sources.documents.plain_text import decoded
 
@@ -34,7 +38,7 @@ for _name in _SHOWN_HEADERS:
 _POLICY = policy.default.clone(header_factory=_HEADERS, refold_source="none")
 
 
-def read(data: bytes, encoding: str | None) -> Contents:
+def read(data: bytes, encoding: str | None) -> DocumentContents:
     message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
     if not any(name in message for name in _SHOWN_HEADERS + _OTHER_HEADERS):
         raise UnreadableDocument("it has no headers, so it is damaged, or is not an e-mail")
@@ -53,7 +57,9 @@ def read(data: bytes, encoding: str | None) -> Contents:
                 problems.append(f"in its body, {error}")
         elif not _is_decoration(part):
             attachments.append(_attachment(part, encoding))
-    return Contents("\n\n".join(filter(None, texts)), problems, headers["Subject"], attachments)
+    return DocumentContents(
+        "\n\n".join(filter(None, texts)), problems, headers["Subject"], attachments
+    )
 
 
 def _header(message: Any, name: str) -> str:

@@ -16,7 +16,7 @@ from astral_allennlp.files import max_unpacked_size
 from astral_allennlp.sources.documents.contents import (
     EXPANDS_TOO_FAR,
     NEEDS_A_PASSWORD,
-    Contents,
+    DocumentContents,
     UnreadableDocument,
 )
 from astral_allennlp.sources.documents.plain_text import join_pages, paragraph
@@ -49,7 +49,7 @@ _PARTLY_DAMAGED = "part of it is damaged, so some of its text may be missing"
 _UNMAPPED = "set in a font that does not say what its letters are; run it through OCR"
 
 
-def read(data: bytes, encoding: str | None) -> Contents:
+def read(data: bytes, encoding: str | None) -> DocumentContents:
     pages: list[str] = []
     unread: dict[str, list[int]] = {}
     with closing(_open(data)) as document:
@@ -62,7 +62,9 @@ def read(data: bytes, encoding: str | None) -> Contents:
                 unread.setdefault(cause, []).append(index + 1)
     problems += [f"{_subject(numbers, len(pages))} {cause}" for cause, numbers in unread.items()]
     is_all_unread = sum(map(len, unread.values())) == len(pages)
-    return Contents("" if is_all_unread else _join_broken_words(join_pages(pages)), problems)
+    return DocumentContents(
+        "" if is_all_unread else _join_broken_words(join_pages(pages)), problems
+    )
 
 
 def _open(data: bytes) -> PdfDocument:

@@ -4,17 +4,17 @@ from typing import Any
 
 from pptx import Presentation
 
-from astral_allennlp.sources.documents.contents import Contents
+from astral_allennlp.sources.documents.contents import DocumentContents
 from astral_allennlp.sources.documents.formats import office
 from astral_allennlp.sources.documents.plain_text import join_pages
 
 
-def read(data: bytes, encoding: str | None) -> Contents:
+def read(data: bytes, encoding: str | None) -> DocumentContents:
     slides = Presentation(office.open_package(data)).slides
     text = join_pages(map(_slide_text, slides))
     if not text.strip() and any(office.related_parts(each.part, ["image"]) for each in slides):
-        return Contents(problems=[office.ONLY_PICTURES])
-    return Contents(text)
+        return DocumentContents(problems=[office.ONLY_PICTURES])
+    return DocumentContents(text)
 
 
 def _slide_text(slide: Any) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pysubs2 import SSAFile
 from webvtt import WebVTT
 
-from astral_allennlp.sources.documents.contents import Contents, UnreadableDocument
+from astral_allennlp.sources.documents.contents import DocumentContents, UnreadableDocument
 from astral_allennlp.sources.documents.plain_text import decoded, tidy
 
 #: In seconds. A sentence runs on from one cue to the next, but not over a pause as long as this.
@@ -25,7 +25,7 @@ class _Cue:
     speaker: str | None = None
 
 
-def read(data: bytes, encoding: str | None) -> Contents:
+def read(data: bytes, encoding: str | None) -> DocumentContents:
     source = decoded(data, encoding).lstrip().replace("\r\n", "\n").replace("\r", "\n")
     cues = list(_webvtt_cues(source) if source.startswith("WEBVTT") else _subrip_cues(source))
     if not cues:
@@ -42,7 +42,7 @@ def read(data: bytes, encoding: str | None) -> Contents:
                 pieces += ["\n\n" if gap == " " and _NEW_SPEAKER.match(line) else gap, line]
             gap, last_line = " ", line
         previous = cue
-    return Contents(tidy("".join(pieces)))
+    return DocumentContents(tidy("".join(pieces)))
 
 
 def _webvtt_cues(source: str) -> Iterator[_Cue]:

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from astral_allennlp.sources.documents.contents import Contents
+from astral_allennlp.sources.documents.contents import DocumentContents
 from astral_allennlp.sources.documents.plain_text import cell, decoded, paragraph, row, tidy
 
 _UNSEEN = "script style template noscript iframe noframes object audio video canvas datalist rt rp"
@@ -20,12 +20,12 @@ _WHITE_SPACE = re.compile(r"[ \t\n\r\f]+")
 _UNDECODED = "\ufffd"
 
 
-def read(data: bytes, encoding: str | None) -> Contents:
+def read(data: bytes, encoding: str | None) -> DocumentContents:
     """The encoding that the page declares comes before the one that is given."""
     text = _page_text(LexborHTMLParser(data, encoding=True))
     if _UNDECODED in text and _UNDECODED.encode() not in data:
-        return Contents(html_text(decoded(data, encoding)))
-    return Contents(text)
+        return DocumentContents(html_text(decoded(data, encoding)))
+    return DocumentContents(text)
 
 
 def html_text(html: str) -> str:

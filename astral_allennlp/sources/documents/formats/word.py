@@ -2,7 +2,7 @@
 
 from docx.package import Package
 
-from astral_allennlp.sources.documents.contents import Contents
+from astral_allennlp.sources.documents.contents import DocumentContents
 from astral_allennlp.sources.documents.formats import office
 from astral_allennlp.sources.documents.plain_text import tidy
 
@@ -10,7 +10,7 @@ _AFTER_THE_BODY = (*office.FIGURES, "footnotes", "endnotes", "comments", "footer
 _NOT_MERGED = "part of it is another file, which Word merges in on opening; save it again in Word"
 
 
-def read(data: bytes, encoding: str | None) -> Contents:
+def read(data: bytes, encoding: str | None) -> DocumentContents:
     [main] = office.related_parts(Package.open(office.open_package(data)), ["officeDocument"])
     [body] = office.parse_xml(main.blob).findall("{*}body")
     text = office.visible_text(body)
@@ -18,4 +18,4 @@ def read(data: bytes, encoding: str | None) -> Contents:
     if not text.strip() and office.related_parts(main, ["image"]):
         problems.append(office.ONLY_PICTURES)
     after = "".join(office.related_text(main, [kind]) for kind in _AFTER_THE_BODY)
-    return Contents(tidy(office.related_text(main, ["header"]) + text + after), problems)
+    return DocumentContents(tidy(office.related_text(main, ["header"]) + text + after), problems)

@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 from astral_allennlp.files import max_unpacked_size
 from astral_allennlp.sources.documents.contents import (
     EXPANDS_TOO_FAR,
-    Contents,
+    DocumentContents,
     Sheet,
     UnreadableDocument,
 )
@@ -28,7 +28,7 @@ _PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Z&])')
 _PRINTED_AS = {"&&": "&", "&L": "\t", "&C": "\t", "&R": "\t"}
 
 
-def read(data: bytes, encoding: str | None) -> Contents:
+def read(data: bytes, encoding: str | None) -> DocumentContents:
     reader = ExcelReader(office.open_package(data), read_only=True, data_only=True)
     reader.read()
     parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
@@ -46,7 +46,7 @@ def read(data: bytes, encoding: str | None) -> Contents:
         notes = tidy("".join([*_margins(reader.archive, part), *_drawn(reader.archive, part)]))
         if notes or any(cell.strip() for cells in rows for cell in cells):
             sheets.append(Sheet(sheet.title, rows, notes))
-    return Contents(sheets=sheets)
+    return DocumentContents(sheets=sheets)
 
 
 def _is_empty(value: object) -> bool:
