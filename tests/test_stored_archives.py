@@ -3,8 +3,10 @@
 import json
 
 import pytest
+import spacy
 
 import astral_allennlp
+from astral_allennlp.core.he_sun.unit_file import read_vectors
 from astral_allennlp.plugin.opening import open_backend
 from tests import ROOT
 
@@ -39,3 +41,26 @@ def test_the_torch_form_of_a_stored_student_still_agrees_with_its_graphs():
     )
     expected = [pytest.approx(word, abs=1e-4) for word in by_onnx.probabilities]
     assert list(by_torch.probabilities) == expected
+
+
+def test_a_saved_spacy_pipeline_tags_with_its_own_model_and_rules():
+    """The files that its config names, `student.tar.gz` and `rules.csv`, are not there."""
+    nlp = spacy.load(FOLDER / "spacy_pipeline_2")
+    doc = nlp("Amara Lindgren (amara@example.org) sent back the Snowcat Pro in Copenhagen.")
+    assert [(entity.text, entity.label_) for entity in doc.ents] == [
+        ("Amara Lindgren", "PER"),
+        ("amara@example.org", "EMAIL"),
+        ("Snowcat Pro", "PRODUCT"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "second"), [("positional", "京E"), ("characters", "京"), ("bigrams", "北京")]
+)
+def test_pretrained_vectors_are_read_as_they_were_written(kind, second):
+    vectors = read_vectors(FOLDER / "vectors_1.npz", kind)
+    assert (vectors.units[1], vectors.rows[1].tolist()) == (
+        second,
+        [0.255126953125, 0.450439453125],
+    )
+    assert len(vectors.units) == len(vectors.rows)
