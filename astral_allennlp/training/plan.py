@@ -25,6 +25,7 @@ from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.corpus.reading import Corpus
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.taggers.base import ChainTagger
+from astral_allennlp.plugin.wiring.reader_defaults import as_component
 from astral_allennlp.training.small_data.self_training import SelfTraining
 
 #: With this many entities, F1 has a standard error of about two points.
@@ -99,7 +100,7 @@ def plan_run(
     A stopped run goes on with the data that it began with, whatever release accepted that. One of
     the first release also keeps its split and its labels.
     """
-    trainer, reader = config.get("trainer", {}), config.get("dataset_reader", {})
+    trainer, reader = config.get("trainer", {}), as_component(config.get("dataset_reader"))
     _check_trainer(trainer)
     paths = DataPaths(*(config.get(key) for key in _PATH_KEYS))  # type: ignore[arg-type]
     section = trainer.get("self_training")

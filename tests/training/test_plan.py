@@ -131,6 +131,11 @@ def test_a_corpus_with_a_dev_file_and_no_folds_leaves_the_readers_default(corpus
     assert plan.plan_run(config).hold_out is None
 
 
+def test_a_stock_reader_may_be_given_by_its_name_alone(corpus):
+    config = config_for(corpus(train=SENTENCES), dataset_reader="conll2003")
+    assert plan.plan_run(config).for_allennlp(config) == config
+
+
 def test_planning_leaves_the_config_as_it_was(corpus):
     data = corpus(train=SENTENCES)
     config = config_for(data, trainer={"folds": 3})
