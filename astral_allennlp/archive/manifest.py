@@ -212,11 +212,12 @@ def derive_manifest(model: Path) -> Manifest:
     # A model that went on training lists a tokeniser for each corpus, the latest last.
     tokenisers = members.get(_TOKENISER_FILE, b"").decode(errors="replace").splitlines()
     config = parse_config(members[CONFIG_NAME])
+    reader = config.get("dataset_reader")  # a stock one may be given by its name alone
     return Manifest(
         labels=tuple(sorted({tag[2:] for tag in tags if tag[1:2] == "-"})),
         tokeniser=Tokeniser.from_json(tokenisers[-1]) if tokenisers else Tokeniser(),
         encoders=tuple(map(Encoder.of, encoder_names(config))),
-        depth=config.get("dataset_reader", {}).get("depth", 1),
+        depth=reader.get("depth", 1) if isinstance(reader, dict) else 1,
     )
 
 

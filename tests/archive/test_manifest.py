@@ -101,6 +101,14 @@ def test_an_archive_without_a_manifest_has_one_derived(name, encoder):
     assert rest == [encoder, {}, {}, None]
 
 
+def test_a_manifest_is_derived_though_the_reader_is_given_by_its_name_alone(tmp_path):
+    (tmp_path / "config.json").write_text('{"dataset_reader": "conll2003"}')
+    (tmp_path / "vocabulary").mkdir()
+    (tmp_path / "vocabulary/labels.txt").write_text("O\nB-PER\n")
+    manifest = read_manifest(tmp_path)
+    assert (manifest.labels, manifest.depth) == (("PER",), 1)
+
+
 def test_a_new_archive_begins_with_its_manifest_and_names_no_folder_of_its_data(tiny_archive):
     with tarfile.open(tiny_archive) as archive:
         assert archive.getnames()[0] == "astral.json"
