@@ -116,6 +116,8 @@ def _rebuilt(
 
     width = frame.shape[1]
     copy = pandas.DataFrame(dict(enumerate(columns[:width])))
+    if frame.index.name is None and frame.index.equals(pandas.RangeIndex(len(frame))):
+        return copy.set_axis(frame.index)  # it only counts the rows
     renamed = zip(frame.index.names, list(new_names.items())[width:], strict=True)
     names = [name if old == new else new for name, (old, new) in renamed]
     if len(levels := columns[width:]) > 1:

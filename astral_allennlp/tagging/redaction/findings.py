@@ -93,7 +93,14 @@ class Finder:
             return Findings(text, [Span(0, len(text), "ADDRESS", 1.0)])
         if not text or pieces.is_harmless_number(piece):
             return Findings(text)
-        return self.in_text(text, readings, pieces.cue(piece))
+        found = self.in_text(text, readings, pieces.cue(piece))
+        # `notes.jsonl` has the form of a user's name. The model has read its words.
+        matches = [
+            span
+            for span in found.matches
+            if span.label != "HANDLE" or not pieces.is_file_name(text, span.start, span.end)
+        ]
+        return replace(found, matches=matches)
 
     def _in_key(self, key: Piece, readings: Sequence[ModelReading]) -> Findings:
         """Only what is surely data. A column's name, such as `Status` or `q101`, seldom is."""

@@ -14,6 +14,7 @@ _MAX_PATH_LENGTH = 1000
 _FOLDER_OR_FILE = regex.compile(r"[^/\\]+")
 _SUFFIX = regex.compile(r"(?i)(?<=\w)\L<known>(?:\.gz)?$", known=KIND_BY_SUFFIX)
 _WORD = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}'’]+|[\p{Lu}\p{M}]+(?!\p{Ll})|\p{Lo}")
+_ONLY_WORDS = regex.compile(r"[\p{L}_.-]+")
 _LETTER = regex.compile(r"\p{L}")
 _WORD_BREAK = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|_")
 _MAX_CUE_LENGTH = 60
@@ -41,6 +42,12 @@ def has_words(piece: Piece) -> bool:
 def without_suffix(text: str) -> str:
     """A model would take `Silva.txt` for one word."""
     return _SUFFIX.sub("", text) if len(text) <= _MAX_PATH_LENGTH else text
+
+
+def is_file_name(text: str, start: int, end: int) -> bool:
+    """Whether some characters end a path, and are only words and a known suffix."""
+    stem = without_suffix(text)
+    return len(stem) < end and _ONLY_WORDS.fullmatch(stem, start) is not None
 
 
 def is_programmers_name(key: str) -> bool:

@@ -21,6 +21,7 @@ class Customer:
         ("path", "letters/John Wells.txt", "letters/[PER].txt"),
         ("path", PurePosixPath("letters/john_wells.txt"), "letters/[PER].txt"),
         ("file", "C:\\\\in\\\\JohnWells.pdf", "C:\\\\in\\\\[PER].pdf"),
+        ("path", "maryk77.jsonl", "[HANDLE]"),
         ("visits", {"Oslo": 1, "status": 2}, {"[LOC]": 1, "status": 2}),
         ("contact", 2125550147, "[PHONE]"),
         ("contact", 2125550147.0, "[PHONE]"),
@@ -40,6 +41,7 @@ def test_what_stands_only_in_another_field_is_hidden(build, key, value, expected
 
 def test_amounts_measures_row_numbers_and_headings_stay(build):
     fields = {"id": 7, "line": 12345, "total_amount": 123456, "ratio": 1 / 3, "ok": True}
+    fields |= {"path": "support_tickets.jsonl"}
     fields |= {"q101": None, "2021-03-14": 1, "Oslo": "", "when": datetime.time(9, 30)}
     assert build(redact=True)({"text": "Hi", **fields}).fields == fields
 
@@ -81,5 +83,7 @@ def test_a_frame_keeps_its_types_and_what_is_named(build):
     tagged = build(redact=True, keep="day").tag_column(frame)
     assert tagged.dtypes[:3].equals(frame.dtypes) and tagged.attrs == {"by": "[PER]"}
     assert tagged.index.equals(pandas.Index(["[PER]", "x"])) and tagged.index.name == "who"
+    numbered = frame.set_axis(pandas.RangeIndex(2))
+    assert isinstance(build(redact=True).tag_column(numbered).index, pandas.RangeIndex)
     kept = build(redact=True, keep="who,attrs").tag_column(frame)
     assert kept.index.equals(frame.index) and kept.attrs == frame.attrs
