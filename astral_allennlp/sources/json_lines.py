@@ -29,6 +29,8 @@ def parse_line(line: str) -> Any:
     try:
         return json.loads(line.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
+        if line.strip() == "[":
+            raise AstralError("an array begins here, so this is .json and not JSON Lines") from None
         raise AstralError(
             f"the line is not one whole JSON record: {error.msg} (column {error.pos + 1})"
         ) from error

@@ -220,3 +220,8 @@ def test_a_field_that_is_nested_too_deeply_fails_its_record_alone(tag, more, dep
     else:
         tag(f"a.jsonl -o out.parquet {more}", a_jsonl=lines)
     assert pandas.read_parquet("out.parquet")["text"][1] == "Hi"
+
+
+def test_an_array_under_the_name_of_json_lines_is_refused_for_that_cause(tag):
+    with pytest.raises(AstralError, match="a.jsonl:1: an array begins here"):
+        tag("a.jsonl", a_jsonl='[\n{"text": "Ana"}\n]')
