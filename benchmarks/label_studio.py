@@ -163,7 +163,8 @@ def main() -> None:
 
     pool, tasks, run = out / "pool.jsonl", out / "tasks.json", out / "run"
     gold = write_pool(pool)
-    astral("suggest", pool, "--model", FIXTURES / "archives/lite.tar.gz", "-n", TASKS, "-o", tasks)
+    lite = FIXTURES / "archives/lite.tar.gz"
+    astral("suggest", pool, "--model", lite, "-n", TASKS, "-o", tasks, "--force")
     with label_studio(arguments.program.absolute(), out / "label-studio.log") as client:
         project = import_tasks(client, tasks)
         reviewed = annotate(client, project, gold)

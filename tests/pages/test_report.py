@@ -264,7 +264,7 @@ def report(tab, tmp_path):
         paths = [tmp_path / name for name in ("gold", "a", "b")[: len(contents)]]
         for path, content in zip(paths, contents, strict=True):
             path.write_text(content)
-        arguments = ["report", *paths, *options, "-o", tmp_path / "report.html"]
+        arguments = ["report", *paths, *options, "--force", "-o", tmp_path / "report.html"]
         build_app()(list(map(str, arguments)), standalone_mode=False)
         tab.goto(arguments[-1].as_uri())
         return tab
