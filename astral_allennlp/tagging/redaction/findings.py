@@ -94,10 +94,12 @@ class Finder:
         if not text or pieces.is_harmless_number(piece):
             return Findings(text)
         found = self.in_text(text, readings, pieces.cue(piece))
+        stem = pieces.without_suffix(text)
+        in_stem = self.in_text(stem, ()).matches if stem != text else ()
         # `notes.jsonl` has the form of a user's name. The model has read its words.
         matches = [
             span
-            for span in found.matches
+            for span in (*found.matches, *in_stem)
             if span.label != "HANDLE" or not pieces.is_file_name(text, span.start, span.end)
         ]
         return replace(found, matches=matches)

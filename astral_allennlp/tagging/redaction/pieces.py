@@ -47,7 +47,7 @@ def without_suffix(text: str) -> str:
 def is_file_name(text: str, start: int, end: int) -> bool:
     """Whether some characters end a path, and are only words and a known suffix."""
     stem = without_suffix(text)
-    return len(stem) < end and _ONLY_WORDS.fullmatch(stem, start) is not None
+    return stem != text and len(stem) <= end and _ONLY_WORDS.fullmatch(stem, start) is not None
 
 
 def is_programmers_name(key: str) -> bool:

@@ -21,7 +21,7 @@ class Customer:
         ("path", "letters/John Wells.txt", "letters/[PER].txt"),
         ("path", PurePosixPath("letters/john_wells.txt"), "letters/[PER].txt"),
         ("file", "C:\\\\in\\\\JohnWells.pdf", "C:\\\\in\\\\[PER].pdf"),
-        ("path", "maryk77.jsonl", "[HANDLE]"),
+        ("path", "maryk77.jsonl", "[HANDLE].jsonl"),
         ("visits", {"Oslo": 1, "status": 2}, {"[LOC]": 1, "status": 2}),
         ("contact", 2125550147, "[PHONE]"),
         ("contact", 2125550147.0, "[PHONE]"),
@@ -48,9 +48,13 @@ def test_amounts_measures_row_numbers_and_headings_stay(build):
 
 def test_the_shipped_model_finds_names_in_cells_paths_and_keys_and_leaves_headings():
     headings = dict.fromkeys(["Bill To", "max_price", "Ticket Status", "order_line_2"], "open")
-    record = {"by": "Maria Gonzalez", "a": "letters/Tomas Novak.txt", "b": "cv_priya_sharma.pdf"}
+    record = {
+        "by": "Maria Gonzalez",
+        "a": "letters/Tomas Novak.txt",
+        "b": "letter_to_priya_sharma.txt",
+    }
     record |= {"c": "docs/annual_report.docx", "votes": {"Wei Zhang": 1, **headings}, **headings}
-    hidden = {"by": "[PER]", "a": "letters/[PER].txt", "b": "cv_[PER].pdf"}
+    hidden = {"by": "[PER]", "a": "letters/[PER].txt", "b": "letter_to_[PER].txt"}
     fields = load("en-fast", redact=True)({"text": "She asked for a refund.", **record}).fields
     assert fields == record | hidden | {"votes": {"[PER]": 1, **headings}}
 
