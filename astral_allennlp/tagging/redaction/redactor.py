@@ -1,5 +1,6 @@
 """Rebuilds a record without what is found in its texts and in each of its other fields."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from astral_allennlp.text.tokeniser import Tokeniser
 
 #: Keys and short values recur from row to row, so this many are remembered, up to this length.
 _REMEMBERED, _SHORT = 4096, 100
+_PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
 
 
 class Redactor:
@@ -82,9 +84,12 @@ class Redactor:
         return [piece for piece in found if piece.role != "string" or piece.text not in repeats]
 
     def _read(self, text: str) -> list[Document]:
-        prose = within_limit(self._tokeniser(without_suffix(text)))
+        stem, split = without_suffix(text), split_at_joins(text)
+        if split and stem != text and _PLAIN_PATH.fullmatch(stem):
+            return [split]  # as prose it is one strange word, which a model takes for a name
+        prose = within_limit(self._tokeniser(stem))
         prose = replace(with_escapes_read(prose, self._tokeniser), text=text)
-        return [prose, *filter(None, [split_at_joins(text)])]
+        return [prose, *filter(None, [split])]
 
     def _find(self, piece: Piece, readings: Sequence[ModelReading]) -> Findings:
         if (found := self._short_findings.get(piece)) is None:
