@@ -1,5 +1,6 @@
 """Patches for what torch and transformers have changed since AllenNLP was archived."""
 
+import pkgutil
 from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
@@ -15,6 +16,12 @@ def import_only_the_tagging_models(plugins: Any) -> None:
         "allennlp_models.tagging" if name == "allennlp_models" else name
         for name in plugins.DEFAULT_PLUGINS
     )
+
+
+@patches("allennlp.common.util")
+def import_only_a_packages_own_modules(util: Any) -> None:
+    """Its walk imports each subpackage by its bare name, and so runs a user's own `data.py`."""
+    util.pkgutil = SimpleNamespace(walk_packages=pkgutil.iter_modules)
 
 
 @patches("allennlp.training.gradient_descent_trainer")

@@ -8,6 +8,7 @@ import warnings
 import pytest
 import torch
 from allennlp.common import Params
+from allennlp.common.util import import_module_and_submodules
 from allennlp.data import Token, Vocabulary
 from allennlp.data.token_indexers import PretrainedTransformerMismatchedIndexer
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
@@ -36,6 +37,16 @@ def test_other_programs_pay_for_nothing_but_the_hook():
     loaded = python("import sys; print(*sys.modules)")
     ours = {name for name in loaded if "allennlp" in name and not name.startswith("__editable__")}
     assert ours == {"astral_allennlp", "astral_allennlp.compat", "astral_allennlp.compat.hook"}
+
+
+def test_including_a_package_runs_no_script_that_is_named_as_a_subpackage(tmp_path, monkeypatch):
+    (tmp_path / "a_plugin/prepare").mkdir(parents=True)
+    for name in "__init__", "prepare/__init__", "prepare/steps":
+        (tmp_path / f"a_plugin/{name}.py").touch()
+    (tmp_path / "prepare.py").write_text("raise SystemExit('the script ran')")
+    monkeypatch.chdir(tmp_path)
+    import_module_and_submodules("a_plugin")
+    assert "a_plugin.prepare.steps" in sys.modules
 
 
 def test_allennlp_imports_whole_with_only_the_tagging_models_and_no_lazy_stub_leaks():
