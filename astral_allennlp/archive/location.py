@@ -1,6 +1,7 @@
 """From what a user calls a model to where it is."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 from astral_allennlp.errors import AstralError, did_you_mean
@@ -10,6 +11,25 @@ ARCHIVE_NAME = "model.tar.gz"
 #: The weights' name in an archive, and in the folder of a run.
 WEIGHTS_NAMES = ("weights.th", "best.th")
 SHIPPED_FOLDER = Path(__file__).parent.parent / "models"
+#: The name for the two shipped models that together read any language, and their own names.
+AUTO, ENGLISH_MODEL, MULTILINGUAL_MODEL = "auto", "en", "multi"
+#: What tags wherever a model may be left out.
+DEFAULT_MODEL = ENGLISH_MODEL
+
+
+@dataclass(frozen=True)
+class ModelPair:
+    """Where the two models of `auto` are."""
+
+    english: Path
+    other: Path
+
+    def __str__(self) -> str:
+        return f"{self.english} and {self.other}"
+
+
+#: Where all is that a tagger runs.
+Location = Path | ModelPair
 
 
 def shipped_models() -> dict[str, Path]:
@@ -17,21 +37,39 @@ def shipped_models() -> dict[str, Path]:
     return {path.name.removesuffix(".tar.gz"): path for path in archives}
 
 
+def locate(model: AnyPath | ModelPair) -> Location:
+    """`find_model` for what only tags, which may be `auto`."""
+    if isinstance(model, ModelPair):
+        return model
+    if not _is_auto(model):
+        return find_model(model)
+    return ModelPair(*(SHIPPED_FOLDER / f"{n}.tar.gz" for n in (ENGLISH_MODEL, MULTILINGUAL_MODEL)))
+
+
+def paths_of(location: Location) -> list[Path]:
+    return [location.english, location.other] if isinstance(location, ModelPair) else [location]
+
+
 def find_model(model: AnyPath) -> Path:
     """The absolute path of an archive, or of a folder with the same contents.
 
     `model` is an archive, a run's folder or the name of a shipped model. A path that exists wins.
     """
+    if _is_auto(model):
+        raise AstralError(
+            f"{AUTO} is two models, and this takes one. Name {ENGLISH_MODEL} for English, or "
+            f"{MULTILINGUAL_MODEL} for any language."
+        )
     found = Path(model).expanduser().absolute()
-    shipped = shipped_models()
-    is_model = found.is_file() or any((found / n).is_file() for n in (ARCHIVE_NAME, *WEIGHTS_NAMES))
+    shipped, is_model = shipped_models(), _holds_model(found)
     # A folder of English texts may well be called `en`, and is no model.
     if not is_model and os.fspath(model) in shipped:
         return shipped[os.fspath(model)]
     if not found.exists():
+        names = [AUTO, *shipped]
         raise AstralError(
-            f"{model} does not exist.{did_you_mean(model, shipped)} Give a {ARCHIVE_NAME}, "
-            f"a run's folder, or the name of a shipped model: {', '.join(shipped)}."
+            f"{model} does not exist.{did_you_mean(model, names)} Give a {ARCHIVE_NAME}, "
+            f"a run's folder, or the name of a shipped model: {', '.join(names)}."
         )
     if (found / ARCHIVE_NAME).is_file():
         return found / ARCHIVE_NAME
@@ -42,3 +80,11 @@ def find_model(model: AnyPath) -> Path:
             if stream.read(2) != GZIP_MAGIC:
                 raise AstralError(f"{model} is not a model archive. Give a run's {ARCHIVE_NAME}.")
     return found
+
+
+def _is_auto(model: AnyPath) -> bool:
+    return os.fspath(model) == AUTO and not _holds_model(Path(AUTO))
+
+
+def _holds_model(path: Path) -> bool:
+    return path.is_file() or any((path / n).is_file() for n in (ARCHIVE_NAME, *WEIGHTS_NAMES))

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.location import Location, locate, paths_of
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.corpus.datasets import parse_datasets
 from astral_allennlp.corpus.formats import label_studio, prodigy
@@ -33,6 +33,7 @@ from astral_allennlp.sources.text_files import plain_suffix
 from astral_allennlp.sources.texts import TextOptions
 from astral_allennlp.tagging.backend import Prediction
 from astral_allennlp.tagging.batching import predict_all
+from astral_allennlp.tagging.languages.refusal import ADVICE, without_foreign
 from astral_allennlp.tagging.rules.rule_sources import rule_files
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.tagging.unlabelled.pool import Excerpt, Pool, sample_pool
@@ -77,19 +78,20 @@ def suggest_sentences(
     """Writes the `count` sentences most worth labelling. `options` are those of `load`."""
     format = _choose_format(output, to)
     config = output.with_suffix(LABELLING_CONFIG_SUFFIX) if format == "label-studio" else None
-    files, model = find_files(texts, reading, output), find_model(model)
+    files, location = find_files(texts, reading, output), locate(model)
     labelled_paths = list(_labelled_paths(exclude))
+    read = [*files, *paths_of(location), *labelled_paths, *rule_files(options.get("rules", ()))]
     for path in filter(None, (output, config)):
-        refuse_to_overwrite(
-            path, [*files, model, *labelled_paths, *rule_files(options.get("rules", ()))]
-        )
+        refuse_to_overwrite(path, read)
         refuse_to_replace(path, force)
     unreviewed_too = ReadOptions(unreviewed=True)
     labelled = [d for path in labelled_paths for d in read_corpus(path, unreviewed_too).documents]
 
-    tagger = load(model, n_best=1, **options)
-    budget = max_words or max(_default_budget(model), count * _WORDS_FOR_EACH_SUGGESTION)
+    tagger = load(location, n_best=1, **options)
+    budget = max_words or max(_default_budget(location), count * _WORDS_FOR_EACH_SUGGESTION)
     pool = sample_pool(files, tagger.tokeniser, budget, reading, _PASSAGE_CHARACTERS)
+    if tagger.refuses_foreign:
+        pool = without_foreign(pool, ADVICE)
     if pool.is_sampled:
         log.warning(
             f"the pool has {pool.words_seen:,} words, so a sample of {pool.words:,} is read. "
@@ -137,8 +139,9 @@ def _labelled_paths(locations: Iterable[str]) -> Iterator[Path]:
         yield from [each for paths in splits for each in paths] or [path]
 
 
-def _default_budget(model: Path) -> int:
-    return _TRANSFORMER_WORDS if read_manifest(model).encoders else _FAST_WORDS
+def _default_budget(location: Location) -> int:
+    has_encoder = any(read_manifest(each).encoders for each in paths_of(location))
+    return _TRANSFORMER_WORDS if has_encoder else _FAST_WORDS
 
 
 def _tag(passages: Sequence[Excerpt], tagger: Tagger) -> Iterator[_RankedSentence]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from astral_allennlp.archive.manifest import Calibrator
 from astral_allennlp.errors import AstralError
 from astral_allennlp.text.document import Document, Span
 from astral_allennlp.text.tokeniser import Tokeniser
@@ -28,6 +29,12 @@ class Prediction:
     probabilities: tuple[Mapping[str, float], ...] = ()
     #: If asked for: the best taggings of the outermost entities, best first.
     n_best: tuple[Alternative, ...] = ()
+    #: From a backend over several models: the calibrator of the one that read this sentence.
+    calibrator: Calibrator | None = None
+
+
+class ModelUnavailable(AstralError):
+    """A model that a text needs did not load. That is no fault of one record, so it ends a job."""
 
 
 class Backend(Protocol):

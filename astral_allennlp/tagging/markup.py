@@ -58,4 +58,6 @@ def _put_back(sentence: Sentence, prediction: Prediction) -> Prediction:
             for seen, i in places
         )
     n_best = (replace(each, tags=all_tags(each.tags)) for each in prediction.n_best)
-    return Prediction(tuple(spans), probabilities, tuple(n_best))
+    return replace(
+        prediction, spans=tuple(spans), probabilities=probabilities, n_best=tuple(n_best)
+    )

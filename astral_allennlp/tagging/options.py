@@ -1,6 +1,7 @@
 """The choices that every way of tagging shares: Python, `astral tag`, the server and spaCy."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -12,6 +13,15 @@ from astral_allennlp.sources.tables import fold_name
 MAX_N_BEST = 100
 #: In a mapping of thresholds, the key for every type that is not named.
 OTHER_TYPES = "*"
+#: Such as `de`, `deu`, `pt-BR` or `en_US`.
+_LANGUAGE_CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
+
+
+def names_english(language: object) -> bool:
+    """Whether a language's code is that of English. It refuses what is no code."""
+    if not (isinstance(language, str) and (code := _LANGUAGE_CODE.fullmatch(language.lower()))):
+        raise AstralError(f"language must be a code such as en, de or pt-BR, not {language!r}")
+    return code[1] in ("en", "eng")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +35,7 @@ class TaggingOptions:
     number_people: bool = False
     keep: Sequence[str] = ()
     line_breaks: str | None = None
+    language: str | None = None
     n_best: int = 0
     probabilities: bool = False
 
@@ -52,6 +63,8 @@ class TaggingOptions:
                 raise AstralError(f"threshold must be from 0 to 1, not {value!r}")
         if not isinstance(self.n_best, int) or not 0 <= self.n_best <= MAX_N_BEST:
             raise AstralError(f"n_best must be from 0 to {MAX_N_BEST}, not {self.n_best!r}")
+        if self.language is not None:
+            names_english(self.language)
         if self.types is not None and not self.types:
             raise AstralError("types is empty. Name at least one type, or leave the option out.")
         if self.number_people and not self.redact:

@@ -17,11 +17,12 @@ from astral_allennlp.errors import AstralError
 from astral_allennlp.sources.records import TextColumns, read_columns, read_record, texts_of
 from astral_allennlp.tagging import inputs
 from astral_allennlp.tagging.assembly import assemble, model_entities
-from astral_allennlp.tagging.backend import Backend, Prediction
+from astral_allennlp.tagging.backend import Backend, ModelUnavailable, Prediction
 from astral_allennlp.tagging.batching import BATCH_SIZE, characters_in, network_batches, read_ahead
 from astral_allennlp.tagging.calibration import calibrated_score
 from astral_allennlp.tagging.dataframes import with_entities
 from astral_allennlp.tagging.inputs import Input
+from astral_allennlp.tagging.languages.refusal import refuse_foreign
 from astral_allennlp.tagging.locks import fork_safe_lock
 from astral_allennlp.tagging.markup import predict_plain
 from astral_allennlp.tagging.n_best import best_combinations
@@ -60,7 +61,7 @@ class Tagger:
         options: TaggingOptions | None = None,
         manifest: Manifest | None = None,
     ) -> None:
-        """The model's `manifest` supplies its calibration and its thresholds."""
+        """The model's `manifest` supplies its calibration, thresholds and language."""
         self.backend = backend
         self.options = options or TaggingOptions()
         self.tokeniser = backend.tokeniser
@@ -88,6 +89,10 @@ class Tagger:
             label: self.options.threshold_for(label, stored.get(label, 0.0))
             for label in backend.labels
         }
+        #: Whether it fails a record in another language than English.
+        self.refuses_foreign = (
+            bool(manifest and manifest.english_only) and not self.options.language
+        )
         #: What the backend is asked for beside the spans.
         self.extras: dict[str, Any] = {
             "probabilities": self.options.probabilities or self.options.redact,
@@ -159,26 +164,37 @@ class Tagger:
     ) -> list[TaggedText | TaggedColumns | AstralError]: ...
     def try_to_tag(self, records: Sequence[Document | TextColumns]) -> Sequence[object]:
         """Like `tag`, but a record of which any part cannot be tagged fails alone, and whole."""
+        outcomes: dict[int, object] = {}
+        texts: dict[int, list[Document]] = {}
+        for position, record in enumerate(records):
+            try:
+                texts[position] = self.texts_in(record)
+            except AstralError as error:
+                outcomes[position] = self.discreet(error)
         try:
-            texts = list(map(self.texts_in, records))
             # Rows have short values in common, and the network reads each once.
-            distinct = {id(each): each for each in flatten(texts)}
+            distinct = {id(each): each for each in flatten(texts.values())}
             predictions = dict(zip(distinct, self.predict(list(distinct.values())), strict=True))
+        except ModelUnavailable:
+            raise
         except AstralError as error:
             if len(records) == 1:
                 return [self.discreet(error)]
             return [self.try_to_tag([record])[0] for record in records]
-        outcomes: list[object] = []
-        for record, own in zip(records, texts, strict=True):
+        for position, own in texts.items():
             try:
-                outcomes.append(self.finish_record(record, own, [predictions[id(t)] for t in own]))
+                found = [predictions[id(each)] for each in own]
+                outcomes[position] = self.finish_record(records[position], own, found)
             except AstralError as error:
-                outcomes.append(self.discreet(error))
-        return outcomes
+                outcomes[position] = self.discreet(error)
+        return [outcomes[position] for position in range(len(records))]
 
     def texts_in(self, record: Document | TextColumns) -> list[Document]:
         """What the network must read of a record. To redact it, that is every field."""
-        return self._redactor.texts_in(record) if self._redactor else [*texts_of(record).values()]
+        texts = self._redactor.texts_in(record) if self._redactor else [*texts_of(record).values()]
+        if self.refuses_foreign:
+            refuse_foreign(texts, self.options.redact)
+        return texts
 
     def predict(self, documents: Sequence[Document]) -> list[list[Prediction]]:
         """Runs the network. For each document, it gives a prediction for each sentence.
@@ -221,20 +237,21 @@ class Tagger:
 
     def discreet(self, error: AstralError) -> AstralError:
         """An error to show or to log. If this tagger redacts, that quotes nothing of a record."""
-        if self.options.redact:
+        if self.options.redact and not isinstance(error, ModelUnavailable):
             return AstralError(without_data(str(error)))
         return error
 
     def _reading(self, document: Document, predictions: Sequence[Prediction]) -> ModelReading:
-        entities = model_entities(document, (self._confident(each.spans) for each in predictions))
+        entities = model_entities(document, map(self._confident, predictions))
         probabilities = [word for each in predictions for word in each.probabilities]
         return ModelReading(document, entities, probabilities)
 
-    def _confident(self, spans: Iterable[Span]) -> Iterator[Span]:
+    def _confident(self, prediction: Prediction) -> Iterator[Span]:
         """The spans that meet their type's threshold, with their calibrated scores."""
-        for span in spans:
-            if self._calibrator:
-                span = replace(span, score=calibrated_score(self._calibrator, span))
+        calibrator = None if self.options.redact else prediction.calibrator or self._calibrator
+        for span in prediction.spans:
+            if calibrator:
+                span = replace(span, score=calibrated_score(calibrator, span))
             if (span.score or 0) + _THRESHOLD_TOLERANCE >= self.thresholds[span.label]:
                 yield span
 
@@ -247,6 +264,8 @@ class Tagger:
                 for outcome in self.try_to_tag(batch):
                     yield _unless_failed(outcome)
                     position += 1
+        except ModelUnavailable:
+            raise
         except AstralError as error:
             cause = None if self.options.redact else error
             raise AstralError(f"{name}[{position}]: {self.discreet(error)}") from cause

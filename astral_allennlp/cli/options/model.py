@@ -9,10 +9,12 @@ from astral_allennlp.cli.options.groups import flag_group
 from astral_allennlp.errors import AstralError
 from astral_allennlp.tagging.options import OTHER_TYPES
 
-MODEL_HELP = "A model.tar.gz, a run's folder, or a shipped model such as en."
+MODEL_HELP = "A model.tar.gz, a run's folder, or a shipped model such as en or multi."
 
 ModelArgument = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
-Model = Annotated[str, typer.Option("--model", metavar="MODEL", help=MODEL_HELP)]
+_TAGGING_HELP = f"{MODEL_HELP} auto gives English to en, and all else to multi."
+TaggingArgument = Annotated[str, typer.Argument(metavar="[MODEL]", help=_TAGGING_HELP)]
+Model = Annotated[str, typer.Option("--model", metavar="MODEL", help=_TAGGING_HELP)]
 Device = Annotated[str, typer.Option(help="A torch device, such as cuda.")]
 Precision = Annotated[str, typer.Option(help="int8 is faster on a CPU.")]
 Types = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Report only these types.")]
@@ -38,6 +40,12 @@ LineBreaks = Annotated[
         help="Whether a line break ends a sentence: auto, split (always) or join (never)."
     ),
 ]
+Language = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CODE", help="The text's language, such as de. Nothing is then detected or refused."
+    ),
+]
 NBest = Annotated[int, typer.Option(min=0, help="Add this many whole taggings.")]
 Probabilities = Annotated[
     bool, typer.Option("--probabilities", help="Add each word's probability of each type.")
@@ -61,6 +69,7 @@ def tagger_options(
     number_people: NumberPeople = False,
     keep: Keep = None,
     line_breaks: LineBreaks = None,
+    language: Language = None,
     n_best: NBest = 0,
     probabilities: Probabilities = False,
     precision: Precision = "auto",

@@ -10,7 +10,7 @@ from typing import Any
 
 from more_itertools import peekable
 
-from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.location import DEFAULT_MODEL, locate
 from astral_allennlp.deploy.bulk.job import Job
 from astral_allennlp.deploy.bulk.layout import Layout
 from astral_allennlp.deploy.bulk.workers import Batch, TagInOrder
@@ -38,7 +38,7 @@ def index_files(
     output: AnyPath,
     *,
     aliases: AnyPath | None = None,
-    model: AnyPath = "en",
+    model: AnyPath = DEFAULT_MODEL,
     text: str | None = None,
     to: str | None = None,
     text_column: str | Sequence[str] | None = None,
@@ -72,7 +72,7 @@ def index_files(
         files = [path for path in files if path.resolve() != alias_file.resolve()]
     refuse_to_overwrite(target, [alias_file])
     table = read_aliases(alias_file, encoding) if alias_file else Aliases()
-    stored = find_model(model)
+    stored = locate(model)
     job = _IndexJob(files, text, reading, stored, device, options, target, "index", kind, table)
     job.run(workers, resume, force)
     return job.names

@@ -16,7 +16,7 @@ from typing import Any
 import typer
 from more_itertools import first, flatten, peekable
 
-from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.location import DEFAULT_MODEL, Location, locate, paths_of
 from astral_allennlp.archive.writing import find_weights
 from astral_allennlp.corpus.format_table import WRITABLE
 from astral_allennlp.deploy.bulk import outputs
@@ -54,7 +54,7 @@ def tag_files(
     texts: AnyPath | Iterable[AnyPath] = (),
     output: AnyPath | None = None,
     *,
-    model: AnyPath = "en",
+    model: AnyPath = DEFAULT_MODEL,
     text: str | None = None,
     to: str | None = None,
     text_column: str | Sequence[str] | None = None,
@@ -83,7 +83,7 @@ def tag_files(
     with discreetly(bool(options.get("redact")), reading.text_columns):
         files = find_files(texts, reading, target, "To tag a string, use --text.")
         writing = outputs.choose_format(target, to, sys.stdout.isatty())
-        job = Job(files, text, reading, find_model(model), device, options, target, writing)
+        job = Job(files, text, reading, locate(model), device, options, target, writing)
         return job.run(workers, resume, force)
 
 
@@ -106,7 +106,7 @@ class Job:
     files: Sequence[Path]
     text: str | None
     reading: TextOptions
-    model: Path
+    model: Location
     device: str
     options: dict[str, Any]
     #: None is standard output.
@@ -149,8 +149,9 @@ class Job:
 
     @property
     def _files_read(self) -> list[Path]:
-        model = [find_weights(self.model), self.model] if self.model.is_dir() else [self.model]
-        return [*self.files, *model, *rule_files(self._tagging.rules)]
+        models = paths_of(self.model)
+        weights = [find_weights(each) for each in models if each.is_dir()]
+        return [*self.files, *weights, *models, *rule_files(self._tagging.rules)]
 
     def _check(self, workers: int, resume: bool, force: bool) -> None:
         if workers < 1:

@@ -14,7 +14,7 @@ from astral_allennlp.deploy.server.batching import Batcher
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources.json_lines import dump_line
 from astral_allennlp.sources.records import read_record
-from astral_allennlp.tagging.backend import Prediction
+from astral_allennlp.tagging.backend import ModelUnavailable, Prediction
 from astral_allennlp.tagging.batching import network_batches
 from astral_allennlp.tagging.onnx.student import StudentNetwork
 from astral_allennlp.tagging.tagger import Tagger
@@ -103,6 +103,8 @@ class Service:
             chunks = await request.run(threads, request.read)
             predictions = await self.batcher.predict(chunks)
             return await request.run(threads, lambda: request.finish(predictions))
+        except ModelUnavailable as error:
+            raise Refusal(503, str(error)) from None
         except AstralError as error:  # the network cannot read one of the texts
             raise Refusal(422, str(self.tagger.discreet(error))) from None
         finally:

@@ -9,6 +9,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from astral_allennlp.archive.location import DEFAULT_MODEL
 from astral_allennlp.deploy.spacy.spans import find_score
 
 Span.set_extension("astral_score", getter=find_score, force=True)
@@ -18,7 +19,7 @@ Span.set_extension("astral_score", getter=find_score, force=True)
     "astral",
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     default_config={
-        "model": "en",
+        "model": DEFAULT_MODEL,
         "device": "cpu",
         "threshold": None,
         "precision": "auto",
@@ -26,6 +27,7 @@ Span.set_extension("astral_score", getter=find_score, force=True)
         "types": None,
         "rules": None,
         "line_breaks": None,
+        "language": None,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
@@ -41,11 +43,12 @@ def make_component(
     types: str | list[str] | None,
     rules: str | list[str] | None,
     line_breaks: str | None,
+    language: str | None,
     scorer: Callable[..., Any] | None,
 ) -> Callable[[Doc], Doc]:
     from astral_allennlp.deploy.spacy.component import AstralComponent
 
     options: dict[str, Any] = {"device": device, "threshold": threshold, "precision": precision}
-    options |= {"types": types, "line_breaks": line_breaks}
+    options |= {"types": types, "line_breaks": line_breaks, "language": language}
     handler = nlp.default_error_handler
     return AstralComponent(name, model, rules, overwrite_ents, scorer, handler, options)

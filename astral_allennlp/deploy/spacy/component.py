@@ -1,13 +1,16 @@
 """The spaCy component, `astral`."""
 
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from astral_allennlp.archive.location import AUTO, ModelPair, locate
 from astral_allennlp.deploy.spacy.annotation import annotate
-from astral_allennlp.deploy.spacy.storage import ComponentFiles, unpacked_bytes
+from astral_allennlp.deploy.spacy.storage import ComponentFiles, copy_pair, unpacked_bytes
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath
 from astral_allennlp.loading import load
@@ -40,7 +43,9 @@ class AstralComponent:
         self.name, self.scorer = name, scorer
         self._overwrite_ents, self._options = overwrite_ents, options
         self._rules = rules = [rules] if isinstance(rules, str) else rules
-        self._stored: ComponentFiles | bytes = ComponentFiles.from_settings(model, rules or ())
+        self._stored: ComponentFiles | bytes = ComponentFiles.from_settings(
+            model, rules or (), options["language"]
+        )
         self._error_handler = error_handler
 
     @cached_property
@@ -110,7 +115,15 @@ class AstralComponent:
 
     def _load_tagger(self) -> Tagger:
         with self._files() as files:
-            return load(files.model, rules=list(files.rules.values()), **self._options)
+            open = partial(load, rules=list(files.rules.values()), **self._options)
+            if not isinstance(files.model, ModelPair) or files.model == locate(AUTO):
+                return open(files.model)
+            # `auto` opens each archive when a text needs it, and by then a saved pipeline's folder
+            # may be gone. So the tagger has copies for as long as it lives.
+            copies = TemporaryDirectory(prefix="astral-spacy-")
+            tagger = open(copy_pair(files.model, Path(copies.name)))
+            weakref.finalize(tagger, copies.cleanup)
+            return tagger
 
     def _files(self) -> AbstractContextManager[ComponentFiles]:
         if isinstance(self._stored, bytes):

@@ -1,35 +1,49 @@
 """The files of the spaCy component: its model and its rules, wherever they are kept."""
 
 import json
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from astral_allennlp.archive.location import ARCHIVE_NAME, find_model, shipped_models
+from astral_allennlp.archive.location import (
+    ARCHIVE_NAME,
+    AUTO,
+    ModelPair,
+    find_model,
+    locate,
+    paths_of,
+    shipped_models,
+)
 from astral_allennlp.deploy.export import export_model
 from astral_allennlp.errors import check_version
 from astral_allennlp.files import GZIP_MAGIC, atomic_write
+from astral_allennlp.loading import for_language
 from astral_allennlp.tagging.rules.rule_sources import RuleSource
 
 #: Version 1 was the archive alone, with no index. In version 2, each of the index's values was
 #: a file's name; now it may be anything that `--rules` takes.
 _FORMAT_VERSION = 3
 _INDEX_NAME = "component.json"
+#: `auto`'s model for other languages. Its model for English has the usual name.
+_OTHER_ARCHIVE = "other-languages.tar.gz"
 
 
 @dataclass(frozen=True)
 class ComponentFiles:
-    model: str
+    model: Path | ModelPair
     #: For each name in the `rules` setting, the same rules where their file is now.
     rules: Mapping[str, str]
 
     @classmethod
-    def from_settings(cls, model: str, rules: Sequence[str]) -> "ComponentFiles":
-        # `find_model` knows a run's folder from a folder of texts that happens to be called `en`.
-        path = str(find_model(model)) if model in shipped_models() else _absolute_path(model)
-        return cls(path, {name: _absolute(name) for name in rules})
+    def from_settings(
+        cls, model: str, rules: Sequence[str], language: str | None
+    ) -> "ComponentFiles":
+        # `locate` knows a run's folder from a folder of texts that happens to be called `en`.
+        found = locate(model) if model in (AUTO, *shipped_models()) else Path(_absolute_path(model))
+        return cls(for_language(found, language), {name: _absolute(name) for name in rules})
 
     @classmethod
     def from_folder(cls, folder: Path, rules: Sequence[str] | None) -> "ComponentFiles":
@@ -38,7 +52,7 @@ class ComponentFiles:
         A name in `rules` that was not saved comes from an override of the pipeline's config.
         """
         folder = folder.absolute()
-        saved = {}
+        saved, index = {}, {}
         if (index_path := folder / _INDEX_NAME).exists():
             index = json.loads(index_path.read_bytes())
             check_version("The spaCy pipeline", index["format_version"], _FORMAT_VERSION)
@@ -46,11 +60,17 @@ class ComponentFiles:
                 source = RuleSource.parse(written)
                 saved[name] = str(source.moved_to(folder / Path(source.name).name))
         names = saved if rules is None else rules
-        return cls(str(folder / ARCHIVE_NAME), {n: saved.get(n) or _absolute(n) for n in names})
+        archive = folder / ARCHIVE_NAME
+        model = ModelPair(archive, folder / _OTHER_ARCHIVE) if index.get("auto") else archive
+        return cls(model, {n: saved.get(n) or _absolute(n) for n in names})
 
     def save(self, folder: Path) -> None:
-        """Copies the model with its encoder, and the rules, so that the folder works anywhere."""
-        model, target = find_model(self.model), folder / ARCHIVE_NAME
+        """Copies the model with its encoder, and the rules, so that the folder works anywhere.
+
+        `auto`'s second model goes without its encoder, which users of English would never need.
+        """
+        pair = self.model if isinstance(self.model, ModelPair) else None
+        model, target = find_model(paths_of(self.model)[0]), folder / ARCHIVE_NAME
         # All are read before any is written, since they may be this folder's own files.
         contents, index = {}, {}
         for number, (name, written) in enumerate(self.rules.items()):
@@ -59,7 +79,9 @@ class ComponentFiles:
             index[name] = str(source.moved_to(copy))
             if not source.is_bundled:
                 contents[copy] = source.find_file().read_bytes()
-        stamped = {"format_version": _FORMAT_VERSION, "rules": index}
+        if pair:
+            contents[_OTHER_ARCHIVE] = pair.other.read_bytes()
+        stamped = {"format_version": _FORMAT_VERSION, "rules": index, "auto": bool(pair)}
         contents[_INDEX_NAME] = json.dumps(stamped).encode()
         if not (target.exists() and target.samefile(model)):
             export_model(model, target)
@@ -85,6 +107,11 @@ def unpacked_bytes(data: bytes, rules: Sequence[str] | None) -> Iterator[Compone
         for name, content in contents.items():
             Path(folder, Path(name).name).write_bytes(content)
         yield ComponentFiles.from_folder(Path(folder), rules)
+
+
+def copy_pair(pair: ModelPair, folder: Path) -> ModelPair:
+    english = shutil.copyfile(pair.english, folder / ARCHIVE_NAME)
+    return ModelPair(english, shutil.copyfile(pair.other, folder / _OTHER_ARCHIVE))
 
 
 def _absolute(name: str) -> str:

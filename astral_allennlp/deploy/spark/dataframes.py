@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from astral_allennlp.archive.location import DEFAULT_MODEL
 from astral_allennlp.deploy.spark.batches import result_type, tag_texts
 from astral_allennlp.deploy.spark.shipping import Shipment, load_once
 from astral_allennlp.errors import AstralError, did_you_mean, import_extra
@@ -18,7 +19,7 @@ _TEXT_TYPE = re.compile("string|varchar|char|void")
 
 def add_entities(
     frame: "DataFrame",
-    model: AnyPath,
+    model: AnyPath = DEFAULT_MODEL,
     column: str = "text",
     *,
     output_column: str = "entities",

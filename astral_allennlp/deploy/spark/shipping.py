@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from astral_allennlp.archive.encoders import ENCODERS_FOLDER
-from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.location import ModelPair, locate, paths_of
 from astral_allennlp.archive.writing import write_archive
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, file_hash
@@ -36,7 +36,8 @@ class Shipment:
     named by a hash of its content, which tells apart two models that had the same name or path.
     """
 
-    archive_name: str
+    #: One archive, or the two of `auto`.
+    archive_names: tuple[str, ...]
     rules: tuple[RuleSource, ...]
     device: str
     #: The other keywords of `load`, as JSON, which unlike a dict can be the key of a cache.
@@ -50,14 +51,13 @@ class Shipment:
         for name, reason in _REFUSED.items():
             if options.get(name):
                 raise AstralError(f"add_entities does not take {name}: {reason}.")
-        path = find_model(model)
         # Loading it here reports a mistake as one message, and not as a failure of every task.
-        checked = StoredTagger(path, "cpu", precision=precision, **options).options
-        keywords = {**vars(checked), "precision": precision}
+        tagger = StoredTagger(locate(model), "cpu", precision=precision, **options)
+        keywords = {**vars(tagger.options), "precision": precision}
         rules = map(RuleSource.parse, keywords.pop("rules"))
         return cls(
             # An executor would unpack a file whose name ended in `.tar.gz`, with no checks.
-            _copy_for_shipping(path, "model"),
+            tuple(_copy_for_shipping(path, "model") for path in paths_of(tagger.location)),
             tuple(map(_shipped_rules, rules)),
             str(device),
             json.dumps(keywords, sort_keys=True, default=dict),
@@ -66,7 +66,7 @@ class Shipment:
     @property
     def files_on_driver(self) -> list[Path]:
         rule_names = (each.name for each in self.rules if not each.is_bundled)
-        return [Path(_outbox().name, name) for name in {self.archive_name, *rule_names}]
+        return [Path(_outbox().name, name) for name in {*self.archive_names, *rule_names}]
 
 
 @lru_cache(maxsize=_TAGGERS_KEPT)
@@ -74,8 +74,9 @@ def load_once(shipment: Shipment, folder: str) -> StoredTagger:
     """`folder` is where Spark has put the files on this machine."""
     # Spark limits torch's and NumPy's threads through OMP_NUM_THREADS, but not the tokenizer's.
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    paths = [Path(folder, name) for name in shipment.archive_names]
     return StoredTagger(
-        Path(folder, shipment.archive_name),
+        ModelPair(*paths) if len(paths) > 1 else paths[0],
         shipment.device,
         rules=[str(each.moved_to(Path(folder, each.name))) for each in shipment.rules],
         **json.loads(shipment.options),

@@ -126,7 +126,7 @@ def _teachers_answers(
 
     Each sentence says which those are, or it would teach that the text has none of the others.
     """
-    teacher = load(model)
+    teacher = load(model, language="en")  # so that one foreign sentence does not end the run
     known = frozenset(count_types(labelled)).intersection(teacher.labels)
     if not known:
         raise AstralError(

@@ -9,6 +9,7 @@ from more_itertools import flatten
 
 from astral_allennlp.archive.config import CONFIG_NAME, encoder_names, parse_config
 from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.archive.reading import read_members
 from astral_allennlp.corpus.counting import count_types, count_words, sentences_in
 from astral_allennlp.corpus.datasets import join_datasets, parse_datasets, read_dataset
@@ -22,6 +23,7 @@ from astral_allennlp.loading import StoredTagger, load
 from astral_allennlp.messages import log
 from astral_allennlp.sources.folders import find_files
 from astral_allennlp.sources.texts import TextOptions
+from astral_allennlp.tagging.languages.refusal import without_foreign
 from astral_allennlp.tagging.unlabelled.pool import Pool, sample_pool
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.training import run_config
@@ -35,6 +37,8 @@ _HELD_OUT_SHARE, _HELD_OUT_WORDS = 0.1, 20_000
 #: Roughly, for the estimate of the time.
 _TRAINING_WORDS_A_SECOND = 12_000
 _BY_SUFFIX = TextOptions()
+#: With a language, a model of English does not refuse the odd foreign sentence in labelled data.
+_AS_IT_IS = "en"
 
 #: Documents, by the name of their split.
 _Splits = dict[str, Sequence[Document]]
@@ -67,7 +71,7 @@ def distill(
     refuse_to_overwrite(output, texts, or_inside=True)
     config = run_config.evaluate(run_config.compose_config(_CONFIG, "", None, settings or {}))
     _check_config(config)
-    tagger = load(model, device=device, precision=precision)
+    tagger = load(model, device=device, precision=precision, language=_AS_IT_IS)
     reviewed = "reviewed" in config["dataset_reader"]
     gold = _read_gold(join_datasets(datasets), tagger, reviewed) if datasets else {}
     gold_sentences = sentences_in(flatten(gold.values()))
@@ -75,6 +79,8 @@ def distill(
         log.info("A student is flat, so only the outermost entities are learned and scored.")
 
     pool = sample_pool(files, tagger.tokeniser, max_words, reading)
+    if read_manifest(model).english_only:
+        pool = without_foreign(pool, "Distil the model multi.")
     unlabelled = _usable_text(pool, gold)
 
     # The teacher also completes the labels of data that lacks some of its types, and is scored.
@@ -109,7 +115,7 @@ def distill(
         corpora, output, _CONFIG, None, own | dict(settings or {}), recover=recover, force=force
     )
 
-    student = load(archive)
+    student = load(archive, language=_AS_IT_IS)
     rates = {"teacher": teacher_rate, "student": words_a_second(student, pool.documents)}
     f1 = {}
     if scored:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from astral_allennlp.archive.location import DEFAULT_MODEL
 from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
 from astral_allennlp.cli.outputs import Force, Output
@@ -20,7 +21,7 @@ _MAX_WORDS_HELP = (
 def suggest(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT", help=text_options.TEXT_HELP)],
     output: Output,
-    model: model_options.Model = "en",
+    model: model_options.Model = DEFAULT_MODEL,
     count: Annotated[
         int, typer.Option("--count", "-n", min=1, metavar="N", help="How many sentences.")
     ] = 100,
@@ -34,6 +35,7 @@ def suggest(
     types: model_options.Types = None,
     rules: model_options.RuleFiles = None,
     line_breaks: model_options.LineBreaks = None,
+    language: model_options.Language = None,
     device: model_options.Device = "cpu",
     force: Force = False,
 ) -> None:
@@ -55,5 +57,6 @@ def suggest(
         types=model_options.joined(types),
         rules=rules or (),
         line_breaks=line_breaks,
+        language=language,
         device=device,
     )

@@ -4,7 +4,13 @@ from typing import Annotated
 
 import typer
 
-from astral_allennlp.archive.location import find_model
+from astral_allennlp.archive.location import (
+    AUTO,
+    ENGLISH_MODEL,
+    MULTILINGUAL_MODEL,
+    ModelPair,
+    locate,
+)
 from astral_allennlp.archive.manifest import Manifest, SplitScores, read_manifest
 from astral_allennlp.cli.options.model import ModelArgument
 from astral_allennlp.tagging.highlighting import printable
@@ -15,11 +21,27 @@ def info(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole manifest.")] = False,
 ) -> None:
     """Say what a model finds, what it was trained on and how well it scored."""
-    manifest = read_manifest(find_model(model))
+    location = locate(model)
+    if isinstance(location, ModelPair):
+        _print_pair(location, as_json)
+    elif as_json:
+        typer.echo(json.dumps(read_manifest(location).to_dict(), indent=2))
+    else:
+        print_rows(_describe(read_manifest(location)))
+
+
+def _print_pair(pair: ModelPair, as_json: bool) -> None:
+    manifests = {
+        ENGLISH_MODEL: read_manifest(pair.english),
+        MULTILINGUAL_MODEL: read_manifest(pair.other),
+    }
     if as_json:
-        typer.echo(json.dumps(manifest.to_dict(), indent=2))
+        typer.echo(json.dumps({name: each.to_dict() for name, each in manifests.items()}, indent=2))
         return
-    print_rows(_describe(manifest))
+    typer.echo(f"{AUTO} gives English to {ENGLISH_MODEL}, and all else to {MULTILINGUAL_MODEL}.")
+    for name, manifest in manifests.items():
+        typer.echo()
+        print_rows([("Model", name), *_describe(manifest)])
 
 
 def print_rows(rows: Iterable[tuple[str, str]]) -> None:
@@ -31,6 +53,8 @@ def print_rows(rows: Iterable[tuple[str, str]]) -> None:
 
 def _describe(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield "Types", ", ".join(manifest.labels)
+    if manifest.english_only:
+        yield "Language", "English only: it refuses text in another, unless given --language"
     if manifest.depth > 1:
         yield "Nesting", f"learned to a depth of {manifest.depth}"
     for encoder in manifest.encoders:

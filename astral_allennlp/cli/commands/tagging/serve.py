@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from astral_allennlp.archive.location import DEFAULT_MODEL, locate, paths_of
 from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.errors import import_extra
 from astral_allennlp.messages import log
@@ -14,7 +15,7 @@ from astral_allennlp.messages import log
 
 @model_options.with_tagger_options
 def serve(
-    model: model_options.ModelArgument,
+    model: model_options.TaggingArgument = DEFAULT_MODEL,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     max_body: Annotated[
@@ -34,7 +35,6 @@ def serve(
     options: dict[str, Any],
 ) -> None:
     """Serve a model over HTTP: POST /predict, GET /health, a page at / and API docs at /docs."""
-    from astral_allennlp.archive.location import find_model
     from astral_allennlp.archive.manifest import stored_manifest
     from astral_allennlp.deploy.server.listener import build_server, listen, url_of
     from astral_allennlp.deploy.server.service import Limits, Service
@@ -42,15 +42,18 @@ def serve(
 
     for library in ("fastapi", "fastapi_offline", "uvicorn"):
         import_extra(library, "serve")
-    path = find_model(model)
+    location = locate(model)
     # Listen before loading the model, so that a port in use is reported at once.
     with listen(host, port) as listener:
         # uvicorn catches SIGTERM, finishes the requests in flight, then passes the signal on.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         log.info(f"Loading {model}")
-        uses_torch = find_spec("torch") and needs_torch(stored_manifest(path), options["device"])
+        manifests = map(stored_manifest, paths_of(location))
+        uses_torch = find_spec("torch") and any(
+            needs_torch(m, options["device"]) for m in manifests
+        )
         with _one_torch_thread() if uses_torch else nullcontext():
-            tagger = load(path, **options)
+            tagger = load(location, **options)
         limits = Limits(max_body, max_queue, body_timeout, shutdown_timeout)
         server = build_server(Service(tagger, limits), access_log)
         typer.echo(f"Serving at {url_of(listener)}")

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+from astral_allennlp.archive.location import DEFAULT_MODEL
 from astral_allennlp.cli.options import model as model_options
 from astral_allennlp.cli.options import text as text_options
 from astral_allennlp.cli.outputs import Force
@@ -18,7 +19,7 @@ _TO_HELP = (
 def tag(
     texts: text_options.Texts = None,
     text: text_options.Text = None,
-    model: model_options.Model = "en",
+    model: model_options.Model = DEFAULT_MODEL,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
     ] = None,
