@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -115,13 +115,13 @@ class AstralComponent:
 
     def _load_tagger(self) -> Tagger:
         with self._files() as files:
-            open = partial(load, rules=list(files.rules.values()), **self._options)
+            options = {"rules": list(files.rules.values()), **self._options}
             if not isinstance(files.model, ModelPair) or files.model == locate(AUTO):
-                return open(files.model)
+                return load(files.model, **options)
             # `auto` opens each archive when a text needs it, and by then a saved pipeline's folder
             # may be gone. So the tagger has copies for as long as it lives.
             copies = TemporaryDirectory(prefix="astral-spacy-")
-            tagger = open(copy_pair(files.model, Path(copies.name)))
+            tagger = load(copy_pair(files.model, Path(copies.name)), **options)
             weakref.finalize(tagger, copies.cleanup)
             return tagger
 

@@ -1,5 +1,7 @@
 """The words that show a text to be English, with no need to run the identifier."""
 
+from string import ascii_lowercase
+
 from astral_allennlp.text.sentences.function_words import NAME_PARTICLES, word_set
 
 _COMMON = word_set(
@@ -25,11 +27,11 @@ _COMMON = word_set(
     whole whom whose why win with within without woman women won work working works world would
     write wrote year years yes yesterday yet you young your
     's 'm 're 've 'll n't ’s ’m ’re ’ve ’ll n’t can't didn't don't i'm it's that's
-    cant didnt dont gonna gotta lol omg thats wanna
+    cant didnt dont gonna gotta lol nt omg thats wanna
     """
 )
 #: Common in English, and in a neighbouring language too.
-_SHARED = word_set(
+SHARED_WORDS = word_set(
     "a all also am an as at be by do go he her i in man me no on or over so under was we will"
 )
 
@@ -38,4 +40,4 @@ ENGLISH_WORDS = frozenset(
     form for word in _COMMON for form in (word, word.capitalize(), word.upper())
 )
 #: Lower-case words that are no sign of any language. English text has `van` and `de` in names.
-NEUTRAL_WORDS = (_SHARED | NAME_PARTICLES) - ENGLISH_WORDS
+NEUTRAL_WORDS = (SHARED_WORDS | NAME_PARTICLES | set(ascii_lowercase)) - ENGLISH_WORDS

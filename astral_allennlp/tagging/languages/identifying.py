@@ -7,7 +7,11 @@ from typing import Any
 
 import regex
 
-from astral_allennlp.tagging.languages.english_words import ENGLISH_WORDS, NEUTRAL_WORDS
+from astral_allennlp.tagging.languages.english_words import (
+    ENGLISH_WORDS,
+    NEUTRAL_WORDS,
+    SHARED_WORDS,
+)
 
 _OTHER_LETTER = r"[\p{L}--[\p{Latin}\p{Greek}\p{Common}]]"
 #: English has Greek letters in formulas, as in `αβ`, and single letters of any script in smileys.
@@ -19,14 +23,14 @@ _OTHER_SCRIPT = regex.compile(
 _NOT_LATIN = regex.compile(r"[\p{L}--[\p{Latin}\p{Common}]]", regex.V1)
 _LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}'’-]*")
 
-#: A text is English if it has a common English word for every so many other lower-case words.
-_OTHERS_FOR_EACH_COMMON = 1.5
+#: No text with this share of common English words is mostly in another language.
+_SURELY_ENGLISH = 0.3
 #: With fewer lower-case words than this that may be foreign, a text is too short to judge.
 _MIN_OTHERS = 2
 #: So many words in capitals are read as prose. Fewer are more often a name or a row of a table.
 _MIN_IN_CAPITALS = 8
 #: The identifier's time grows with the text, and this many words are enough for it.
-_SAMPLE_WORDS = 60
+_SAMPLE_WORDS = 40
 #: Its labels for English, for Nigerian Pidgin, which it sees in English slang, and for no language.
 _NOT_FOREIGN = ("en", "pcm", "zxx")
 #: The most probability that those may have together, in a foreign text.
@@ -47,6 +51,11 @@ def count_english(words: Sequence[str]) -> int:
     return sum(map(ENGLISH_WORDS.__contains__, words))
 
 
+def is_surely_english(words: Sequence[str]) -> bool:
+    """The cheap test, which most English passes."""
+    return count_english(words) >= _SURELY_ENGLISH * len(words)
+
+
 def has_other_script(words: Sequence[str]) -> bool:
     """Whether even one name is written in a script other than Latin.
 
@@ -65,7 +74,7 @@ def is_in_other_script(words: Sequence[str]) -> bool:
     if not has_other_script(words):
         return False
     others, latin = list(filter(_NOT_LATIN.search, words)), _prose(words)
-    english = count_english(latin) + sum(word.lower() in NEUTRAL_WORDS for word in latin)
+    english = count_english(latin) + sum(word.lower() in SHARED_WORDS for word in latin)
     latin_is_only_names = not english and not any(map(str.islower, latin))
     if latin_is_only_names and not all(map(str.istitle, others)):
         return True
@@ -84,20 +93,19 @@ def judge_latin(words: Sequence[str]) -> Verdict:
     'DOUBTFUL'
     """
     common = count_english(words)
-    if common and common * (1 + _OTHERS_FOR_EACH_COMMON) >= len(words):
+    if common and is_surely_english(words):
         return Verdict.ENGLISH
     prose = _prose(words)
     if len(prose) >= _MIN_IN_CAPITALS and all(map(str.isupper, prose)):
         prose = list(map(str.lower, prose))
     lower_case = list(filter(str.islower, prose))
     others = sum(word not in ENGLISH_WORDS and word not in NEUTRAL_WORDS for word in lower_case)
-    if common and common * _OTHERS_FOR_EACH_COMMON >= others:
-        return Verdict.ENGLISH
-    if others >= _MIN_OTHERS:
-        english, likeliest = _probabilities(prose)
-        is_unlike_english = english <= _MAX_ENGLISH and likeliest >= _MIN_LIKELIEST
-        if is_unlike_english and _probabilities(lower_case)[0] <= _MAX_ENGLISH:
-            return Verdict.FOREIGN
+    if (
+        others >= _MIN_OTHERS
+        and others > _others_allowed(prose)
+        and _is_unlike_english(prose, lower_case)
+    ):
+        return Verdict.FOREIGN
     return Verdict.ENGLISH if common else Verdict.DOUBTFUL
 
 
@@ -106,8 +114,25 @@ def _prose(words: Sequence[str]) -> list[str]:
     return [
         word
         for before, word in zip(["", *words], words, strict=False)
-        if before not in ("@", "#") and _LATIN_WORD.fullmatch(word)
+        if before not in ("@", "#")
+        and (word.isascii() and word.isalpha() or _LATIN_WORD.fullmatch(word))
     ]
+
+
+def _others_allowed(prose: Sequence[str]) -> int:
+    """How many other words its common English ones vouch for, with no call to the identifier.
+
+    A word such as `in` counts only beside surer ones, and a capital in mid-text marks a title.
+    """
+    sure = 2 * count_english([prose[0], *filter(str.islower, prose[1:])])
+    return sure and sure + min(sure, sum(word.lower() in SHARED_WORDS for word in prose))
+
+
+def _is_unlike_english(prose: Sequence[str], lower_case: Sequence[str]) -> bool:
+    if _probabilities(lower_case)[0] > _MAX_ENGLISH:
+        return False
+    english, likeliest = _probabilities(prose)
+    return english <= _MAX_ENGLISH and likeliest >= _MIN_LIKELIEST
 
 
 def _probabilities(words: Sequence[str]) -> tuple[float, float]:

@@ -7,9 +7,9 @@ from more_itertools import flatten, split_when
 
 from astral_allennlp.tagging.languages.identifying import (
     Verdict,
-    count_english,
     has_other_script,
     is_in_other_script,
+    is_surely_english,
     judge_latin,
 )
 from astral_allennlp.text.document import Document, Sentence
@@ -17,8 +17,6 @@ from astral_allennlp.text.sentences.lines import LINE_BREAK
 
 #: In weighing a whole text, a doubtful word counts as this much of an English one.
 _WEIGHT_OF_DOUBT = 1 / 3
-#: No text with this share of common English words is mostly in another language.
-_SURELY_ENGLISH = 0.3
 
 
 def is_foreign(document: Document) -> bool:
@@ -30,8 +28,7 @@ def is_foreign(document: Document) -> bool:
     >>> is_foreign(Tokeniser()("She wrote her name as Анна."))
     False
     """
-    words = document.words
-    if count_english(words) >= _SURELY_ENGLISH * len(words):
+    if is_surely_english(document.words):
         return False
     return _is_mostly_foreign(_judge_sentences(document), document.sentences)
 

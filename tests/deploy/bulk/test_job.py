@@ -156,7 +156,7 @@ def test_an_unfinished_job_of_the_first_release_resumes(tmp_path, monkeypatch, m
     """Its stamp holds the paths and the times of its files, so those are as they were."""
     shutil.copytree(ROOT / "fixtures/archives/unfinished_job_1", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(job, "find_model", Path)
+    monkeypatch.setattr(job, "locate", Path)
     shutil.copy(ROOT / "fixtures/archives/student.tar.gz", "model.tar.gz")
     for name in "in.jsonl", "model.tar.gz":
         os.utime(name, (0, 0))
