@@ -23,11 +23,19 @@ def tagging(job):
 
 
 def redacting(job):
-    """Notes each redacted text, and where its placeholders are."""
+    """Notes each redacted text, and where its placeholders are.
+
+    A text that a model of English refuses is redacted all the same, so that every text is scored.
+    """
     tagger = astral_allennlp.load(job["model"], redact=True)
+    willing = astral_allennlp.load(job["model"], redact=True, language="en")
 
     def work(documents, _):
-        results = tagger.pipe(document["text"] for document in documents)
+        texts = [tagger.read(document["text"]) for document in documents]
+        results = (
+            willing(text.text) if isinstance(each, astral_allennlp.AstralError) else each
+            for text, each in zip(texts, tagger.try_to_tag(texts), strict=True)
+        )
         return [[each.text, [[e.start, e.end] for e in each.entities]] for each in results]
 
     return work
