@@ -6,26 +6,41 @@ from astral_allennlp.text.sentences.function_words import NAME_PARTICLES, word_s
 
 _COMMON = word_set(
     """
-    about above after again against ago almost along already always and another any anyone anything
-    are around ask asked away back became because become been before began being below best better
-    between big birthday both bring business but buy call called came can cannot change check
-    children city come comes coming company could country day days did does doing done down during
-    each early either enough even ever every everyone everything family feel feeling few find first
-    follow following for found four free friend friends from full fun game gave get gets getting
-    give given goes going gone good got great group had half happy hard has have having hear heard
-    hello help here high him his home hope hours house how however if into is it its just keep knew
-    know known last later least leave left less life like little live lives long look looking looks
-    lost love made make makes making many may maybe might money month months more morning most much
-    must my myself near need needs never new news next nice night not nothing now number of off
-    often old once one only open order other others our out own people phone place play please
-    pretty put read ready real really right said same saw say says school second see seen send sent
-    shall she should show since small some someone something soon sorry start started still such
-    sure take taken talk tell than thank thanks that the their them then there these they thing
-    things think third this those though thought three through time times to today together told
-    tomorrow tonight too took toward try trying two until up upon us use used very wait want wanted
-    watch watching way week weekend weeks well went were what when where whether which while who
-    whole whom whose why win with within without woman women won work working works world would
-    write wrote year years yes yesterday yet you young your
+    able about above account across actually add added address after again against ago almost along
+    already always amazing among amount and another answer any anyone anything anyway are around ask
+    asked available away awesome back beautiful became because become been before began being
+    believe below best better between big birthday black blue body book books born both bought boy
+    boys bring broken brother building built business but buy call called came can cannot care
+    change check child children city clear close closed cold come comes coming comment company could
+    country cute daily dark day days dead death did different does dog doing done down dream drink
+    drive during each early easy eat either else enough especially even evening ever every everyone
+    everything eyes face fact family father feel feeling few fight finally find fire first five
+    follow following food for forget forward found four free friend friends from front fuck fucking
+    full fun funny future game games gave get gets getting girl girls give given glad goes going
+    gone good got government great green group guess guy guys had hair half happen happened happy
+    hard has hate have having head health hear heard heart held hello help here high him his history
+    hit home hope hour hours house how however huge human idea if important including information
+    inside instead into is issue it its just keep kids knew know known knows large last late later
+    law learn least leave left less life light like liked line listen little live lives living long
+    look looked looking looks lose lost lots love loved loves low made make makes making many matter
+    may maybe mean means meet meeting member members might minutes miss money month months more
+    morning most mother move movie much music must my myself near need needed needs never new news
+    next nice night nobody north not nothing now number of off often oh old once one only open
+    opened order other others our out outside own paid party pay people phone picture place play
+    played player players playing please point police power pretty probably problem put question
+    quite rather read ready real really reason received remember report reported right room round
+    run running said sale same saw say saying says school season second see seems seen send sent
+    shall she shit short shot should show shows side since sister six sleep small some someone
+    something song songs soon sorry sound sounds south speak start started stay still stop store
+    story street strong stuff stupid such support sure take taken takes taking talk talking teacher
+    team tell than thank thanks that the their them then there these they thing things think third
+    this those though thought three through time times tired to today together told tomorrow tonight
+    too took toward town tried true truth try trying turn two understand until up upon us use used
+    using very view voice wait waiting walk want wanted wants watch watching water way wear week
+    weekend weeks welcome well went were west what when where whether which while white who whole
+    whom whose why wife win wish with within without woman women won word words work worked working
+    works world worst worth would wow write wrong wrote yeah year years yes yesterday yet you young
+    your yourself
     's 'm 're 've 'll n't ’s ’m ’re ’ve ’ll n’t can't didn't don't i'm it's that's
     cant didnt dont gonna gotta lol nt omg thats wanna
     """

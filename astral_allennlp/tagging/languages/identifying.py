@@ -27,8 +27,8 @@ _LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}'’-]*")
 _SURELY_ENGLISH = 0.3
 #: With fewer lower-case words than this that may be foreign, a text is too short to judge.
 _MIN_OTHERS = 2
-#: So is one with fewer words than this. With no capital it needs more, since it may be one name.
-_MIN_WORDS, _MIN_WORDS_IN_LOWER_CASE = 4, 6
+#: So is one with fewer words than this in all, which may be one name in lower case.
+_MIN_WORDS = 5
 #: So many words in capitals are read as prose. Fewer are more often a name or a row of a table.
 _MIN_IN_CAPITALS = 8
 #: The identifier's time grows with the text, and this many words are enough for it.
@@ -104,7 +104,7 @@ def judge_latin(words: Sequence[str]) -> Verdict:
     others = sum(word not in ENGLISH_WORDS and word not in NEUTRAL_WORDS for word in lower_case)
     if (
         others >= _MIN_OTHERS
-        and len(prose) >= (_MIN_WORDS_IN_LOWER_CASE if lower_case == prose else _MIN_WORDS)
+        and len(prose) >= _MIN_WORDS
         and others > _others_allowed(prose)
         and _is_unlike_english(prose, lower_case)
     ):
