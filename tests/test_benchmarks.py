@@ -171,6 +171,14 @@ def test_the_simulated_annotator_stops_nearest_to_its_budget_of_words(monkeypatc
     assert [len(up_to(words, sentences[:1], sentences[1:])) for words in (5, 10, 11)] == [1, 2, 3]
 
 
+def test_detection_counts_the_records_that_auto_would_give_to_multi(tmp_path, capsys):
+    texts = "They said that Ana left", "She was with them", "Ana fuhr mit dem Zug nach Lima", "Oslo"
+    rows = ("".join(f"{word} O\n" for word in text.split()) for text in texts)
+    (file := tmp_path / "mixed.conll").write_text("\n".join(rows))
+    runpy.run_path(str(ROOT / "benchmarks/detection.py"))["main"]([file], str(STUDENT), compare=0)
+    assert "| mixed.conll | 4 | 0.00% | 25.00% |" in capsys.readouterr().out
+
+
 def test_the_simulation_of_intervals_prints_both_tables(capsys):
     runpy.run_path(str(ROOT / "benchmarks/intervals.py"))["main"](intervals=1, calibrations=1)
     printed = capsys.readouterr().out

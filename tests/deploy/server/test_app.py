@@ -1,10 +1,12 @@
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
 from astral_allennlp.tagging import batching
+from astral_allennlp.tagging.backend import ModelUnavailable
 from astral_allennlp.tagging.rules import timed_regex
 
 TEXTS = ["Ana left Lima.", "", "Bo stayed. So did Acme Labs.", "It rained in 2019"]
@@ -276,3 +278,11 @@ def test_a_server_that_does_not_redact_refuses_to_seem_to(serve, list_tagger):
     assert plain.post("/predict", json=record | {"redact": False}).status_code == 200
     answer = serve(list_tagger(redact=True)).post("/predict", json=record)
     assert answer.json()["text"] == "Write to [EMAIL]."
+
+
+def test_a_model_that_did_not_load_is_the_servers_fault(serve, list_tagger):
+    tagger = list_tagger()
+    tagger.backend.predict = mock.Mock(side_effect=ModelUnavailable("multi did not load"))
+    answer = serve(tagger).post("/predict", json={"text": "Ana left."})
+    assert (answer.status_code, answer.json()) == (503, {"error": "multi did not load"})
+    assert "Retry-After" in answer.headers
