@@ -116,8 +116,7 @@ def run(config: str, seed: int, out: Path, dev_only: bool = False) -> Result:
 def _register() -> None:
     """All that the `allennlp` command would know: allennlp-models' components, and ours."""
     import_plugins()
-    import_module_and_submodules("astral_allennlp.plugin")
-    import_module_and_submodules("astral_allennlp.training")
+    import_module_and_submodules("astral_allennlp")
 
 
 def _train(params: Params, home: Path) -> Result:

@@ -8,6 +8,9 @@ from typing import Any
 
 from astral_allennlp.compat.patching import around, patches
 
+#: Everything that we register with AllenNLP is in these.
+_COMPONENT_PACKAGES = ["astral_allennlp.plugin", "astral_allennlp.training"]
+
 
 @patches("allennlp.common.plugins")
 def import_only_the_tagging_models(plugins: Any) -> None:
@@ -22,6 +25,16 @@ def import_only_the_tagging_models(plugins: Any) -> None:
 def import_only_a_packages_own_modules(util: Any) -> None:
     """Its walk imports each subpackage by its bare name, and so runs a user's own `data.py`."""
     util.pkgutil = SimpleNamespace(walk_packages=pkgutil.iter_modules)
+
+
+@patches("allennlp.common.util")
+def include_only_our_components(util: Any) -> None:
+    """`--include-package` imports every module, and some of ours need an extra to be installed."""
+
+    @around(util, "import_module_and_submodules")
+    def include(original: Callable[..., None], package_name: str, exclude: Any = None) -> None:
+        for name in _COMPONENT_PACKAGES if package_name == "astral_allennlp" else [package_name]:
+            original(name, exclude)
 
 
 @patches("allennlp.training.gradient_descent_trainer")

@@ -1,6 +1,7 @@
 """Each test fails without the patch that it names."""
 
 import io
+import re
 import subprocess
 import sys
 import warnings
@@ -49,16 +50,25 @@ def test_including_a_package_runs_no_script_that_is_named_as_a_subpackage(tmp_pa
     assert "a_plugin.prepare.steps" in sys.modules
 
 
-def test_allennlp_imports_whole_with_only_the_tagging_models_and_no_lazy_stub_leaks():
+def test_allennlp_and_our_components_import_with_no_extra_and_no_lazy_stub_leaks():
     loaded = python(
         "import sys, allennlp.commands, allennlp.common.plugins as plugins;"
-        "plugins.import_plugins(); import astral_allennlp.core.he_sun.margin;"
+        "plugins.import_plugins(); plugins.import_module_and_submodules('astral_allennlp');"
         "print(allennlp.__version__, *sys.modules)"
     )
     assert loaded[0] == "2.10.1"
     assert "allennlp_models.tagging.models.crf_tagger" in loaded
     assert not {"allennlp_models.rc", "torchvision", "fairscale", "spacy", "nltk"} & set(loaded)
     assert "numba" not in loaded  # our kernels import it only when one is called
+    extras = {"docx", "fastapi", "gensim", "jieba", "lxml", "matplotlib", "pypdfium2", "uvicorn"}
+    assert not extras & set(loaded)
+    registering = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for path in ROOT.glob("astral_allennlp/**/*.py")
+        if re.search(r"^@\w+\.register\(", path.read_text("utf-8"), re.MULTILINE)
+    }
+    assert "astral_allennlp.training.run" in registering
+    assert registering - set(loaded) == set()
 
 
 def test_a_missing_library_is_named_when_it_is_really_used():

@@ -1,7 +1,4 @@
-"""The entry point that spaCy imports whenever any pipeline is made, so it must stay light.
-
-The underscore keeps `allennlp --include-package` from importing it, and spaCy with it.
-"""
+"""The entry point that spaCy imports whenever any pipeline is made, so it must stay light."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,4 @@
-"""A span group that stays valid when a later component merges or splits tokens.
-
-The underscore keeps `allennlp --include-package` from importing it, and spaCy with it.
-"""
+"""A span group that stays valid when a later component merges or splits tokens."""
 
 from collections.abc import Iterator
 from typing import Any
