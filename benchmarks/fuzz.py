@@ -19,14 +19,13 @@ from typing import Annotated, Any
 import atheris
 import typer
 
-with atheris.instrument_imports(include=["astral_allennlp.corpus"]):
+with atheris.instrument_imports(include=["astral_allennlp.corpus", "astral_allennlp.sources"]):
     from astral_allennlp.core.word_vectors import read_word_vectors
-    from astral_allennlp.corpus import records
     from astral_allennlp.corpus.reading import FORMATS, ReadOptions, read_corpus
     from astral_allennlp.corpus.schemes import write_tags
     from astral_allennlp.corpus.writing import write_corpus
     from astral_allennlp.errors import AstralError
-    from astral_allennlp.sources import json_lines
+    from astral_allennlp.sources import json_lines, records
     from astral_allennlp.tagging.assembly import assemble, model_entities
     from astral_allennlp.text.document import Document
     from astral_allennlp.text.tokeniser import Tokeniser

@@ -16,6 +16,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -50,7 +51,13 @@ def weights(run: Path) -> dict[str, torch.Tensor]:
 
 
 def being_stored(run: Path) -> set[Path]:
-    return {*run.glob("*state*.th*"), *run.glob(".model.tar.gz.part")}
+    """The checkpoints, and any checkpoint or archive that is not yet written whole."""
+    patterns = "*state*.th", ".*.part/*state*.th", ".*.part/model.tar.gz"
+    found: set[Path] = set()
+    for pattern in patterns:
+        with suppress(FileNotFoundError):  # a folder can go while it is listed
+            found.update(run.glob(pattern))
+    return found
 
 
 def stop(child: subprocess.Popen[bytes], run: Path, longest: float, coin: random.Random) -> str:

@@ -148,7 +148,7 @@ def training(job):
     from allennlp.common.util import import_module_and_submodules, prepare_environment
 
     import_plugins()
-    import_module_and_submodules("astral_allennlp.plugin")
+    import_module_and_submodules("astral_allennlp")
     os.environ["ASTRAL_DATA"] = job["data"]
     overrides = {"validation_data_path": None, "data_loader.batch_sampler.min_batches": 0}
     params = Params.from_file(job["config"], overrides)
