@@ -90,6 +90,15 @@ def test_a_file_that_appears_during_the_job_is_not_replaced(tag, midway):
     assert Path("out.jsonl").read_text() == "mine"
 
 
+@pytest.fixture
+def in_the_foreground():
+    """A suite that a script runs in the background would ignore Ctrl-C."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, handler)
+
+
+@pytest.mark.usefixtures("in_the_foreground")
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_job_leaves_no_output_and_says_how_to_go_on(tag, midway, number):
     midway(lambda: signal.raise_signal(number))
