@@ -16,6 +16,7 @@ from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).parent
+[VERSION] = re.findall('__version__ = "(.*)"', (ROOT / "astral_allennlp/__init__.py").read_text())
 HOST_FOLDER = "_astral_allennlp_host"
 HOST_WHEELS = {
     "allennlp==2.10.1": "d840f2cb285ded77f48fbe5c8f52fe955dc48d4462cae2baf4668eca10dd42fb",
@@ -80,9 +81,7 @@ EXTRAS["dev"] = [*EXTRAS["all"], *TEST_TOOLS, "import-linter", "mypy", "reportla
 
 setup(
     name="astral_allennlp",
-    version=re.findall('__version__ = "(.*)"', (ROOT / "astral_allennlp/__init__.py").read_text())[
-        0
-    ],
+    version=VERSION,
     description="Named-entity taggers that train on a CPU in minutes, as an AllenNLP plugin",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -91,7 +90,7 @@ setup(
     python_requires=">=3.11.4",
     packages=find_packages(include=["astral_allennlp*"]),
     package_data={
-        "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.jinja", "**/*.toml", "models/*"],
+        "": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "**/*.toml", "models/*"],
         "astral_allennlp.training.small_data": ["rehearsal.txt"],
     },
     install_requires=[
