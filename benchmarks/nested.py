@@ -30,8 +30,7 @@ from astral_allennlp.loading import load
 from astral_allennlp.text.document import Document, Sentence, Span, split_nested
 
 CONFIGS = Path(__file__).parent.parent / "training_configs"
-#: The two have the same network and the same schedule.
-OURS = {"nested": f"{CONFIGS}/nested.jsonnet", "flat": f"{CONFIGS}/conll.jsonnet{{epochs: 6}}"}
+OURS = {"nested": f"{CONFIGS}/nested.jsonnet", "flat": f"{CONFIGS}/conll.jsonnet"}
 COLUMNS = {
     "f1": "F1, all spans",
     "inner_precision": "inner precision",

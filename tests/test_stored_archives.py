@@ -13,7 +13,7 @@ from tests import ROOT
 FOLDER = ROOT / "fixtures/archives"
 # Each kind of CPU rounds an encoder's features in its own way.
 TOLERANCES = {"astral": 0.05, "transformer": 0.05} | dict.fromkeys(
-    ["lite", "he_sun", "calibrated", "student", "nested"], 1e-3
+    ["lite", "he_sun", "calibrated", "student", "nested", "nested_repeating"], 1e-3
 )
 
 
@@ -22,7 +22,8 @@ def test_an_archive_tags_as_it_did(name):
     """`calibrated` has a manifest of format 2, with thresholds, and `student` runs on ONNX.
 
     So does `transformer`, which carries a converted encoder.
-    `astral`, `lite` and `he_sun` have no manifest.
+    `astral`, `lite` and `he_sun` have no manifest. Unlike `nested_repeating`, `nested` learned each
+    entity in just one layer.
     """
     tagger = astral_allennlp.load(FOLDER / f"{name}.tar.gz")
     lines = (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()

@@ -9,7 +9,6 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 
 from astral_allennlp.core.chain.chain import Chain
-from astral_allennlp.core.chain.layered import in_any_layer
 from astral_allennlp.corpus.schemes import OUTSIDE, encode
 from astral_allennlp.errors import AstralError
 from astral_allennlp.garbage_collection import without_collection
@@ -18,6 +17,7 @@ from astral_allennlp.plugin.data.reader import NerReader, stored_tokeniser
 from astral_allennlp.plugin.data.sampler import batch_by_length
 from astral_allennlp.plugin.embedders.documents import DocumentEmbedder
 from astral_allennlp.plugin.taggers.base import ChainTagger
+from astral_allennlp.plugin.taggers.nested import NestedTagger
 from astral_allennlp.tagging.backend import Alternative, Prediction, check_precision
 from astral_allennlp.text.document import Document
 
@@ -80,9 +80,11 @@ class AllenNlpBackend:
         marginals = chain.marginals()
         # Shape: (tags, labels)
         membership = marginals.new_tensor([[a == b for b in labels] for a in tag_labels])
-        words, *inner = layers = (marginals @ membership).unflatten(0, (self.model.depth, -1))
-        if inner:
-            words = torch.cat([layers[..., :1].prod(0), in_any_layer(layers[..., 1:])], -1)
+        words = marginals @ membership
+        if isinstance(self.model, NestedTagger):
+            layers, over_layers = words.unflatten(0, (self.model.depth, -1)), self.model.over_layers
+            outside = 1 - over_layers(1 - layers[..., :1])
+            words = torch.cat([outside, over_layers(layers[..., 1:])], -1)
         for row, length in zip(words, chain.lengths[: len(words)].tolist(), strict=True):
             yield tuple(dict(zip(labels, word, strict=True)) for word in row[:length].tolist())
 

@@ -1,10 +1,11 @@
 """Nested entities, from one chain for each depth of nesting.
 
-The chains are independent given the words. Which of them holds an entity depends on what else is
-around it, and that may be in doubt where the entity itself is not. So an entity is judged by its
-probability of being in any of the chains, and not by any one chain's best path.
+Which chain holds an entity depends on what else is around it, and that may be in doubt where the
+entity itself is not. So an entity is judged by its probabilities in all of the chains, and not by
+any one chain's best path.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -16,18 +17,29 @@ from astral_allennlp.core.chain.chain import Chain
 class LikelySpans(NamedTuple):
     #: Rows of (sentence, start, end, type).
     spans: Tensor
-    #: The exact probability that at least one chain holds the span.
+    #: Over all the chains.
     probabilities: Tensor
-    #: The chain that is likeliest to.
+    #: The chain that is likeliest to hold the span.
     depths: Tensor
 
 
+#: From each layer's probability of an event, along the first axis, to one probability.
+OverLayers = Callable[[Tensor], Tensor]
+
+
+def in_likeliest_layer(probabilities: Tensor) -> Tensor:
+    """For layers that may hold the same entity, and so are no separate evidence for it."""
+    return probabilities.amax(0)
+
+
 def in_any_layer(probabilities: Tensor) -> Tensor:
-    """From each layer's probability of an event, along the first axis."""
+    """For layers that are independent given the words."""
     return 1 - (1 - probabilities).prod(0)
 
 
-def likely_spans(chain: Chain, depth: int, tags: Tensor, threshold: float) -> LikelySpans:
+def likely_spans(
+    chain: Chain, depth: int, tags: Tensor, threshold: float, over_layers: OverLayers
+) -> LikelySpans:
     """Every span whose probability is above `threshold`.
 
     `chain` holds the whole batch once for each of `depth` layers, the outermost first. `tags` has
@@ -38,7 +50,7 @@ def likely_spans(chain: Chain, depth: int, tags: Tensor, threshold: float) -> Li
     # No span is likelier than its first tag or its last, which leaves few to compute.
     # Shape of each: (batch, length, types)
     begins, ends, singles = (
-        in_any_layer(marginals[..., each]) > threshold for each in (begin, end, single)
+        over_layers(marginals[..., each]) > threshold for each in (begin, end, single)
     )
     sentence, first, kind = begins.nonzero().unbind(1)
     later = torch.arange(ends.size(1), device=ends.device) > first.unsqueeze(1)
@@ -60,6 +72,6 @@ def likely_spans(chain: Chain, depth: int, tags: Tensor, threshold: float) -> Li
         return torch.where(is_first, opening, continuing)
 
     by_layer = chain.stretch_marginals(copies[:, :3], tag_at).view(depth, len(spans))
-    probabilities = in_any_layer(by_layer)
+    probabilities = over_layers(by_layer)
     kept = probabilities > threshold
     return LikelySpans(spans[kept], probabilities[kept], by_layer.argmax(0)[kept])

@@ -30,7 +30,7 @@ _TAG_WEIGHTS = ("emissions.weight", "emissions.bias", "start_scores", "pairs_sco
 
 
 def _scores_tags(name: str) -> bool:
-    return name in _TAG_WEIGHTS or name.startswith("inner_emissions.")
+    return name in _TAG_WEIGHTS or name.startswith("inner_")
 
 
 class WarmStart:

@@ -55,7 +55,7 @@ def data(tmp_path_factory):
 def run(data, tiny_encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     settings = {"encoder": tiny_encoder, "epochs": 8, "learning_rate": 0.02, **SMALL}
-    astral_allennlp.train(data, folder, "nested", **settings)
+    astral_allennlp.train(data, folder, min_batches=50, **settings)
     return folder
 
 
@@ -119,6 +119,19 @@ def test_its_output_is_shown_and_scored_whole(run, data, tmp_path):
     assert shown in astral("show", tagged).stdout
     result = json.loads(astral("score", data / "dev.jsonl", tagged, "--nested", "--json").stdout)
     assert (result["correct"], result["f1"], result["warnings"]) == (55, 1, [])
+
+
+def test_an_entity_that_holds_no_other_is_repeated_in_the_layers_below(tagger):
+    by_layer = tagger.backend.model._as_flat_sentences
+    mother, friend, city = Span(0, 4, "PER"), Span(0, 2, "PER"), Span(5, 6, "LOC")
+    assert [each.spans for each in by_layer(SENTENCES[1])] == [
+        (mother, city),
+        *[(friend, city)] * 3,
+    ]
+    # Where other types were not looked for, any entity may hold one.
+    _, second, third, _ = by_layer(replace(SENTENCES[1], known_types=frozenset({"PER", "LOC"})))
+    assert (second.spans, second.unknown) == ((friend,), {5})
+    assert (third.spans, third.unknown) == ((), {0, 1, 5})
 
 
 def test_partial_labels_leave_every_layer_open(tagger):
