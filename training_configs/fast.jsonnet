@@ -30,6 +30,8 @@ local environment = import 'lib/environment.libsonnet';
   batch_words:: 700,
   learning_rate:: 5e-3,
   epochs:: 6,
+  // So that a small corpus still gets 500 updates.
+  min_batches:: 84,
 
   inputs:: {
     student: {

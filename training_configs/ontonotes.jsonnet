@@ -2,4 +2,6 @@
 (import 'lib/astral.libsonnet') {
   batch_size:: 64,
   epochs:: 6,
+  // So that a small corpus still gets 500 updates.
+  min_batches:: 84,
 }

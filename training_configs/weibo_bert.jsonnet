@@ -6,6 +6,8 @@
   hidden_size:: 128,
   adversary:: null,
   epochs:: 7,
+  // So that a small corpus still gets 500 updates.
+  min_batches:: 72,
   batch_size:: 16,
   kappa:: 2,
   beta:: 0.2,

@@ -8,4 +8,6 @@
   batch_size:: 16,
   forgetting:: 0.5,
   entity_bias:: 2,
+  // So that a small corpus still gets 500 updates.
+  min_batches:: 100,
 }

@@ -9,7 +9,7 @@ from astral_allennlp.training.inputs import TrainingData
 from astral_allennlp.training.launch import choose_config
 from tests import ROOT
 
-SAMPLE = ROOT / "fixtures/sample"
+SAMPLE, CONFIGS = ROOT / "fixtures/sample", ROOT / "training_configs"
 
 
 def chosen(data, config=None, start=None, **settings):
@@ -70,3 +70,11 @@ def test_nested_labels_take_nested_with_enough_layers_and_say_so(tmp_path, caplo
     assert (name, params["model"]["depth"]) == ("nested", depth)
     assert params["model"]["encoder"]["hidden_size"] == 7
     assert f"{deepest - 1} of the entities lie inside" in caplog.text and "`nested`" in caplog.text
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.jsonnet")), ids=lambda path: path.stem)
+def test_a_config_that_starts_from_nothing_takes_500_updates_however_small_the_corpus(path):
+    params = chosen(SAMPLE, path)[1]
+    loader, trainer = params["data_loader"], params["trainer"]
+    updates = trainer["num_epochs"] * loader.get("batch_sampler", loader)["min_batches"]
+    assert updates >= 500 or trainer.get("warm_start")

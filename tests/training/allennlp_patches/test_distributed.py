@@ -82,10 +82,11 @@ def test_two_nodes_train_a_margin_tagger_as_one_process_does(start, train, data,
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     layout = {"cuda_devices": [-1], "num_nodes": 2, "primary_port": port}
-    overrides = {**ONE_STEP, "distributed": layout}
+    one_step = ONE_STEP | {"trainer.min_documents": 1}  # or both memories would be empty
+    overrides = {**one_step, "distributed": layout}
     parents = [start(config, tmp_path / f"node{n}", overrides, f"--node-rank={n}") for n in (0, 1)]
     assert [parent.wait(240) for parent in parents] == [0, 0]
-    assert_same_results(tmp_path / "node0", train(config, ONE_STEP, ASTRAL_DATA=data))
+    assert_same_results(tmp_path / "node0", train(config, one_step, ASTRAL_DATA=data))
 
 
 def assert_same_results(*runs):

@@ -19,6 +19,7 @@ SHORT = {
     "validation_data_path": None,
     "dataset_reader.max_instances": 8,
     "trainer.num_epochs": 3,
+    "trainer.min_documents": 2,
     "trainer.checkpointer.keep_most_recent_by_count": 2,
     "data_loader.batch_sampler.min_batches": 0,
     "data_loader.batch_sampler.batch_size": 4,
