@@ -109,8 +109,11 @@ def test_weibo_pretrains_itself_and_then_tags_raw_text_from_its_archive_alone(
     data, cache = shutil.copytree(SAMPLE, tmp_path / "data"), tmp_path / "cache"
     names = ["李 B-PER\n明 I-PER\n说 O\n", "去 O\n北 B-GPE\n京 I-GPE\n", "a O\n😀 O\n好 O\n"]
     shutil.copy(data / "dev.conll", data / "unlabelled.txt")
+    # An archive keeps only the characters that are in several different sentences.
+    openings = ["", *(f"{numeral} O\n" for numeral in "一二三四五六七")]
+    rows = "\n".join(opening + name for opening in openings for name in names)
     for split in ("train", "dev"):
-        (data / f"{split}.conll").write_text("\n".join(names * 8), encoding="utf-8")
+        (data / f"{split}.conll").write_text(rows, encoding="utf-8")
     overrides = {"trainer.num_epochs": 2, "evaluate_on_test": False}
     run = train("training_configs/weibo.jsonnet", overrides, ASTRAL_DATA=data, ASTRAL_CACHE=cache)
     assert len(list(cache.glob("vectors/*.npz"))) == 1
