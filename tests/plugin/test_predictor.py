@@ -223,15 +223,18 @@ def test_a_file_as_windows_saves_it_is_read_and_written_unescaped(predictor, tmp
     assert "北京".encode() in lines[0]
 
 
-def test_a_file_is_streamed(predictor, tmp_path, monkeypatch):
+def test_a_file_is_streamed_and_gets_its_name_once_it_is_whole(predictor, tmp_path, monkeypatch):
     source, target, written = tmp_path / "in", tmp_path / "out", []
     source.write_text('{"tokens": []}\n' * 2500)
     tag = predictor.tagger.try_to_tag
 
     def spy(documents):
-        written.append(target.read_text().count("\n"))
+        [unfinished] = tmp_path.glob(".*.part/out")
+        written.append(unfinished.read_text().count("\n"))
+        assert not target.exists()
         return tag(documents)
 
     monkeypatch.setattr(predictor.tagger, "try_to_tag", spy)
     predictor.predict_file(str(source), str(target))
     assert written == [0, 1000, 2000]
+    assert target.read_text().count("\n") == 2500
