@@ -19,6 +19,10 @@ from astral_allennlp.sources.documents.contents import (
     DocumentContents,
     UnreadableDocument,
 )
+from astral_allennlp.sources.documents.formats.right_to_left import (
+    RIGHT_TO_LEFT,
+    text_in_reading_order,
+)
 from astral_allennlp.sources.documents.plain_text import join_pages, paragraph
 
 #: PDFium puts U+FFFE for a hyphen at the end of a line, and drops the line break.
@@ -105,6 +109,8 @@ def _read_page(document: PdfDocument, index: int) -> tuple[str, str | None]:
     try:
         with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
             text = text_page.get_text_range()
+            if RIGHT_TO_LEFT.search(text):
+                text = text_in_reading_order(text_page)
             notes = "".join(map(paragraph, _annotations(document, page)))
             codes = _unmapped_codes(text_page)
             unknown = len(_PLAIN_ASCII.sub("", codes)) + len(_NO_LETTER.findall(text))

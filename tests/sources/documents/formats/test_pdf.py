@@ -98,3 +98,26 @@ def test_a_password_is_named_unless_it_only_restricts_printing():
     assert "password" in error_of("a.pdf", pdf(["Ana left."], encrypt="secret"))
     restricted = StandardEncryption("", ownerPassword="secret", canPrint=0)
     assert text_of("a.pdf", pdf(["Ana left."], encrypt=restricted)) == "Ana left."
+
+
+#: The letters that the test font's codes stand for. `P` is the glyph of lam and alef as Unicode's
+#: own ligature, `Q` is the same as its two letters, and `R` is a whole word.
+ARABIC = dict(zip("MHDEJYSPQR", [*"محدعليس\ufefb", "لا", "حبيبي"], strict=True))
+
+
+@pytest.mark.parametrize(
+    "from_the_left, expected",
+    [
+        ("YJE DMHM", "محمد علي"),
+        ("we met YJE DMHM in cairo", "we met محمد علي in cairo"),
+        (".MPS 1.25 YJE ana silva DMHM", "محمد ana silva علي 1.25 سلام."),
+        ("we sat with MQS 21 R today", "we sat with حبيبي 21 سلام today"),
+    ],
+)
+def test_arabic_is_given_in_the_order_in_which_it_is_read(from_the_left, expected):
+    pairs = " ".join(f"<{ord(k):02x}> <{v.encode('utf-16-be').hex()}>" for k, v in ARABIC.items())
+    letters = f"{len(ARABIC)} beginbfchar {pairs} endbfchar"
+    font = "/Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 5 0 R"
+    page = raw_pdf(f"BT /F 12 Tf 80 500 Td ({from_the_left}) Tj ET".encode(), font=font)
+    stream = f"5 0 obj<</Length {len(letters)}>>stream\n{letters}\nendstream endobj\ntrailer"
+    assert text_of("a.pdf", page.replace(b"trailer", stream.encode())) == expected
