@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from more_itertools import first_true
+
 from astral_allennlp.corpus.schemes import OUTSIDE
 from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.redaction import pieces
-from astral_allennlp.tagging.redaction.doubts import WEAK_TYPES, Doubts
+from astral_allennlp.tagging.redaction.doubts import LOWER_CASE_THRESHOLD, WEAK_TYPES, Doubts
 from astral_allennlp.tagging.redaction.fields import Piece
 from astral_allennlp.tagging.redaction.house_numbers import with_house_numbers
 from astral_allennlp.tagging.redaction.mentions import Mentions, is_person, name_parts
@@ -67,6 +69,7 @@ class Finder:
     def __init__(self, labels: tuple[str, ...], rules: Rules, options: TaggingOptions) -> None:
         """It finds the types in `labels`."""
         self._labels, self._rules, self._doubts = labels, rules, Doubts(labels, options)
+        self._options = options
 
     def in_text(self, text: str, readings: Sequence[ModelReading], cue: str = "") -> Findings:
         """The rules read the `cue` before the text."""
@@ -91,9 +94,15 @@ class Finder:
             return self._in_key(piece, readings)
         if pieces.is_coordinate(piece) and "ADDRESS" in self._labels:
             return Findings(text, [Span(0, len(text), "ADDRESS", 1.0)])
+        if pieces.is_secret(piece) and "SECRET" in self._labels:
+            return Findings(text, [Span(0, len(text), "SECRET", 1.0)])
         if not text or pieces.is_harmless_number(piece):
             return Findings(text)
         found = self.in_text(text, readings, pieces.cue(piece))
+        if pieces.is_category(piece):
+            return self._in_category(found)
+        if pieces.is_persons_name(piece) and (person := first_true(self._labels, pred=is_person)):
+            found = replace(found, likely=[*found.likely, Span(0, len(text), person, 1.0)])
         stem = pieces.without_suffix(text)
         in_stem = self.in_text(stem, ()).matches if stem != text else ()
         # `notes.jsonl` has the form of a user's name. The model has read its words.
@@ -103,6 +112,19 @@ class Finder:
             if span.label != "HANDLE" or not pieces.is_file_name(text, span.start, span.end)
         ]
         return replace(found, matches=matches)
+
+    def _in_category(self, found: Findings) -> Findings:
+        """A category has a capital or an underscore as a matter of course, so neither is a sign."""
+        matches = [span for span in found.matches if not self._is_only_joined(found.text, span)]
+        is_likely = any(
+            (span.score or 0) >= self._options.threshold_for(span.label, LOWER_CASE_THRESHOLD)
+            for span in found.likely
+        )
+        return found if is_likely else Findings(found.text, matches)
+
+    def _is_only_joined(self, text: str, match: Span) -> bool:
+        """Whether it is a user's name by its underscore alone, and by no rule of the user's."""
+        return match.label == "HANDLE" and match not in self.in_text(text, ()).matches
 
     def _in_key(self, key: Piece, readings: Sequence[ModelReading]) -> Findings:
         """Only what is surely data. A column's name, such as `Status` or `q101`, seldom is."""

@@ -33,6 +33,24 @@ _COORDINATE = regex.compile(r"(?i)\b(?:lat|latitude|lon|lng|longitude|coordinate
 _POSITION = regex.compile(r"|line|row|index(?:\.1)?|message|Unnamed: 0|__index_level_\d__")
 _MAX_POSITION_DIGITS = 6
 
+#: Keys that say what their whole value is, though it may be an ordinary word: `customer: Hope`.
+_PERSON_KEY = regex.compile(
+    r"""(?ix)
+      (?: (?:^|\b(?:first|last|middle|given|family|maiden|full|display|nick|sur|fore)\ ?)name
+        | \b(?:assignee|author|client|contact|customer|doctor|employee|guest|manager|member|owner
+            |patient|person|recipient|reporter|requester|reviewer|sender|spouse|student|teacher)
+          (?:\ ?name)?
+        | \b(?:assigned\ to|(?!sorted|ordered|grouped)\w+ed\ by)
+      )s?$"""
+)
+_NAME = regex.compile(r"\p{L}[\p{L}\p{M}'’.-]*+(?:,? \p{L}[\p{L}\p{M}'’.-]*+){0,3}")
+_NOBODY = regex.compile(r"(?i)yes|no|y|n|true|false|none|null|nan|unknown|unassigned|anonymous")
+_SECRET_KEY = regex.compile(r"(?i)\b(?:pass ?(?:word|phrase|code)|passwd|pwd|security answer)$")
+_CATEGORY_KEY = regex.compile(
+    r"(?i)\b(?:status|category|type|kind|priority|severity|stage|department|queue|topic|method)$"
+)
+_CATEGORY = regex.compile(r"\p{L}++(?:[ _-]\p{L}++){0,2}")
+
 
 def has_words(piece: Piece) -> bool:
     """Whether the model is to read it."""
@@ -90,6 +108,21 @@ def is_harmless_number(piece: Piece) -> bool:
 
 def is_coordinate(piece: Piece) -> bool:
     return bool(_FRACTION.fullmatch(piece.text) and _COORDINATE.search(_words_of(piece.key)))
+
+
+def is_secret(piece: Piece) -> bool:
+    return bool(piece.text.strip() and _SECRET_KEY.search(_words_of(piece.key)))
+
+
+def is_persons_name(piece: Piece) -> bool:
+    text = piece.text.strip()
+    is_name = _NAME.fullmatch(text) and not _NOBODY.fullmatch(text)
+    return bool(is_name and _PERSON_KEY.search(_words_of(piece.key)))
+
+
+def is_category(piece: Piece) -> bool:
+    """Whether it is such as `Billing` under `type`, or `in_progress` under `status`."""
+    return bool(_CATEGORY.fullmatch(piece.text) and _CATEGORY_KEY.search(_words_of(piece.key)))
 
 
 def _words_of(key: str) -> str:

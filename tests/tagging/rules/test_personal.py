@@ -206,3 +206,17 @@ def test_the_steps_around_the_patterns_grow_as_the_text_does(piece):
 
     finder.find_personal(piece)
     assert steps_and_characters(400) < 4.2 * steps_and_characters(100)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "pwd=[my-dog-rex]SECRET",
+        "My password is [no!way]SECRET",
+        "Password: I've lost it",
+        "username: [an.nguyen]HANDLE",
+        'To: [grace hope]PER <[gh@example.org]EMAIL>, "[Young, Will]PER" <[w@example.org]EMAIL>',
+    ],
+)
+def test_a_value_may_begin_with_an_ordinary_word(expected):
+    assert marked(re.sub(r"\[|\][A-Z]+", "", expected)) == expected
