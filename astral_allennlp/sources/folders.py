@@ -10,7 +10,7 @@ from astral_allennlp.files import AnyPath, walk
 from astral_allennlp.messages import log
 from astral_allennlp.sources.documents.kinds import DOCUMENT_KINDS
 from astral_allennlp.sources.partitions import without_writers_files
-from astral_allennlp.sources.text_files import STANDARD_INPUT, plain_suffix
+from astral_allennlp.sources.text_files import STANDARD_INPUT, FileError, plain_suffix
 from astral_allennlp.sources.texts import KIND_BY_SUFFIX, TextOptions
 
 _ALWAYS_INPUTS = {"text", *DOCUMENT_KINDS} - {"html", "xlsx"}
@@ -31,7 +31,7 @@ def find_files(
     for text in [texts] if isinstance(texts, str | PathLike) else texts:
         path = Path(text).expanduser()
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, this takes any string
-            inside = [each for each in walk(path, _is_visible) if not _is_same(each, output)]
+            inside = [each for each in _visible_files(path) if not _is_same(each, output)]
             inside = without_writers_files(path, inside)
             chosen = [each for each in inside if _is_wanted(each, options)]
             if not chosen:
@@ -65,6 +65,14 @@ def _is_wanted(path: Path, options: TextOptions) -> bool:
     if kind in DOCUMENT_KINDS:
         return not options.format
     return kind == "text" or bool(kind and (options.text_column or options.format))
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    try:
+        return list(walk(folder, _is_visible))
+    except OSError as error:  # a job that redacts leaves the name out of a FileError
+        cause = f"it cannot be listed: {error.strerror}"
+        raise FileError(error.filename or folder, None, cause) from error
 
 
 def _is_visible(path: Path) -> bool:

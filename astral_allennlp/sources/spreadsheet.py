@@ -21,6 +21,10 @@ MAX_CELL_LENGTH, _MAX_ROWS, _MAX_COLUMNS = 32_767, 1_048_576, 16_384
 _WIDEST_COLUMN = 60
 
 
+class TooLargeForWorkbook(AstralError):
+    pass
+
+
 def write_table(file: IO[bytes], rows: Iterable[Sequence[Cell]], format: str) -> None:
     """Writes `csv`, `tsv` or `xlsx`. The first row is the header."""
     if format == "xlsx":
@@ -59,7 +63,7 @@ def _write_workbook(file: IO[bytes], rows: Iterable[Sequence[Cell]]) -> None:
         sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
         widths: dict[int, int] = {}
         for number, row in enumerate(rows):
-            _check_fits(number, row)
+            check_fits(number, row)
             for column, cell in enumerate(row):
                 widths[column] = max(widths.get(column, 0), len(str(cell)))
                 if not isinstance(cell, str):
@@ -72,12 +76,15 @@ def _write_workbook(file: IO[bytes], rows: Iterable[Sequence[Cell]]) -> None:
         sheet.freeze_panes(1, 0)
 
 
-def _check_fits(number: int, row: Sequence[Cell]) -> None:
+def check_fits(number: int, row: Sequence[Cell]) -> None:
+    """`number` counts the rows from the header, which is 0."""
     if number >= _MAX_ROWS or len(row) > _MAX_COLUMNS:
         limit = f"{_MAX_ROWS:,} rows and {_MAX_COLUMNS:,} columns"
-        raise AstralError(f"A workbook holds {limit}, and this has more. Write a .csv instead.")
+        raise TooLargeForWorkbook(
+            f"A workbook holds {limit}, and this has more. Write a .csv instead."
+        )
     if any(len(str(cell)) > MAX_CELL_LENGTH for cell in row):
-        raise AstralError(
+        raise TooLargeForWorkbook(
             f"A workbook's cell holds {MAX_CELL_LENGTH:,} characters, and one in row "
             f"{number + 1:,} has more. Write a .csv instead."
         )

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from more_itertools import spy
+from more_itertools import spy, take
 
 from astral_allennlp.errors import did_you_mean, quote
 from astral_allennlp.sources.rows import SAMPLE_LINES, SEPARATORS, Row, filled_width, split_rows
@@ -37,6 +37,15 @@ class _Header:
     line: int
     names: list[str]
 
+    @property
+    def is_spaced(self) -> bool:
+        """A header that is typed as `id, text` shows that such spaces are no part of the cells."""
+        return len(self.names) > 1 and all(name[:1] == " " for name in self.names[1:])
+
+    @property
+    def columns(self) -> list[str]:
+        return distinct_names([name.lstrip(" ") if self.is_spaced else name for name in self.names])
+
 
 class MissingColumn(FileError):
     pass
@@ -50,18 +59,21 @@ def read_table(
     If those are numbers, the table has no header, and its columns are named 1, 2, 3…
     """
     top, lines = spy(lines, SAMPLE_LINES)
-    separators = "\t" * (plain_suffix(path) == ".tsv") + "," * (plain_suffix(path) == ".csv")
-    samples = {each: list(split_rows(top, each)) for each in separators + SEPARATORS}
-    header = _header(path, samples, required)
-    # A header that is typed as `id, text` shows that such spaces are no part of the cells.
-    is_spaced = len(header.names) > 1 and all(name[:1] == " " for name in header.names[1:])
-    names = distinct_names([name.lstrip(" ") if is_spaced else name for name in header.names])
-    every_row = split_rows(lines, header.separator, skip_spaces=is_spaced)
+    header = read_header(path, top, required)
+    names = header.columns
+    every_row = split_rows(lines, header.separator, skip_spaces=header.is_spaced)
     rows = (row for row in every_row if row.line > header.line)
     if len(names) == 1:
         yield from (name_cells(row, names) for row in _one_column(rows))
     else:
         yield from (name_cells(row, names) for row in rows if row.text.strip(" ") or row.error)
+
+
+def read_header(path: Path, lines: Iterable[tuple[int, str]], required: Sequence[str]) -> _Header:
+    top = take(SAMPLE_LINES, lines)
+    separators = "\t" * (plain_suffix(path) == ".tsv") + "," * (plain_suffix(path) == ".csv")
+    samples = {each: list(split_rows(top, each)) for each in separators + SEPARATORS}
+    return _header(path, samples, required)
 
 
 def read_grid(

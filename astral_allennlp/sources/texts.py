@@ -18,13 +18,14 @@ from astral_allennlp.sources.documents.kinds import DOCUMENT_KIND_BY_SUFFIX, DOC
 from astral_allennlp.sources.documents.plain_text import sheet_text
 from astral_allennlp.sources.documents.reading import Part, read_parts
 from astral_allennlp.sources.json_lines import dump_line, parse_line, parse_values, read_json_lines
-from astral_allennlp.sources.parquet import PARQUET_MAGIC, read_parquet
+from astral_allennlp.sources.parquet import PARQUET_MAGIC, read_parquet, read_schema
 from astral_allennlp.sources.records import Tokenise, moved_aside, read_record
 from astral_allennlp.sources.tables import (
     MissingColumn,
     TableRow,
     find_column,
     read_grid,
+    read_header,
     read_table,
 )
 from astral_allennlp.sources.text_files import FileError, decode, open_bytes, read_lines
@@ -126,6 +127,14 @@ def kind_of(path: Path, options: TextOptions) -> str:
     if options.text_column and start.startswith(PARQUET_MAGIC):
         return "parquet"  # for the error, which says that it cannot come down a pipe
     return "table" if options.text_column else "text"
+
+
+def column_names(path: Path, options: TextOptions) -> list[str]:
+    """Of a CSV, TSV or Parquet file, which may have no rows. Any other file has none."""
+    kind, wanted = kind_of(path, options), options.text_columns or ("text",)
+    if kind == "table":
+        return read_header(path, read_lines(path, options.encoding), wanted).columns
+    return read_schema(path).names if kind == "parquet" else []
 
 
 def json_records(path: Path, text_keys: tuple[str, ...] = ()) -> Iterator[TextRecord]:

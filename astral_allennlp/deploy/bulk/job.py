@@ -22,6 +22,7 @@ from astral_allennlp.corpus.format_table import WRITABLE
 from astral_allennlp.deploy.bulk import outputs
 from astral_allennlp.deploy.bulk.journal import JobIdentity, Journal, open_journal, was_forced
 from astral_allennlp.deploy.bulk.layout import Layout
+from astral_allennlp.deploy.bulk.readable import check_fit_workbook
 from astral_allennlp.deploy.bulk.workers import TagInOrder, start_workers
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import (
@@ -36,7 +37,9 @@ from astral_allennlp.files import (
 from astral_allennlp.loading import StoredTagger
 from astral_allennlp.messages import log, progress
 from astral_allennlp.sources.folders import can_be_read_twice, find_files
-from astral_allennlp.sources.texts import TextOptions, TextRecord, kind_of
+from astral_allennlp.sources.spreadsheet import TooLargeForWorkbook
+from astral_allennlp.sources.tables import find_column
+from astral_allennlp.sources.texts import TextOptions, TextRecord, column_names, kind_of
 from astral_allennlp.tagging.batching import read_ahead
 from astral_allennlp.tagging.highlighting import printable
 from astral_allennlp.tagging.options import TaggingOptions
@@ -167,6 +170,12 @@ class Job:
             raise AstralError("--resume needs files to read: what came down a pipe is gone.")
         if self._is_on_screen and self.format in outputs.BINARY_FORMATS:
             raise AstralError(f"{self.format} cannot be shown on a terminal. Name a file with -o.")
+        keeps, columns = self._tagging.keeps, self.reading.text_columns
+        if len(columns) == 1 and keeps("text") and not keeps(columns[0]):
+            raise AstralError(
+                f"--keep text would leave {columns[0]} as it is, since each result has that "
+                "column as its text. Leave out --keep text, or rename the column called text."
+            )
         is_by_word = self._tagging.n_best or self._tagging.probabilities
         if len(self.reading.text_columns) > 1 and (
             is_by_word or self.format in WRITABLE and self.format not in outputs.RECORD_FORMATS
@@ -203,6 +212,9 @@ class Job:
         with progress("tagging", "bytes", total=texts.size, done=passed, hidden=is_quiet) as bar:
             for number, (tagged, batch) in enumerate(results, skipped):
                 check_unchanged(tally.watched, map(Path, {record.path for record in batch}))
+                tally.layout.labels = tagged.labels
+                if self.format == "xlsx":
+                    check_fit_workbook(tagged.lines[written:], tally.count, tally.layout)
                 if journal:
                     journal.note_hidden(number, tagged.hidden)
                     journal.append(tagged.lines[written:])
@@ -211,11 +223,26 @@ class Job:
                 tally.count += len(batch) - written
                 tally.failures += tagged.failures_from(written)
                 tally.hidden += tagged.hidden
-                tally.layout.labels, written = tagged.labels, 0
+                written = 0
                 bar.set_postfix_str(f"{tally.count:,} records", refresh=False)
                 bar.update(sum(map(TextRecord.size, batch)))
         check_unchanged(tally.watched)
         tally.hidden = journal.hidden() if journal else tally.hidden
+        if tally.count == tally.failures.count and self.format in outputs.TABLE_FORMATS:
+            self._tag_blank_row(tag_in_order, tally.layout)
+
+    def _tag_blank_row(self, tag_in_order: TagInOrder, layout: Layout) -> None:
+        """A table with no rows keeps its columns. Their names pass the tagger, to be redacted."""
+        for file in layout.files:
+            if not file.records and not file.errors and file.path.is_file():
+                for name in column_names(file.path, self.reading):
+                    layout.positions.setdefault(name, len(layout.positions))
+        wanted = self.reading.text_columns or ("text",)
+        columns = tuple(filter(None, (find_column(name, layout.positions) for name in wanted)))
+        if columns:
+            blank = TextRecord(dict.fromkeys(layout.positions), "", text_keys=columns)
+            (tagged,) = tag_in_order([[blank]])
+            layout.blank_record = {} if tagged.errors else json.loads(tagged.lines[0])
 
     def _tag_into_file(
         self, output: Path, journal: Journal, tag: _Tag, tally: Tally, force: bool
@@ -227,7 +254,8 @@ class Job:
             journal.file.close()
             with atomic_write(output) as temporary:
                 shutil.move(whole, temporary)
-        except InputChanged:
+        except (InputChanged, TooLargeForWorkbook):  # it cannot go on, so its records are no use
+            shutil.rmtree(journal.path.parent, ignore_errors=True)
             raise
         except BaseException:
             advice = " To go on, give the same command with --resume (in Python, resume=True)."

@@ -36,6 +36,8 @@ class Layout:
     #: The place of each column of the input's tables.
     positions: dict[str, int] = field(default_factory=dict)
     files: list[FileCount] = field(default_factory=list)
+    #: If no row was tagged, the result for a row of empty cells. It gives the output its columns.
+    blank_record: Record = field(default_factory=dict)
 
     def watch(self, path: Path, records: Iterable[TextRecord]) -> Iterator[TextRecord]:
         """Passes on the records of one file."""

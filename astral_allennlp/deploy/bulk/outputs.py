@@ -27,6 +27,7 @@ _BY_SUFFIX = {
     ".txt": "text",
 }
 RECORD_FORMATS = tuple(dict.fromkeys(_BY_SUFFIX.values()))
+TABLE_FORMATS = "csv", "tsv", "xlsx", "parquet"
 BINARY_FORMATS = "xlsx", "parquet", "spacy"
 
 

@@ -20,7 +20,7 @@ def write_parquet(records: Records, file: IO[bytes], layout: Layout, from_parque
     import pyarrow
     from pyarrow.parquet import ParquetWriter
 
-    tagged: dict[str, None] = {}
+    tagged = dict.fromkeys(layout.blank_record)
     failed: dict[str, None] = {}
     entity_keys = {"column"} if len(layout.text_columns) > 1 else set()
     for record in records():

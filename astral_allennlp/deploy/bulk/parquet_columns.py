@@ -29,7 +29,9 @@ class OriginalColumns:
         import pyarrow
 
         self._options = layout.options
-        self._schemas = [read_schema(file.path) for file in files if file.records]
+        self._schemas = [
+            read_schema(file.path) for file in files if file.records or not file.errors
+        ]
         found: dict[str, list[Any]] = {}
         for field in (field for schema in self._schemas for field in schema):
             found.setdefault(field.name, []).append(pyarrow.schema([("", field.type)]))

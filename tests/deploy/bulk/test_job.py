@@ -7,6 +7,7 @@ import signal
 from pathlib import Path
 
 import pandas
+import pyarrow.parquet
 import pytest
 
 from astral_allennlp.deploy.bulk import job, journal
@@ -234,3 +235,48 @@ def test_a_field_that_is_nested_too_deeply_fails_its_record_alone(tag, more, dep
 def test_an_array_under_the_name_of_json_lines_is_refused_for_that_cause(tag):
     with pytest.raises(AstralError, match="a.jsonl:1: an array begins here"):
         tag("a.jsonl", a_jsonl='[\n{"text": "Ana"}\n]')
+
+
+def test_a_table_with_no_rows_keeps_its_columns(tag):
+    shown = tag("a.csv --text-column note --types PER --to csv", a_csv="id;Note;tags\n").stdout
+    assert shown.split() == ["id,Note,tags,PER,entities"]
+    schema = pyarrow.schema({"id": pyarrow.int8(), "text": pyarrow.string()})
+    pyarrow.parquet.write_table(schema.empty_table(), "a.parquet")
+    tag("a.parquet -o out.parquet")
+    assert list(pyarrow.parquet.read_schema("out.parquet"))[:2] == list(schema)
+
+
+def test_a_header_is_redacted_though_every_row_fails(tag, monkeypatch):
+    monkeypatch.setattr("astral_allennlp.sources.records.MAX_SENTENCE_WORDS", 8)
+    with pytest.raises(AstralError, match="could not be tagged"):
+        tag("a.csv --redact -o out.csv", a_csv="text,ana@example.org\n" + "word " * 9 + ",1\n")
+    assert Path("out.csv").read_text().startswith("text,[EMAIL],")
+
+
+def test_a_cell_too_long_for_a_workbook_stops_the_job_at_once(tag, midway, tmp_path):
+    midway(lambda: pytest.fail("the job went on"))
+    long = json.dumps({"text": "Hi", "note": "x" * 32_768})
+    with pytest.raises(AstralError, match="one in row 3 has more"):
+        tag("a.jsonl -o out.xlsx", a_jsonl=f'{{"text": "Hi"}}\n{long}\n{LINES}')
+    assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
+
+
+def test_keeping_text_is_refused_if_it_would_keep_another_column(tag):
+    with pytest.raises(AstralError, match="would leave subject as it is"):
+        tag("a.csv --text-column subject --redact --keep text", a_csv=MAIL)
+
+
+def test_a_folder_that_cannot_be_listed_is_named_unless_the_job_redacts(tag, monkeypatch):
+    Path("in/Ana Silva").mkdir(parents=True)
+    iterdir = Path.iterdir
+
+    def list_or_refuse(folder):
+        if folder.name == "Ana Silva":
+            raise PermissionError(13, "Permission denied", str(folder))
+        return iterdir(folder)
+
+    monkeypatch.setattr(Path, "iterdir", list_or_refuse)
+    with pytest.raises(AstralError, match="in/Ana Silva: it cannot be listed"):
+        tag("in")
+    with pytest.raises(AstralError, match="^An input file: it cannot be listed: [\\w ]+$"):
+        tag("in --redact")
