@@ -166,6 +166,21 @@ def explode_and_cut_out(spark: SparkSession, model: Path) -> None:
     print("Spark's substring agrees with the offsets, and explode tags no row twice.")
 
 
+def redact_every_column(spark: SparkSession, model: Path) -> None:
+    table = spark.sql(
+        """SELECT 482913 AS id, 'Ana Silva left.' AS Text, 2125550147 AS `a.phone`, 3 AS items,
+        DATE'1980-03-14' AS born, TIMESTAMP'2021-03-14 09:30:00' AS sent, 12.50 AS price,
+        TIMESTAMP_NTZ'2021-03-14 09:30:00' AS seen, array(named_struct('by', 'Ana Silva')) AS edits,
+        map('ana@example.org', 1) AS votes"""
+    )
+    redacted = add_entities(table, model, redact=True, keep="id")
+    assert redacted.dtypes[:-1] == table.dtypes
+    (row,) = redacted.drop("entities").collect()
+    wanted = 482913, "[PER] left.", None, 3, None, None, 12.5, None, [("[PER]",)], {"[EMAIL]": 1}
+    assert row == wanted, row
+    print("Redaction covers every column that is not kept, and each keeps its type.")
+
+
 def tag_through_spark_connect(port: int, model: Path) -> None:
     with SparkSession.builder.remote(f"sc://{LOOPBACK}:{port}").getOrCreate() as spark:
         table = table_of(spark, TEXTS, 1)
@@ -187,6 +202,7 @@ def main() -> None:
         tell_apart_two_models_at_one_path(spark, model, Path(folder))
         report_bad_rows(spark, model)
         explode_and_cut_out(spark, model)
+        redact_every_column(spark, model)
         # One process cannot hold both kinds of session.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as client:
             client.submit(tag_through_spark_connect, port, model).result()

@@ -40,13 +40,17 @@ def tag_texts(tagger: Tagger, texts: "Array", keep_errors: bool) -> "Array":
     for content, outcome in zip(contents, outcomes, strict=True):
         if isinstance(outcome, TaggedText):
             rows.append({"entities": list(map(vars, outcome.entities))})
-        elif keep_errors:
-            rows.append({"error": str(outcome)})
         else:
-            # This goes into the cluster's logs, which are no place for the text.
-            raise AstralError(
-                f"A text of {len(content):,} bytes could not be tagged: "
-                f"{without_data(str(outcome)).rstrip('.')}. To find such rows, and go on past "
-                "them, give add_entities an error_column."
-            )
+            rows.append(failure(outcome, f"A text of {len(content):,} bytes", keep_errors))
     return pyarrow.array(rows, result_type())
+
+
+def failure(error: object, subject: str, keep_errors: bool) -> dict[str, Any]:
+    """The result of a row that could not be tagged, unless that is to fail the job."""
+    if keep_errors:
+        return {"error": str(error)}
+    # This goes into the cluster's logs, which are no place for the text.
+    raise AstralError(
+        f"{subject} could not be tagged: {without_data(str(error)).rstrip('.')}. "
+        "To find such rows, and go on past them, give add_entities an error_column."
+    )

@@ -1,20 +1,26 @@
 """`add_entities`, the only code that calls PySpark. It runs on the driver."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+
+from more_itertools import duplicates_everseen
 
 from astral_allennlp.archive.location import DEFAULT_MODEL
 from astral_allennlp.deploy.spark.batches import result_type, tag_texts
+from astral_allennlp.deploy.spark.redacting import redact_rows
 from astral_allennlp.deploy.spark.shipping import Shipment, load_once
 from astral_allennlp.errors import AstralError, did_you_mean, import_extra
 from astral_allennlp.files import AnyPath
+from astral_allennlp.tagging.options import TaggingOptions
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
 #: Spark's names for its types of text. `void` is the type of a column that has only nulls.
 _TEXT_TYPE = re.compile("string|varchar|char|void")
+#: Arrow gives these as bytes or as bare structs, which redacting would corrupt.
+_OPAQUE_TYPE = re.compile(r"\b(?:variant|geometry|geography|vector|matrix|udt)\b(?!:)")
 
 
 def add_entities(
@@ -34,33 +40,66 @@ def add_entities(
         model: A shipped model's name, an archive or a run's folder, on the driver's disk.
         error_column: Adds a column that says why a row could not be tagged. That row's entities
             are then null. Without it, such a row fails the job.
-        options: Those of `load`, except `redact`, `n_best` and `probabilities`.
+        options: Those of `load`, except `n_best` and `probabilities`. With `redact`, every column
+            that `keep` does not name is redacted, and a hidden number or date becomes null.
     """
     functions = import_extra("pyspark.sql.functions", "spark")
     if not hasattr(functions, "arrow_udf"):
         raise AstralError("add_entities needs PySpark 4.1 or later.")
     from pyarrow import Array
     from pyspark.sql.pandas.types import from_arrow_type
+    from pyspark.sql.types import StructType
 
     if not hasattr(type(frame), "sparkSession"):
         raise AstralError("add_entities takes a Spark DataFrame. For pandas, use tag_column.")
     check_columns(frame.dtypes, column, [output_column, *filter(None, [error_column])])
     shipment = Shipment.pack(model, **options)
+    column = next(name for name in frame.columns if name.lower() == column.lower())
+    redacted = columns_to_redact(frame.dtypes, column, options)
     frame.sparkSession.addArtifacts(*map(str, shipment.files_on_driver), file=True)
 
-    def entities(texts: Array) -> Array:
+    def tag(values: Array) -> Array:
         from pyspark import SparkFiles
 
         tagger = load_once(shipment, SparkFiles.getRootDirectory())
-        return tag_texts(tagger, texts, keep_errors=bool(error_column))
+        if redacted:
+            return redact_rows(tagger, values, column, keep_errors=bool(error_column))
+        return tag_texts(tagger, values, keep_errors=bool(error_column))
 
+    returned = from_arrow_type(result_type())
+    if redacted:
+        row_type = StructType([frame.schema[name] for name in redacted]).toNullable()
+        sent = functions.struct(*(frame[_quoted(name)] for name in redacted)).cast(row_type)
+        returned.add("cells", row_type)
+    else:
+        # Spark's strings need not be valid UTF-8. As bytes, one that is not spoils no other row.
+        sent = frame[_quoted(column)].cast("binary")
     # Spark may copy a deterministic function into a later filter, and so tag each row twice.
-    udf = functions.arrow_udf(entities, from_arrow_type(result_type())).asNondeterministic()
-    # Spark's strings need not be valid UTF-8. As bytes, one that is not spoils no other row.
-    tagged = frame.withColumn(output_column, udf(frame[_quoted(column)].cast("binary")))
+    udf = functions.arrow_udf(tag, returned).asNondeterministic()
+    tagged = frame.withColumn(output_column, udf(sent))
     result = tagged[_quoted(output_column)]
+    cells = {name: result["cells"][name] for name in redacted}
     errors = {error_column: result["error"]} if error_column else {}
-    return tagged.withColumns({output_column: result["entities"], **errors})
+    return tagged.withColumns({**cells, output_column: result["entities"], **errors})
+
+
+def columns_to_redact(
+    dtypes: Sequence[tuple[str, str]], column: str, options: Mapping[str, Any]
+) -> list[str]:
+    """The text's column and each that is not kept. There are none without `redact`."""
+    if not options.get("redact"):
+        return []
+    keeps = TaggingOptions.from_keywords(redact=True, keep=options.get("keep")).keeps
+    wanted = [(name, dtype) for name, dtype in dtypes if name == column or not keeps(name)]
+    for name in duplicates_everseen(name.lower() for name, _ in wanted):
+        raise AstralError(f"There are two columns called {name}. Rename one, to redact them.")
+    for name, dtype in wanted:
+        if _OPAQUE_TYPE.search(dtype):
+            raise AstralError(
+                f"The column {name} cannot be redacted, as its type is {dtype}. "
+                "Cast it to a string, drop it, or name it in keep."
+            )
+    return [name for name, _ in wanted]
 
 
 def check_columns(dtypes: Sequence[tuple[str, str]], column: str, added: Sequence[str]) -> None:

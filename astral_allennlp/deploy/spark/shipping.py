@@ -18,12 +18,6 @@ from astral_allennlp.files import AnyPath, file_hash
 from astral_allennlp.loading import StoredTagger
 from astral_allennlp.tagging.rules.rule_sources import RuleSource
 
-#: For each option of `load` that gives more than entities, why it is refused.
-_REFUSED = {
-    "redact": "the names would stay in the DataFrame's columns. Use `astral tag --redact`",
-    "n_best": "its column holds only entities",
-    "probabilities": "its column holds only entities",
-}
 #: How many taggers a worker keeps in memory, for a job that uses several.
 _TAGGERS_KEPT = 4
 
@@ -48,9 +42,9 @@ class Shipment:
         cls, model: AnyPath, *, device: object = "cpu", precision: str = "auto", **options: Any
     ) -> "Shipment":
         """Copies the files as they are now, so that a later change to them reaches no job."""
-        for name, reason in _REFUSED.items():
+        for name in "n_best", "probabilities":
             if options.get(name):
-                raise AstralError(f"add_entities does not take {name}: {reason}.")
+                raise AstralError(f"add_entities does not take {name}: it gives only entities.")
         # Loading it here reports a mistake as one message, and not as a failure of every task.
         tagger = StoredTagger(locate(model), "cpu", precision=precision, **options)
         keywords = {**vars(tagger.options), "precision": precision}

@@ -1,5 +1,6 @@
 """What the driver and the executors do, without Spark. `make spark` runs them on a real one."""
 
+import datetime
 import pickle
 import shutil
 import sys
@@ -14,7 +15,8 @@ import astral_allennlp
 from astral_allennlp.archive.reading import unpacked
 from astral_allennlp.deploy.spark import add_entities
 from astral_allennlp.deploy.spark.batches import tag_texts
-from astral_allennlp.deploy.spark.dataframes import check_columns
+from astral_allennlp.deploy.spark.dataframes import check_columns, columns_to_redact
+from astral_allennlp.deploy.spark.redacting import redact_rows
 from astral_allennlp.deploy.spark.shipping import Shipment, load_once
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources import records
@@ -118,7 +120,6 @@ def test_the_folder_of_an_unfinished_run_is_shipped_as_an_archive(tmp_path, text
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"redact": True}, "does not take redact.*astral tag --redact"),
         ({"n_best": 2}, "does not take n_best"),
         ({"probabilities": True}, "does not take probabilities"),
         ({"treshold": 0.5}, "Did you mean threshold"),
@@ -158,3 +159,57 @@ def test_without_pyspark_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark", None)
     with pytest.raises(AstralError, match="`spark` extra"):
         add_entities(None, LITE)
+
+
+def test_every_cell_is_redacted_and_keeps_its_type(list_tagger):
+    row = {
+        "text": "Ana left.",
+        "phones": [7, 2125550147],
+        "born": datetime.date(1980, 3, 14),
+        "meta": {"by": "Bo", "Ana": 3},
+        "visits": [("Ana", 1), ("Bo", 2)],
+        "tokens": ["Ana"],
+    }
+    types = {name: pyarrow.scalar(row[name]).type for name in row if name != "visits"}
+    types["visits"] = pyarrow.map_(pyarrow.string(), pyarrow.int8())
+    rows = pyarrow.array([row, {}], pyarrow.struct(types))
+    results = redact_rows(list_tagger(redact=True), rows, "text", keep_errors=False)
+    assert results.field("cells").type == rows.type
+    first, empty = results.to_pylist()
+    assert first["cells"] == {
+        "text": "[PER] left.",
+        "phones": [7, None],
+        "born": None,
+        "meta": {"by": "[PER]", "Ana": 3},
+        "visits": [("[PER]", 1), ("[PER] 2", 2)],
+        "tokens": None,
+    }
+    assert [(each["text"], each["end"]) for each in first["entities"]] == [("[PER]", 5)]
+    assert empty == {"entities": [], "error": None, "cells": dict.fromkeys(row)}
+
+
+def test_a_row_that_cannot_be_redacted_gives_no_cell(list_tagger):
+    notes = as_batch(b"Ana \xff", b"Bo").view(pyarrow.string())
+    rows = pyarrow.StructArray.from_arrays([["Ana", "Hi"], notes], ["text", "note"])
+    failed, after = redact_rows(list_tagger(redact=True), rows, "text", True).to_pylist()
+    assert failed["cells"] is None and "UTF-8" in failed["error"]
+    assert after["cells"] == {"text": "Hi", "note": "[PER]"}
+    with pytest.raises(AstralError, match="error_column"):
+        redact_rows(list_tagger(redact=True), rows, "text", False)
+
+
+def test_a_column_whose_name_would_be_hidden_fails_the_job(list_tagger):
+    rows = pyarrow.array([{"text": "Hi", "ana@example.org": 1}])
+    with pytest.raises(AstralError, match="Rename that column"):
+        redact_rows(list_tagger(redact=True), rows, "text", keep_errors=True)
+
+
+def test_the_columns_to_redact_are_those_not_kept_and_each_must_be_readable():
+    dtypes = [*DTYPES, ("raw", "array<variant>")]
+    assert columns_to_redact(dtypes, "Body", {}) == []
+    options = {"redact": True, "keep": "ID,raw"}
+    assert columns_to_redact(dtypes, "Body", options) == ["Body", "code", "tags"]
+    with pytest.raises(AstralError, match="raw cannot be redacted"):
+        columns_to_redact(dtypes, "Body", {"redact": True})
+    with pytest.raises(AstralError, match="two columns called code"):
+        columns_to_redact([*dtypes, ("Code", "int")], "Body", options)
