@@ -47,7 +47,7 @@ def predict(case: str, model: Path, documents: Sequence[Sequence[Sentence]], out
     records = ({"sentences": [sentence.words for sentence in each]} for each in documents)
     arguments = write(out / "in.jsonl", records), "--output-file", out / "out.jsonl", "--silent"
     words = sum(len(sentence.words) for each in documents for sentence in each)
-    measure(case, words, "predict", model / "model.tar.gz", *arguments)
+    measure(case, words, "predict", model / "model.tar.gz", *arguments, "--force")
 
 
 def with_eighteen_types(sentence: Sentence) -> Sentence:

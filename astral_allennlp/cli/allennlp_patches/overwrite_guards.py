@@ -1,13 +1,13 @@
-"""Stops a command from destroying what it was about to read."""
+"""Stops a command from destroying what it was about to read, or from replacing a file unasked."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from astral_allennlp.compat.patching import around, patches
-from astral_allennlp.files import refuse_to_overwrite
+from astral_allennlp.files import refuse_to_overwrite, refuse_to_replace
 
 _PATH_KEYS = ("_path", "_file", "directory", "model_name")
 _STDIN = Path("/dev/stdin")
@@ -17,24 +17,30 @@ _MODEL_FILES = "config.json", "meta.json", "*.th", "model.tar.gz", "vocabulary/*
 
 @patches("allennlp.commands.predict")
 def guard_the_inputs_of_predict(predict: Any) -> None:
-    """An `--output-file` that names the input or the model erases it."""
+    """An `--output-file` erases whatever it names, even the input or the model."""
+    _add_force(predict.Predict)
 
     @around(predict, "_predict")
     def run(original: Callable[[Namespace], None], args: Namespace) -> None:
         redirected = args.input_file == "-" and _STDIN.is_file()
         source = str(_STDIN) if redirected else args.input_file
-        _refuse([args.output_file], [source, *_model_files(args)])
+        _refuse([args.output_file], [source, *_model_files(args)], getattr(args, "force", False))
         original(args)
 
 
 @patches("allennlp.commands.evaluate")
 def guard_the_inputs_of_evaluate(evaluate: Any) -> None:
-    """Either of its output options erases the input or the model, if it names one of them."""
+    """Either of its output options erases whatever it names, even the input or the model."""
+    _add_force(evaluate.Evaluate)
 
     @around(evaluate, "evaluate_from_args")
     def run(original: Callable[[Namespace], Any], args: Namespace) -> Any:
         outputs = f"{args.output_file or ''},{args.predictions_output_file or ''}".split(",")
-        _refuse(outputs, [*args.input_file.split(","), *_model_files(args)])
+        _refuse(
+            outputs,
+            [*args.input_file.split(","), *_model_files(args)],
+            getattr(args, "force", False),
+        )
         return original(args)
 
 
@@ -53,8 +59,16 @@ def guard_the_inputs_of_train(train: Any) -> None:
                 if isinstance(value, str) and (key.endswith(_PATH_KEYS) or not value.isidentifier())
                 for path in _paths_in(key, value.partition("::")[0])
             )
-            _refuse([args.serialization_dir], [args.param_path, *paths])
+            _refuse([args.serialization_dir], [args.param_path, *paths], force=True)
         original(args)
+
+
+def _add_force(subcommand: Any) -> None:
+    @around(subcommand, "add_subparser")
+    def add_subparser(original: Callable[..., ArgumentParser], *args: Any) -> ArgumentParser:
+        parser = original(*args)
+        parser.add_argument("--force", action="store_true", help="replace an output that exists")
+        return parser
 
 
 def _paths_in(key: str, value: str) -> list[str]:
@@ -71,6 +85,7 @@ def _model_files(args: Namespace) -> list[str | None]:
     return [args.archive_file, args.weights_file, *map(str, inside)]
 
 
-def _refuse(outputs: Iterable[str | None], inputs: Sequence[str | None]) -> None:
+def _refuse(outputs: Iterable[str | None], inputs: Sequence[str | None], force: bool) -> None:
     for output in filter(None, outputs):
         refuse_to_overwrite(output, inputs)
+        refuse_to_replace(output, force)

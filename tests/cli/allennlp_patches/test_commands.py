@@ -121,8 +121,20 @@ def test_an_interrupted_prediction_leaves_no_output(allennlp, tiny_archive, monk
 def test_a_missing_input_leaves_an_earlier_output_alone(allennlp, tiny_archive):
     Path("out").write_text("earlier")
     with pytest.raises(SystemExit, match="nowhere.jsonl"):
-        allennlp("predict", tiny_archive, "nowhere.jsonl", "--output-file", "out")
+        allennlp("predict", tiny_archive, "nowhere.jsonl", "--output-file", "out", "--force")
     assert Path("out").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate"])
+def test_an_output_is_replaced_only_with_force(allennlp, command):
+    Path("in.jsonl").write_text('{"tokens": ["Ana", "left"], "tags": ["B-PER", "O"]}\n')
+    Path("out").write_text("gold")
+    arguments = command, ROOT / "fixtures/archives/lite.tar.gz", "in.jsonl", "--output-file", "out"
+    with pytest.raises(SystemExit, match="out exists.*--force"):
+        allennlp(*arguments)
+    assert Path("out").read_text() == "gold"
+    allennlp(*arguments, "--force")
+    assert json.loads(Path("out").read_text())
 
 
 def test_predict_can_still_use_the_dataset_reader(allennlp, tiny_archive):
