@@ -17,8 +17,7 @@ import typer
 
 from astral_allennlp.text.tokeniser import Tokeniser
 from astral_allennlp.training.student.distillation import distill
-from recipes.en.corpora import CORPORA
-from recipes.en.datasets import convert
+from recipes.en.corpora import CORPORA, convert
 from recipes.en.student_inputs import read_texts, sample, wikipedia_paragraphs, write_vectors
 
 STORIES, PARAGRAPHS = 898, 1487
@@ -32,7 +31,7 @@ def write_text(reuters: Path, corpora: Path, target: Path) -> None:
     passages = [Tokeniser()(text).sentences for text in wikipedia_paragraphs(corpora, PARAGRAPHS)]
     for corpus in CORPORA:
         if corpus.name in WIKIPEDIA_CORPORA:
-            passages += convert(corpus, corpora)["train"]
+            passages += corpus.prepare(corpora, convert)["train"]
     records: list[object] = [{"text": text} for text in sample(stories, STORIES)]
     records += [{"sentences": [sentence.words for sentence in each]} for each in passages]
     target.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")

@@ -17,9 +17,8 @@ from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Sentence, Span
-from recipes.en.scoring import Gold, score
+from recipes.scoring import COMMON_TYPES, Gold, score
 
-TYPES = "PER", "ORG", "LOC"
 _WNUT_TYPES = {"person": "PER", "corporation": "ORG", "location": "LOC"}
 _SPACY_TYPES = {"PERSON": "PER", "GPE": "LOC", "FAC": "LOC"}
 
@@ -122,9 +121,9 @@ def print_row(*cells: object) -> None:
 
 
 def print_scores(name: str, model: Model, corpus: str, golds: Sequence[Gold]) -> None:
-    scores = score(golds, list(map(model, golds)), TYPES)
+    scores = score(golds, list(map(model, golds)), COMMON_TYPES)
     interval = " to ".join(f"{100 * end:.1f}" for end in scores.f1_interval or ())
-    by_type = (scores.f1_by_type[label] for label in TYPES)
+    by_type = (scores.f1_by_type[label] for label in COMMON_TYPES)
     print_row(name, corpus, scores.f1, interval, scores.precision, scores.recall, *by_type)
 
 
@@ -143,7 +142,7 @@ def main() -> None:
         "WNUT-17": read_wnut(arguments.wnut),
     }
 
-    print_row("Model", "Text", "F1", "95% interval", "Precision", "Recall", *TYPES)
+    print_row("Model", "Text", "F1", "95% interval", "Precision", "Recall", *COMMON_TYPES)
     redactions = {}
     for name in arguments.ours:
         ours = Ours(name)

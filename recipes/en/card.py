@@ -1,6 +1,7 @@
 """What the manifest says of `en` and `en-fast`. docs/en.md says it at greater length."""
 
 from astral_allennlp.archive.manifest import Card, CreditedCorpus
+from recipes.building import SHARE_ALIKE_LICENCE
 from recipes.en.corpora import CORPORA
 
 _CONVENTION = (
@@ -11,11 +12,6 @@ _CONVENTION = (
     "time or a duration. A leading 'the' is left out, unless it begins a work's title, and so "
     "is a final 's. An @handle is not an entity. "
 )
-_LICENCE = (
-    "CC BY-SA 4.0, since several sources are share-alike. Commercial use is allowed. If you "
-    "pass on these weights, or weights trained from them, credit the sources and keep these "
-    "terms. "
-)
 
 CARD = Card(
     description=_CONVENTION
@@ -25,8 +21,9 @@ CARD = Card(
         "set in lists and tables. "
         "Its scores are on documents held out of each source."
     ),
-    licence=_LICENCE + "The encoder, which is downloaded separately, is under the MIT licence.",
-    sources=tuple(corpus.source for corpus in CORPORA),
+    licence=SHARE_ALIKE_LICENCE
+    + "The encoder, which is downloaded separately, is under the MIT licence.",
+    sources=tuple(corpus.upstream.credited for corpus in CORPORA),
     limits=(
         "It is for English, and is weakest on tweets and comments.",
         "ORG is the weakest of PER, ORG and LOC: products and competitions are often called "
@@ -45,7 +42,7 @@ FAST_CARD = Card(
         "from the labels that `en` gave to the text of the sources below, and from their names "
         "set in lists and tables. Its scores are on documents held out of each labelled source."
     ),
-    licence=_LICENCE + "Its frozen vectors are under the terms of their sources.",
+    licence=SHARE_ALIKE_LICENCE + "Its frozen vectors are under the terms of their sources.",
     sources=(
         *CARD.sources,
         CreditedCorpus(

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from astral_allennlp.text.casing import title_case
 from astral_allennlp.text.document import Sentence
-from recipes.en.words import Passage, retokenise
+from recipes.en.words import retokenise
+from recipes.passages import Passage
 
 #: The shares of short sentences that are copied as headlines: In Title Case, and IN CAPITALS.
 _TITLE_CASE_SHARE, _CAPITALS_SHARE = 0.04, 0.1

@@ -1,20 +1,18 @@
 """Distils the shipped model `en-fast` from `en`: `python -m recipes.en.fast`."""
 
 import json
-import sys
-from dataclasses import replace
 from typing import Any
 
-from astral_allennlp.archive.location import ARCHIVE_NAME
-from astral_allennlp.archive.manifest import read_manifest
-from astral_allennlp.archive.writing import write_archive
+from astral_allennlp.messages import log
 from astral_allennlp.training.student.distillation import distill
-from recipes.en.building import held_out_scores, parse_arguments, run_recipe
+from recipes.building import Build, run_recipe
 from recipes.en.card import FAST_CARD
 from recipes.en.convention import TYPES
-from recipes.en.corpora import CORPORA
-from recipes.en.datasets import convert, rearranged, write_passages
+from recipes.en.corpora import CORPORA, held_out_text, prepare_corpora
+from recipes.en.datasets import rearranged
 from recipes.en.student_inputs import wikipedia_paragraphs, write_vectors
+from recipes.passages import write_passages
+from recipes.scoring import COMMON_TYPES
 
 _WIKIPEDIA_PARAGRAPHS = 1500
 _LAYOUT_PASSAGES = 4000
@@ -29,37 +27,29 @@ _SETTINGS: dict[str, Any] = {
 }
 
 
-def main() -> None:
-    arguments = parse_arguments("en-fast", "recipes.en.fast", __doc__)
-    work = arguments.work
-    work.mkdir(parents=True, exist_ok=True)
-    data, text, vectors, run = (
-        work / name for name in ("data", "text.jsonl", "vectors.txt", "run")
-    )
+def build_en_fast(build: Build) -> None:
+    build.work.mkdir(parents=True, exist_ok=True)
+    text, vectors = build.work / "text.jsonl", build.work / "vectors.txt"
 
-    print("Preparing the text and the vectors", file=sys.stderr)
-    paragraphs = wikipedia_paragraphs(arguments.corpora, _WIKIPEDIA_PARAGRAPHS)
+    log.info("Preparing the text and the vectors")
+    paragraphs = wikipedia_paragraphs(build.corpora, _WIKIPEDIA_PARAGRAPHS)
     # The wordpieces tell enough of common words.
     write_vectors(vectors, _SETTINGS["vector_dim"], lambda w: w.isalpha() and w[0].isupper())
-    converted = {corpus.name: convert(corpus, arguments.corpora) for corpus in CORPORA}
-    passages = (passage for splits in converted.values() for passage in splits["train"])
+    corpora = prepare_corpora(build.corpora)
+    passages = (passage for splits in corpora.values() for passage in splits["train"])
     records: list[object] = [
         {"sentences": [sentence.words for sentence in passage]} for passage in passages
     ]
     records += [{"text": paragraph} for paragraph in paragraphs]
     text.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-    write_passages(rearranged(converted, _LAYOUT_PASSAGES)["train"], data / "train.conll")
-    dev = (p for each in CORPORA if each.known == TYPES for p in converted[each.name]["dev"])
-    write_passages(dev, data / "dev.conll")
+    write_passages(rearranged(corpora, _LAYOUT_PASSAGES)["train"], build.data / "train.conll")
+    dev = (p for each in CORPORA if each.known == TYPES for p in corpora[each.name]["dev"])
+    write_passages(dev, build.data / "dev.conll")
 
     settings = _SETTINGS | {"vectors": vectors}
-    print(distill("en", [text], run, [str(data)], settings=settings, precision="int8", force=True))
-    trained = run / ARCHIVE_NAME
-    scores = held_out_scores(trained, converted)
-    manifest = replace(read_manifest(trained), card=FAST_CARD, scores=scores)
-    write_archive(run, arguments.output, manifest=manifest)
-    print(f"Wrote {arguments.output}; `astral info` shows its scores", file=sys.stderr)
+    print(distill("en", [text], build.run, [str(build.data)], settings=settings, force=True))
+    build.ship(FAST_CARD, held_out_text(corpora), COMMON_TYPES)
 
 
 if __name__ == "__main__":
-    run_recipe(main)
+    run_recipe("en-fast", build_en_fast)

@@ -15,7 +15,8 @@ from pathlib import Path
 
 from astral_allennlp.text.document import Sentence, Span
 from recipes.en.vocabulary import COUNTRIES
-from recipes.en.words import TOKENISER, Passage
+from recipes.en.words import TOKENISER
+from recipes.passages import Passage
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _CHOICE = re.compile(r"<([^<>]*)>")

@@ -11,11 +11,10 @@ from astral_allennlp.text.document import Sentence, Span
 from recipes.en.casing import recased_copies
 from recipes.en.convention import TYPES, relabel
 from recipes.en.corpora import CORPORA
-from recipes.en.download import fetch
 from recipes.en.layouts import Names, fill, lay_out
-from recipes.en.splits import split
 from recipes.en.swaps import swapped_copies
-from recipes.en.words import passages, retokenise
+from recipes.en.words import retokenise
+from recipes.passages import passages, split
 
 CORPUS = {corpus.name: corpus for corpus in CORPORA}
 NAMES = Names(
@@ -190,5 +189,5 @@ def test_a_local_file_that_differs_from_upstream_is_refused_and_kept(tmp_path):
     path.parent.mkdir()
     path.write_text("Ana I-PER\n")
     with pytest.raises(AstralError, match="differs from https://"):
-        list(fetch(CORPUS["wikigold"], tmp_path))
+        list(CORPUS["wikigold"].upstream.fetch(tmp_path))
     assert path.read_text() == "Ana I-PER\n"

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from astral_allennlp.text.document import Sentence, Span
 from recipes.en.benchmark import judge_redaction
-from recipes.en.scoring import Gold, score
+from recipes.scoring import Gold, score
 
 
 def test_articles_possessives_and_unknown_words_count_on_neither_side():

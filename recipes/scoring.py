@@ -7,7 +7,11 @@ from dataclasses import dataclass
 from astral_allennlp.analysis.scoring.counts import Counts
 from astral_allennlp.analysis.scoring.intervals import score_intervals
 from astral_allennlp.archive.manifest import SplitScores
+from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Document, Sentence, Span
+
+#: The types that every corpus and every peer marks.
+COMMON_TYPES = "PER", "ORG", "LOC"
 
 # Corpora and models differ on these, so they count on neither side.
 _CORE = re.compile(r"(?:the\s+)?(.+?)(?:\s*['’]s)?", re.IGNORECASE | re.DOTALL)
@@ -42,6 +46,12 @@ class Gold:
             if span.label in types and (core := _CORE.fullmatch(self.text, span.start, span.end))
             if not any(start < span.end and span.start < end for start, end in self.unknown)
         }
+
+
+def score_tagger(tagger: Tagger, golds: Sequence[Gold], types: Collection[str]) -> SplitScores:
+    results = tagger.pipe(gold.text for gold in golds)
+    found = [[Span(e.start, e.end, e.label) for e in result.entities] for result in results]
+    return score(golds, found, types)
 
 
 def score(
