@@ -6,6 +6,7 @@ It prints Markdown tables. An option with no value, such as `--spacy`, leaves th
 """
 
 import argparse
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +18,8 @@ from astral_allennlp.tagging.options import TaggingOptions
 from astral_allennlp.tagging.results import TaggedText
 from astral_allennlp.tagging.tagger import Tagger
 from astral_allennlp.text.document import Sentence, Span
-from recipes.scoring import COMMON_TYPES, Gold, score
+from recipes.en.held_out import NAMELESS, held_out_kinds
+from recipes.scoring import COMMON_TYPES, Gold, score, score_tagger
 
 _WNUT_TYPES = {"person": "PER", "corporation": "ORG", "location": "LOC"}
 _SPACY_TYPES = {"PERSON": "PER", "GPE": "LOC", "FAC": "LOC"}
@@ -39,6 +41,13 @@ def read_wnut(path: Path) -> list[Gold]:
         return replace(post, spans=tuple(spans), unknown=frozenset().union(*groups))
 
     return [Gold.of([convert(s)]) for each in read_corpus(path).documents for s in each.sentences]
+
+
+def read_nameless_posts(path: Path) -> list[Gold]:
+    """In lower case, WNUT-17's posts that have no entity, handle, link or number."""
+    posts = (post for document in read_corpus(path).documents for post in document.sentences)
+    golds = (Gold.of([post]) for post in posts if not post.spans)
+    return [replace(g, text=g.text.lower()) for g in golds if not re.search(r"[@#/\d]", g.text)]
 
 
 class Ours:
@@ -127,6 +136,23 @@ def print_scores(name: str, model: Model, corpus: str, golds: Sequence[Gold]) ->
     print_row(name, corpus, scores.f1, interval, scores.precision, scores.recall, *by_type)
 
 
+def print_everyday_scores(models: Sequence[str], wnut: Path, split: str) -> None:
+    """The F1 on each kind of everyday text, and what redaction hides of text with no names."""
+    kinds = held_out_kinds(split)
+    nameless = {NAMELESS: kinds.pop(NAMELESS), "WNUT-17 with no names": read_nameless_posts(wnut)}
+    print_row("Model", *kinds, *(f"hidden of {kind}" for kind in nameless))
+    for name in models:
+        tagger, redactor = astral_allennlp.load(name), astral_allennlp.load(name, redact=True)
+        f1 = [score_tagger(tagger, golds, COMMON_TYPES).f1 for golds in kinds.values()]
+        print_row(name, *f1, *(_share_hidden(redactor, golds) for golds in nameless.values()))
+
+
+def _share_hidden(redactor: Tagger, golds: Sequence[Gold]) -> str:
+    pairs = zip(golds, redactor.pipe(gold.text for gold in golds), strict=True)
+    words = Counter(hidden for pair in pairs for _, hidden in judge_redaction(*pair))
+    return _share(words[True], words[False])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("conll", type=Path)
@@ -134,6 +160,9 @@ def main() -> None:
     parser.add_argument("--ours", nargs="*", default=["en"])
     parser.add_argument("--spacy", nargs="*", default=["en_core_web_lg"])
     parser.add_argument("--transformers", nargs="*", default=["dslim/bert-base-NER"])
+    parser.add_argument(
+        "--split", choices=["dev", "test"], default="test", help="of the everyday texts"
+    )
     arguments = parser.parse_args()
     conll = read_conll(arguments.conll)
     corpora = {
@@ -159,6 +188,9 @@ def main() -> None:
     for (name, corpus), words in redactions.items():
         left = _share(words[True, False], words[True, True])
         print_row(name, corpus, left, _share(words[False, True], words[False, False]))
+
+    print()
+    print_everyday_scores(arguments.ours, arguments.wnut, arguments.split)
 
 
 def _share(wrong: int, right: int) -> str:

@@ -1,4 +1,4 @@
-"""From the upstream files to the folders that training reads."""
+"""From the corpora and the templates to the folders that training reads."""
 
 import random
 from collections.abc import Mapping
@@ -9,37 +9,38 @@ from astral_allennlp.corpus.datasets import Dataset
 from recipes.en.casing import recased_copies
 from recipes.en.convention import TYPES
 from recipes.en.corpora import CORPORA
-from recipes.en.layouts import Names, lay_out
+from recipes.en.generated import edited_sentences, everyday_texts, read_templates, tables
 from recipes.en.swaps import swapped_copies
 from recipes.passages import Passage, Splits, write_passages
 
-_LAYOUT_PASSAGES = 1000
-_SWAPPED_SENTENCES = 1200
+_TABLES, _EVERYDAY_TEXTS, _SWAPPED_SENTENCES = 1000, 7000, 1200
+# Few, since such text is too easy to calibrate scores on.
+_GENERATED_DEV_TEXTS = 50
 _LOWER_CASE_SHARE = 0.3
 # A row of a table has no sentence around it to say what a name is, so lower case is harder there.
-_LAYOUTS_LOWER_CASE_SHARE = 0.7
+_REARRANGED_LOWER_CASE_SHARE = 0.7
 
 
-def rearranged(corpora: Mapping[str, Splits], layout_passages: int) -> dict[str, list[Passage]]:
-    """The `train` and `dev` passages in which the corpora's names are laid out or swapped."""
-    # The other corpora's names are in any case, and often misspelt.
-    edited = [p for name in ("redocred", "crossner", "wikigold") for p in corpora[name]["train"]]
-    sentences = [sentence for passage in edited for sentence in passage]
-    layouts = lay_out(Names.found_in(sentences), random.Random(0))
-    swapped = ((sentence,) for sentence in swapped_copies(sentences, random.Random(0)))
-    return {
-        "train": [*islice(layouts, layout_passages), *islice(swapped, _SWAPPED_SENTENCES)],
-        "dev": list(islice(layouts, 20)),
-    }
+def swapped_passages(corpora: Mapping[str, Splits]) -> list[Passage]:
+    copies = swapped_copies(edited_sentences(corpora), random.Random(0))
+    return [(sentence,) for sentence in islice(copies, _SWAPPED_SENTENCES)]
 
 
 def write_datasets(corpora: Mapping[str, Splits], target: Path) -> list[Dataset]:
-    """A folder for each corpus, and one of rearranged text. No test passage is written."""
-    corpora = {**corpora, "layouts": rearranged(corpora, _LAYOUT_PASSAGES)}
+    """A folder for each corpus, and one of generated text. No test passage is written."""
     for name, splits in corpora.items():
-        share = _LAYOUTS_LOWER_CASE_SHARE if name == "layouts" else _LOWER_CASE_SHARE
-        copies = recased_copies(splits["train"], share)
+        copies = recased_copies(splits["train"], _LOWER_CASE_SHARE)
         write_passages([*splits["train"], *copies], target / name / "train.conll")
         write_passages(splits["dev"], target / name / "dev.conll")
-    known = {corpus.name: corpus.known for corpus in CORPORA}
-    return [Dataset(target / name, known.get(name, TYPES)) for name in corpora]
+    groups = read_templates(corpora)
+    rearranged = [*islice(tables(groups), _TABLES), *swapped_passages(corpora)]
+    everyday = everyday_texts(groups)
+    generated = [
+        *rearranged,
+        *recased_copies(rearranged, _REARRANGED_LOWER_CASE_SHARE),
+        *islice(everyday, _EVERYDAY_TEXTS),
+    ]
+    write_passages(generated, target / "generated/train.conll")
+    write_passages(islice(everyday, _GENERATED_DEV_TEXTS), target / "generated/dev.conll")
+    datasets = [Dataset(target / corpus.name, corpus.known) for corpus in CORPORA]
+    return [*datasets, Dataset(target / "generated", TYPES)]

@@ -1,6 +1,7 @@
 """Distils the shipped model `en-fast` from `en`: `python -m recipes.en.fast`."""
 
 import json
+from itertools import islice
 from typing import Any
 
 from astral_allennlp.messages import log
@@ -9,20 +10,21 @@ from recipes.building import Build, run_recipe
 from recipes.en.card import FAST_CARD
 from recipes.en.convention import TYPES
 from recipes.en.corpora import CORPORA, held_out_text, prepare_corpora
-from recipes.en.datasets import rearranged
+from recipes.en.datasets import swapped_passages
+from recipes.en.generated import everyday_texts, read_templates, tables
 from recipes.en.student_inputs import wikipedia_paragraphs, write_vectors
 from recipes.passages import write_passages
 from recipes.scoring import COMMON_TYPES
 
 _WIKIPEDIA_PARAGRAPHS = 1500
-_LAYOUT_PASSAGES = 4000
+_TABLES, _EVERYDAY_TEXTS = 4000, 12_000
 _SETTINGS: dict[str, Any] = {
     "vector_dim": 64,
     "most_words": 150_000,
     "lower_case": 0.15,
     "headlines": 0.06,
     "epochs": 7,
-    # The lists and tables are the only gold training data, and no epoch should end on them alone.
+    # Generated text is the only gold training data, and no epoch should end on it alone.
     "gold_documents": 0,
 }
 
@@ -42,7 +44,13 @@ def build_en_fast(build: Build) -> None:
     ]
     records += [{"text": paragraph} for paragraph in paragraphs]
     text.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-    write_passages(rearranged(corpora, _LAYOUT_PASSAGES)["train"], build.data / "train.conll")
+    groups = read_templates(corpora)
+    generated = [
+        *islice(tables(groups), _TABLES),
+        *islice(everyday_texts(groups), _EVERYDAY_TEXTS),
+        *swapped_passages(corpora),
+    ]
+    write_passages(generated, build.data / "train.conll")
     dev = (p for each in CORPORA if each.known == TYPES for p in corpora[each.name]["dev"])
     write_passages(dev, build.data / "dev.conll")
 

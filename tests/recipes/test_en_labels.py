@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 
 import pytest
 
@@ -11,15 +10,11 @@ from astral_allennlp.text.document import Sentence, Span
 from recipes.en.casing import recased_copies
 from recipes.en.convention import TYPES, relabel
 from recipes.en.corpora import CORPORA
-from recipes.en.layouts import Names, fill, lay_out
 from recipes.en.swaps import swapped_copies
 from recipes.en.words import retokenise
 from recipes.passages import passages, split
 
 CORPUS = {corpus.name: corpus for corpus in CORPORA}
-NAMES = Names(
-    ["Ana Silva"], ["Acme Tools"], ["Porto"], ["Lima"], ["Peru"], ["3 May"], ["Cost"], ["It is"]
-)
 
 
 def parse(marked):
@@ -152,26 +147,6 @@ def test_a_copy_in_another_case_keeps_its_labels():
         "[ Ana ]PER Sang",
         "[ ANA ]PER SANG",
     }
-
-
-def test_a_layout_labels_each_slot():
-    passage = fill("{surname} of {COMPANY} <left|left> {country}.", NAMES, random.Random(0))
-    assert list(map(show, passage)) == ["[ Silva ]PER of [ ACME TOOLS ]ORG left [ Peru ]LOC ."]
-
-
-def test_no_markup_of_the_layouts_is_left_in_their_text():
-    stream = lay_out(NAMES, random.Random(0))
-    text = " ".join(
-        word for _ in range(300) for sentence in next(stream) for word in sentence.words
-    )
-    assert set(text).isdisjoint("<>{}|¶")
-
-
-def test_the_layouts_add_no_word_that_the_corpora_did_not_give():
-    stream = lay_out(NAMES, random.Random(0))
-    text = " ".join(word for _ in range(300) for each in next(stream) for word in each.words)
-    given = " ".join(name for names in vars(NAMES).values() for name in names)
-    assert set(re.findall("[a-z]+", text.lower())) <= set(given.lower().split())
 
 
 def test_a_swap_moves_the_other_entities_with_their_words():
