@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package astral_allennlp
 
-.PHONY: quickstart test lint install pythons without-torch en en-fast label-studio spark
+.PHONY: quickstart test lint install pythons without-torch en en-fast multi label-studio spark
 
 quickstart: install
 	$(BIN)/allennlp train training_configs/conll.jsonnet -s runs/quickstart --force $(PLUGIN) \
@@ -72,6 +72,10 @@ $(SPARK)/bin/spark-submit:
 # Distils `en-fast` from `en`, in about 45 minutes on one core. docs/en.md says what it needs.
 en-fast: install
 	$(BIN)/python -m recipes.en.fast $(if $(CORPORA),--corpora $(CORPORA))
+
+# Rebuilds the shipped multilingual model from its upstream corpora, in about 20 minutes on one core.
+multi: install
+	$(BIN)/python -m recipes.multi $(if $(CORPORA),--corpora $(CORPORA))
 
 install: $(VENV)/installed
 
