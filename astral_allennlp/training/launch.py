@@ -47,7 +47,8 @@ def train(
             or a small set is cross-validated.
         config: The name of a shipped config, such as `lite`, or a Jsonnet file built on one.
             Without one, the data decides: `nested` for nested labels, `small` for a small English
-            set, and otherwise `conll`. With `start`, it is that model's own network.
+            set, `small_multi` for any other small set, and otherwise `conll`. Labels that are not
+            English get a multilingual encoder. With `start`, it is that model's own network.
         start: A model to go on from, such as `en`. It keeps its types, and learns the new ones.
         unlabelled: Text of the same kind to learn from too: paths, strings or records.
         known_types: The types that `data` labels, where a path does not list its own.
@@ -97,6 +98,8 @@ def train_archive(
         from allennlp.common import Params
 
         _write_inputs(inputs.files, folder)
+        if config is None and not start and _began_as_default(folder, inputs, settings):
+            config = run_config.DEFAULT_CONFIG
         jsonnet, params = choose_config(config, inputs, start, settings)
         _write_inputs({folder / run_folder.JSONNET_NAME: jsonnet}, folder)
         if run_folder.has_begun(folder) and run_config.is_shipped(config):
@@ -123,6 +126,15 @@ def choose_config(
         log.info(choice.notice)
         return choose_config(choice.config, inputs, start, {**settings, **choice.settings})
     return jsonnet, params
+
+
+def _began_as_default(folder: Path, inputs: TrainingData, settings: Mapping[str, Any]) -> bool:
+    """Whether a stopped run has the default config, which its data might not be given today."""
+    stored = folder / run_folder.JSONNET_NAME
+    if not (run_folder.has_begun(folder) and stored.exists()):
+        return False
+    default, _ = choose_config(run_config.DEFAULT_CONFIG, inputs, None, settings)
+    return stored.read_text(encoding="utf-8") == default
 
 
 def _is_path(value: AnyPath) -> bool:

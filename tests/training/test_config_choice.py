@@ -4,12 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from astral_allennlp.archive.config import encoder_names
 from astral_allennlp.training import plan
 from astral_allennlp.training.inputs import TrainingData
 from astral_allennlp.training.launch import choose_config
 from tests import ROOT
 
 SAMPLE, CONFIGS = ROOT / "fixtures/sample", ROOT / "training_configs"
+XLM_R = "FacebookAI/xlm-roberta-base"
+SPANISH = ["Ana/B-PER no quiere viajar a Lima/B-LOC porque el tren llega muy tarde"] * 9
 
 
 def chosen(data, config=None, start=None, **settings):
@@ -49,7 +52,6 @@ def test_a_config_that_is_named_is_the_one_that_runs(config, tmp_path, caplog):
         {"warm_start": None},
         {"hidden_size": 64},
         {"encoder": "FacebookAI/xlm-roberta-base"},
-        {"language": "es"},
     ],
 )
 def test_a_setting_that_small_would_not_suit_keeps_the_default(given, caplog):
@@ -57,11 +59,46 @@ def test_a_setting_that_small_would_not_suit_keeps_the_default(given, caplog):
     assert not caplog.text
 
 
-def test_a_corpus_that_is_not_small_or_not_english_starts_from_nothing(corpus, monkeypatch):
-    assert chosen(ROOT / "fixtures/sample_zh")[0] == "conll"
-    assert chosen(corpus(train=["Ana/B-PER no va a Lima/B-LOC en tren"] * 9))[0] == "conll"
+def test_a_large_english_corpus_starts_from_nothing(monkeypatch):
     monkeypatch.setattr(plan, "MAX_SMALL_WORDS", 1000)
-    assert chosen(SAMPLE)[0] == "conll"
+    name, params = chosen(SAMPLE)
+    assert (name, encoder_names(params)) == ("conll", ["FacebookAI/roberta-base"])
+
+
+def test_a_small_corpus_in_another_language_starts_from_multi_and_is_told_so(corpus, caplog):
+    for data, given, language in [
+        (ROOT / "fixtures/sample_zh", {}, "any"),
+        (corpus(train=SPANISH), {"encoder": XLM_R}, "any"),
+        (SAMPLE, {"language": "es"}, "es"),
+    ]:
+        name, params = chosen(data, **given)
+        assert (name, params["trainer"]["warm_start"]) == ("small_multi", "multi")
+        assert (encoder_names(params), params["dataset_reader"]["language"]) == ([XLM_R], language)
+    assert "starts from the weights of the shipped model `multi`" in caplog.text
+
+
+def test_a_large_or_nested_corpus_in_another_language_gets_a_multilingual_encoder(
+    corpus, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setattr(plan, "MAX_SMALL_WORDS", 10)
+    for data, given, config in [
+        (corpus(train=SPANISH), {}, "conll"),
+        (nested_file(tmp_path, 2), {"language": "es"}, "nested"),
+    ]:
+        name, params = chosen(data, **given)
+        assert (name, encoder_names(params)) == (config, [XLM_R])
+        assert "warm_start" not in params["trainer"] and '"restore_spacing": true' in json.dumps(
+            params
+        )
+    assert caplog.text.count("not English, so the run takes the multilingual encoder") == 2
+
+
+def test_an_encoder_or_a_config_that_is_named_runs_on_any_language(corpus, caplog):
+    spanish = corpus(train=SPANISH)
+    for config, given in (None, {"encoder": "FacebookAI/roberta-base"}), ("conll", {}):
+        name, params = chosen(spanish, config, **given)
+        assert (name, encoder_names(params)) == ("conll", ["FacebookAI/roberta-base"])
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(("deepest", "depth"), [(2, 4), (6, 6), (20, 16)])
