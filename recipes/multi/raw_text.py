@@ -20,7 +20,7 @@ def as_written(sentences: Iterable[Sentence]) -> Gold:
     """Each sentence has a line, on which its words are spaced as they were, or else as is usual."""
     text, entities, words, unknown = "", [], [], []
     for sentence in sentences:
-        offsets = []
+        offsets: list[tuple[int, int]] = []
         attached = find_attached(sentence.words, sentence.offsets)
         for word, is_attached in zip(sentence.words, attached, strict=True):
             text += " " if offsets and not is_attached else ""

@@ -18,7 +18,7 @@ from astral_allennlp.corpus import datasets
 from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.data.reader import NerReader
-from astral_allennlp.training import config_choice, config_choice, run_config
+from astral_allennlp.training import config_choice, run_config
 from tests import ROOT, run_astral
 
 TINY = ROOT / "fixtures/tiny.jsonnet"
@@ -164,7 +164,8 @@ def test_a_run_that_began_as_the_default_is_recovered_as_that(tmp_path, monkeypa
     astral_allennlp.train(RECORDS, tmp_path, "lite", **settings)
     choice = config_choice.ConfigChoice("small_multi", "as a later release would choose")
     monkeypatch.setattr(config_choice, "better_than_default", lambda *arguments: choice)
-    assert not astral_allennlp.train(RECORDS, tmp_path, recover=True, **settings).manifest.encoders
+    astral_allennlp.train(RECORDS, tmp_path, recover=True, **settings)
+    assert "lite.jsonnet" in (tmp_path / "train.jsonnet").read_text()
 
 
 def test_a_stopped_run_is_kept_until_it_is_recovered_or_replaced(astral, monkeypatch):
