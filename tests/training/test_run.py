@@ -38,6 +38,7 @@ def test_the_console_shows_progress_and_scores_and_the_log_has_the_rest(train, c
     console = capsys.readouterr().out
     assert "epoch 1/1" in console
     assert "the type [red]DRUG is not in the training data" in console
+    # One missed entity says little of recall: Student's t at one degree of freedom is 12.7.
     assert re.search(r"\[red]DRUG +0.00 \(0.0-100.0\) +0.00 \(0.0-99.8\) +0.00 \(", console)
     assert "sample" not in console
     assert len(console.splitlines()) < 40
