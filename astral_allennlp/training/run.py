@@ -13,7 +13,7 @@ from allennlp.training.util import evaluate
 from more_itertools import flatten, map_reduce
 
 from astral_allennlp.archive.location import ARCHIVE_NAME
-from astral_allennlp.archive.manifest import Calibrator, SplitSummary
+from astral_allennlp.archive.manifest import Calibrator, SplitSummary, derive_manifest
 from astral_allennlp.core.astral.memory import forget_rare_words
 from astral_allennlp.corpus.datasets import parsing_each_file_once
 from astral_allennlp.encoders.precision import flushing_subnormals
@@ -28,6 +28,7 @@ from astral_allennlp.tagging.calibration import fit_calibrator
 from astral_allennlp.text.document import Document, Sentence
 from astral_allennlp.text.tokeniser import Tokeniser
 from astral_allennlp.training import run_folder
+from astral_allennlp.training.english_only import is_english_only
 from astral_allennlp.training.plan import ENOUGH_ENTITIES, Plan, plan_run
 from astral_allennlp.training.rare_words import hide_rare_words
 from astral_allennlp.training.run_manifest import summarise, write_manifest
@@ -56,6 +57,7 @@ class Run(TrainModel):
     learner: Optional[Learner] = None
     #: By split. None if the data came through another reader than ours.
     _data: Optional[dict[str, SplitSummary]] = None
+    _english_only = False
     #: By split, of which `cross_validation` is one.
     _scores: dict[str, SpanScores]
     _calibrator: Optional[Calibrator] = None
@@ -127,7 +129,13 @@ class Run(TrainModel):
         dump_metrics(str(folder / "metrics.json"), metrics)
         if self._data is not None:
             write_manifest(
-                folder, self.model, self.plan, self._data, self._scores, self._calibrator
+                folder,
+                self.model,
+                self.plan,
+                self._data,
+                self._english_only,
+                self._scores,
+                self._calibrator,
             )
         if self._scores:
             title = f"\nScores at epoch {metrics['best_epoch'] + 1}, with 95% intervals"
@@ -169,8 +177,13 @@ class Run(TrainModel):
         if self.trainer._primary:
             if self.plan.start and self.plan.start.keeps_types:
                 store_tokeniser(next(loaders["train"].iter_instances()), folder / "vocabulary")
+            self._english_only = is_english_only(
+                (each["metadata"]["sentence"].words for each in loaders["train"].iter_instances()),
+                derive_manifest(folder).encoders,
+                self.plan.start.manifest if self.plan.start else None,
+            )
             # Written now as well, for the archive that a stopped run leaves.
-            write_manifest(folder, self.model, self.plan, self._data)
+            write_manifest(folder, self.model, self.plan, self._data, self._english_only)
 
     def _calibrate(
         self, learner: Learner, untrained: Optional[ChainTagger], examples: dict[str, list[Example]]

@@ -31,6 +31,7 @@ def write_manifest(
     model: Model,
     plan: Plan,
     data: Mapping[str, SplitSummary],
+    english_only: bool,
     scores: Mapping[str, SpanScores] | None = None,
     calibrator: Calibrator | None = None,
 ) -> None:
@@ -53,6 +54,7 @@ def write_manifest(
         scores={split: _summary(each, derived.labels) for split, each in (scores or {}).items()},
         calibration=calibrator,
         inherited_card=(start.card or start.inherited_card) if start else None,
+        english_only=english_only,
         version=__version__,
     )
     with atomic_write(folder / MANIFEST_NAME) as temporary:
