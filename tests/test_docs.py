@@ -34,7 +34,7 @@ COMMAND = re.compile(
     r"^\$ (.*<<'?(\w+)'?\n(?:.*\n)*?\2|(?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE
 )
 USES_ENGLISH = re.compile(
-    r"""astral tag (?!.*--model)|\ben\b(?!["']\)\s*$)|load\("en""", re.MULTILINE
+    r"""astral tag (?!.*--model)|\ben\b(?!["']\)\s*$)|load\((?:"en|\))|add_pipe""", re.MULTILINE
 )
 #: Makes `astral train` as short as the copies of the configs are made below.
 SHORT_RUN = ["--set", "epochs=1", "--set", "min_batches=0"]

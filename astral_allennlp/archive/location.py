@@ -14,7 +14,7 @@ SHIPPED_FOLDER = Path(__file__).parent.parent / "models"
 #: The name for the two shipped models that together read any language, and their own names.
 AUTO, ENGLISH_MODEL, MULTILINGUAL_MODEL = "auto", "en", "multi"
 #: What tags wherever a model may be left out.
-DEFAULT_MODEL = ENGLISH_MODEL
+DEFAULT_MODEL = AUTO
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class ModelPair:
         return f"{self.english} and {self.other}"
 
 
-#: Where all is that a tagger runs.
+#: Where the model of a tagger is stored.
 Location = Path | ModelPair
 
 
@@ -38,7 +38,7 @@ def shipped_models() -> dict[str, Path]:
 
 
 def locate(model: AnyPath | ModelPair) -> Location:
-    """`find_model` for what only tags, which may be `auto`."""
+    """Like `find_model`, but it also takes `auto`, which can do nothing but tag."""
     if isinstance(model, ModelPair):
         return model
     if not _is_auto(model):

@@ -67,8 +67,9 @@ def test_line_breaks_decide_whether_a_name_may_span_two_lines(texts, line_breaks
     assert ("Amara\nLindgren" in [entity.text for entity in doc.ents]) is found
 
 
-def test_the_default_model_is_the_shipped_en(nlp, texts, tmp_path, monkeypatch):
+def test_the_default_model_reads_english_with_en(nlp, texts, tmp_path, monkeypatch):
     shutil.copy(LITE, tmp_path / "en.tar.gz")
+    shutil.copy(ARCHIVES / "student.tar.gz", tmp_path / "multi.tar.gz")
     monkeypatch.setattr(location, "SHIPPED_FOLDER", tmp_path)
     default = spacy.blank("en")
     default.add_pipe("astral")

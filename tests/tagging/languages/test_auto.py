@@ -1,4 +1,4 @@
-"""`auto` through every way in, over two tiny archives."""
+"""`auto`, the default of every way in, over two tiny archives."""
 
 import json
 import pickle
@@ -55,22 +55,22 @@ def test_a_language_chooses_the_model_for_every_text(language, model):
 
 
 def test_it_pickles(expected):
-    assert list(pickle.loads(pickle.dumps(load("auto"))).pipe([ENGLISH, GERMAN])) == expected
+    assert list(pickle.loads(pickle.dumps(load())).pipe([ENGLISH, GERMAN])) == expected
 
 
 def test_a_job_stops_if_a_model_does_not_load_and_then_resumes(two_records, expected):
     failing = mock.patch.object(loading, "choose_backend", side_effect=AstralError("No network."))
     with failing, pytest.raises(AstralError, match="^A text needs the model en.*No network"):
-        tag_files("in.jsonl", "out.jsonl", model="auto")
+        tag_files("in.jsonl", "out.jsonl")
     assert not Path("out.jsonl").exists()
-    tag_files("in.jsonl", "out.jsonl", model="auto", resume=True)
+    tag_files("in.jsonl", "out.jsonl", resume=True)
     lines = Path("out.jsonl").read_text().splitlines()
     assert list(map(json.loads, lines)) == [each.to_dict() for each in expected]
 
 
 @pytest.mark.parametrize("command", ["suggest", "index"])
 def test_suggest_and_index_read_both_languages(two_records, command):
-    run_astral([command, "in.jsonl", "--model", "auto", "-o", "out.jsonl"])
+    run_astral([command, "in.jsonl", "-o", "out.jsonl"])
     lines = list(map(json.loads, Path("out.jsonl").read_text().splitlines()))
     if command == "suggest":
         assert {line["text"] for line in lines if line["spans"]} == {ENGLISH, GERMAN}
@@ -90,7 +90,7 @@ def test_a_saved_pipeline_needs_neither_the_shipped_models_nor_its_own_folder(
     expected, way, monkeypatch
 ):
     nlp = spacy.blank("en")
-    nlp.add_pipe("astral", config={"model": "auto"})
+    nlp.add_pipe("astral")
     saved = nlp.to_disk("saved") if way == "disk" else nlp.to_bytes()
     monkeypatch.setattr("astral_allennlp.archive.location.SHIPPED_FOLDER", Path("nowhere"))
     if way == "disk":
