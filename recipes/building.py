@@ -46,7 +46,8 @@ class Build:
         The archive keeps the calibrator that training fitted on the dev set.
         """
         log.info("Scoring the held-out documents")
-        tagger = astral_allennlp.load(self.run / ARCHIVE_NAME)
+        # With a language, a model of English does not refuse the odd foreign post.
+        tagger = astral_allennlp.load(self.run / ARCHIVE_NAME, language="en")
         scores = {kind: score_tagger(tagger, golds, types) for kind, golds in held_out.items()}
         manifest = replace(read_manifest(self.run), card=card, scores=scores)
         write_archive(self.run, self.output, manifest=manifest)

@@ -54,7 +54,7 @@ class Ours:
     """Tags a text, and redacts its people from the same prediction."""
 
     def __init__(self, model: str) -> None:
-        self.tagger = astral_allennlp.load(model)
+        self.tagger = astral_allennlp.load(model, language="en")  # WNUT-17 has foreign posts
         self.redactor = Tagger(self.tagger.backend, TaggingOptions(types=("PER",), redact=True))
         #: Of words, by whether they are in a person's name and whether they were hidden.
         self.redaction: Counter[tuple[bool, bool]] = Counter()
@@ -142,7 +142,8 @@ def print_everyday_scores(models: Sequence[str], wnut: Path, split: str) -> None
     nameless = {NAMELESS: kinds.pop(NAMELESS), "WNUT-17 with no names": read_nameless_posts(wnut)}
     print_row("Model", *kinds, *(f"hidden of {kind}" for kind in nameless))
     for name in models:
-        tagger, redactor = astral_allennlp.load(name), astral_allennlp.load(name, redact=True)
+        tagger = astral_allennlp.load(name, language="en")
+        redactor = astral_allennlp.load(name, language="en", redact=True)
         f1 = [score_tagger(tagger, golds, COMMON_TYPES).f1 for golds in kinds.values()]
         print_row(name, *f1, *(_share_hidden(redactor, golds) for golds in nameless.values()))
 

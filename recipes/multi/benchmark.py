@@ -56,7 +56,8 @@ def main() -> None:
     } | {"GermEval": read_germeval(arguments.germeval)}
     print(f"| Model | Universal NER | {' | '.join(tests)} |\n{'|---' * (len(tests) + 2)}|")
     for name in arguments.ours:
-        tagger = astral_allennlp.load(name)
+        # With a language, a model of English answers where it would refuse.
+        tagger = astral_allennlp.load(name, language=None if name == "auto" else "en")
         print_row(name, {key: score_tagger(tagger, tests[key], COMMON_TYPES) for key in tests})
     for name in arguments.spacy:
         print_row(name, score_spacy(name, tests))
