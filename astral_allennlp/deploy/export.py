@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,9 +17,9 @@ from astral_allennlp.archive.encoders import (
 )
 from astral_allennlp.archive.location import WEIGHTS_NAMES, find_model
 from astral_allennlp.archive.manifest import MANIFEST_NAME, Encoder, Manifest, read_manifest
-from astral_allennlp.archive.reading import unpacked
+from astral_allennlp.archive.reading import as_folder
 from astral_allennlp.archive.student import ENCODER_SETTINGS_NAME, STUDENT_FOLDER
-from astral_allennlp.archive.writing import find_weights, write_archive
+from astral_allennlp.archive.writing import ARCHIVED_VOCABULARY, find_weights, write_archive
 from astral_allennlp.errors import AstralError
 from astral_allennlp.files import AnyPath, refuse_to_overwrite
 from astral_allennlp.loading import choose_backend, needs_torch
@@ -29,6 +28,7 @@ from astral_allennlp.plugin.opening import leaving_no_trace
 from astral_allennlp.tagging.onnx.transformer import EncoderSettings
 
 _OUR_EMBEDDERS = ("astral_transformer", "astral_tuned_transformer")
+_VOCABULARIES = "vocabulary", ARCHIVED_VOCABULARY
 
 
 def export_model(model: AnyPath, target: Path) -> None:
@@ -55,9 +55,9 @@ def export_model(model: AnyPath, target: Path) -> None:
 
 def _copy_model(source: Path, contents: Path) -> None:
     """Copies the model, and none of a run's checkpoints or logs."""
-    with unpacked(source) if source.is_file() else nullcontext(source) as folder:
+    with as_folder(source) as folder:
         shutil.copyfile(find_weights(Path(folder)), contents / WEIGHTS_NAMES[0])
-        for name in (CONFIG_NAME, "meta.json", "vocabulary", ENCODERS_FOLDER, STUDENT_FOLDER):
+        for name in (CONFIG_NAME, "meta.json", *_VOCABULARIES, ENCODERS_FOLDER, STUDENT_FOLDER):
             if (member := Path(folder, name)).is_dir():
                 shutil.copytree(member, contents / name)
             elif member.exists():

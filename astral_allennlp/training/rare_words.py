@@ -59,9 +59,11 @@ def hide_rare_words(
         entries = common(partial(_vocabulary_entries, reader))
         for namespace in namespaces:
             tokens = model.vocab.get_index_to_token_vocabulary(namespace)
-            first_new = max(_inherited_size(plan, namespace), UNKNOWN + 1)
+            inherited = _inherited_ids(plan, namespace)
             rare = [
-                i for i in range(first_new, len(tokens)) if (namespace, tokens[i]) not in entries
+                i
+                for i in range(UNKNOWN + 1, len(tokens))
+                if i not in inherited and (namespace, tokens[i]) not in entries
             ]
             _treat_as_unknown(model, namespace, rare)
             if folder:
@@ -103,12 +105,21 @@ def _vocabulary_entries(reader: NerReader, text: _Text) -> Iterator[tuple[str, s
     return ((namespace, token) for namespace, tokens in counter.items() for token in tokens)
 
 
-def _inherited_size(plan: Plan, namespace: str) -> int:
-    """How many of a namespace's first ids come from the start model. Those all stay."""
+def _inherited_ids(plan: Plan, namespace: str) -> set[int]:
+    """The ids of the words that the start model's archive spells. Those all stay.
+
+    A run that was killed has no archive, and its own vocabulary still spells its rare words.
+    """
     if not (plan.start and plan.start.keeps_types):
-        return 0
-    name = f"vocabulary/{namespace}.txt"
-    return 1 + read_members(plan.start.path, [name]).get(name, b"").count(b"\n")
+        return set()
+    archived, whole = (f"{each}/{namespace}.txt" for each in (ARCHIVED_VOCABULARY, "vocabulary"))
+    members = read_members(plan.start.path, [archived, whole])
+    lines = members.get(archived, members.get(whole, b"")).split(b"\n")[:-1]
+    return {i for i, line in enumerate(lines, 1) if line != _placeholder(i).encode()}
+
+
+def _placeholder(index: int) -> str:
+    return f"@@RARE{index}@@"
 
 
 def _treat_as_unknown(model: Model, namespace: str, rare: Sequence[int]) -> None:
@@ -129,7 +140,7 @@ def _write_without(vocab: Vocabulary, namespace: str, rare: set[int], folder: Pa
     """In AllenNLP's format, which has a line for each id but padding's."""
     tokens = vocab.get_index_to_token_vocabulary(namespace)
     lines = (
-        f"@@RARE{i}@@" if i in rare else tokens[i].replace("\n", "@@NEWLINE@@")
+        _placeholder(i) if i in rare else tokens[i].replace("\n", "@@NEWLINE@@")
         for i in range(1, len(tokens))
     )
     with atomic_write(folder / f"{namespace}.txt") as temporary:

@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import tarfile
 from zlib import crc32
 
@@ -10,6 +11,7 @@ from allennlp.training import Checkpointer
 import astral_allennlp
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.core.astral.memory import word_key
+from astral_allennlp.deploy.export import export_model
 from astral_allennlp.errors import AstralError
 from astral_allennlp.training.rare_words import _distinct_texts
 
@@ -103,6 +105,16 @@ def test_the_archive_of_a_stopped_run_has_none_either(tmp_path, monkeypatch):
         astral_allennlp.train(RECORDS, tmp_path, "lite", epochs=2, min_batches=0, folds=0)
     archive = tmp_path / "model.tar.gz"
     assert not spelt(archive) and remembered(archive) == {"Ana", "left"}
+
+
+def test_what_is_made_from_a_run_that_was_killed_has_none_either(lite, tmp_path):
+    run = shutil.copytree(lite.parent, tmp_path / "run", ignore=shutil.ignore_patterns("*.gz"))
+    assert "quenby" in (run / "vocabulary/tokens.txt").read_text().split()
+    export_model(run, exported := tmp_path / "exported.tar.gz")
+    records = [document("Ana", place=f"Bay{n}") for n in range(3)]
+    later = astral_allennlp.train(records, tmp_path / "later", start=run, **QUICK).path
+    for archive in exported, later:
+        assert not spelt(archive) and b"\nleft\n" in members(archive)["vocabulary/tokens.txt"]
 
 
 def test_a_chinese_model_keeps_no_rare_character_or_bigram(tmp_path):
