@@ -1,16 +1,19 @@
 """Archives as users stored them. Never write these again: a new format adds files of its own."""
 
 import json
+import shutil
 
 import pytest
 import spacy
 
 import astral_allennlp
+from astral_allennlp.archive.manifest import stored_manifest
 from astral_allennlp.core.he_sun.unit_file import read_vectors
 from astral_allennlp.plugin.opening import open_backend
 from tests import ROOT
 
 FOLDER = ROOT / "fixtures/archives"
+LEARNED, ITS_ENTITIES = "Ana left Lima.", [("Ana", "PER"), ("Lima", "LOC")]
 # Each kind of CPU rounds an encoder's features in its own way.
 TOLERANCES = {"astral": 0.05, "transformer": 0.05} | dict.fromkeys(
     ["lite", "he_sun", "calibrated", "student", "nested", "nested_repeating"], 1e-3
@@ -31,6 +34,35 @@ def test_an_archive_tags_as_it_did(name):
         for entity in stored["entities"]:
             entity["score"] = pytest.approx(entity["score"], abs=TOLERANCES[name])
         assert tagger({"id": stored["id"], "text": stored["text"]}).to_dict() == stored
+
+
+def found(model):
+    """In one of the sentences that `manifest_1` and the stopped runs had learned."""
+    return [(each.text, each.label) for each in astral_allennlp.load(model)(LEARNED).entities]
+
+
+def test_an_archive_with_a_manifest_of_format_1_keeps_its_scores_and_tags():
+    manifest = stored_manifest(path := FOLDER / "manifest_1.tar.gz")
+    assert (manifest.data["dev"].sentences, manifest.scores["dev"].f1) == (2, 1.0)
+    assert found(path) == ITS_ENTITIES
+
+
+@pytest.mark.parametrize(
+    ("name", "sentences"), [("run_1", {"train": 18, "dev": 2}), ("run_2", {"train": 20})]
+)
+def test_a_stopped_run_tags_and_goes_on_with_the_data_that_it_began_with(
+    allennlp, tmp_path, monkeypatch, name, sentences
+):
+    monkeypatch.chdir(shutil.copytree(FOLDER / "stopped_runs", tmp_path / "runs"))
+    run = tmp_path / "runs" / name
+    first_epoch = (run / "metrics_epoch_0.json").read_bytes()
+    assert found(run) == ITS_ENTITIES
+    allennlp("train", run / "config.json", "-s", run, "--recover")
+    assert (run / "metrics_epoch_0.json").read_bytes() == first_epoch
+    assert json.loads((run / "metrics.json").read_bytes())["epoch"] == 1
+    data = stored_manifest(run / "model.tar.gz").data
+    assert {split: each.sentences for split, each in data.items()} == sentences
+    assert found(run / "model.tar.gz") == ITS_ENTITIES
 
 
 def test_the_torch_form_of_a_stored_student_still_agrees_with_its_graphs():
