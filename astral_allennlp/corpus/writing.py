@@ -34,6 +34,25 @@ def output_format(path: Path, asked: str | None = None) -> str:
     return format
 
 
+def keeping_predictions_apart(
+    documents: Sequence[Document], source: Path, format: str, reviewed: bool
+) -> Sequence[Document]:
+    """The documents to copy into `format`, in which a model's entities may pass for gold labels.
+
+    They are gold if a person has `reviewed` them, and are otherwise refused in such a format.
+    """
+    if reviewed:
+        return [replace(document, predicted=False) for document in documents]
+    if not TABLE[format].suggestions_key and any(document.predicted for document in documents):
+        marking = " or ".join(name for name in WRITABLE if TABLE[name].suggestions_key)
+        raise AstralError(
+            f"{source} holds a model's predictions, which as {format} would pass for gold labels. "
+            f"If a person has checked them, or they are not for training, add --reviewed. "
+            f"To have them checked, give --to {marking}."
+        )
+    return documents
+
+
 def write_corpus(
     documents: Sequence[Document],
     path: Path,

@@ -23,6 +23,7 @@ def convert(
     ],
     to: corpus_options.To = None,
     scheme: corpus_options.Scheme = "BIO",
+    reviewed: corpus_options.Reviewed = False,
     force: Force = False,
     *,
     options: ReadOptions,
@@ -30,13 +31,18 @@ def convert(
     """Write a corpus in another format, and say what that format cannot hold."""
     from astral_allennlp.corpus.reading import read_corpus
     from astral_allennlp.corpus.summary import CorpusSize, abridge
-    from astral_allennlp.corpus.writing import output_format, write_corpus
+    from astral_allennlp.corpus.writing import (
+        keeping_predictions_apart,
+        output_format,
+        write_corpus,
+    )
 
     to = output_format(target, to)
     refuse_to_overwrite(target, [source], or_inside=True)
     refuse_to_replace(target, force)
     corpus = read_corpus(source, options)
     corpus_options.warn(abridge(corpus.warnings))
-    losses = write_corpus(corpus.documents, target, to, scheme, options.language)
+    documents = keeping_predictions_apart(corpus.documents, source, to, reviewed)
+    losses = write_corpus(documents, target, to, scheme, options.language)
     corpus_options.warn(f"{target} does not keep {loss}" for loss in losses)
-    typer.echo(f"{target}: {CorpusSize.of(corpus.documents)}, as {to}")
+    typer.echo(f"{target}: {CorpusSize.of(documents)}, as {to}")

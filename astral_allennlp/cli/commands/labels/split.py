@@ -24,6 +24,7 @@ def split(
     ] = False,
     to: corpus_options.To = None,
     scheme: corpus_options.Scheme = "BIO",
+    reviewed: corpus_options.Reviewed = False,
     *,
     options: ReadOptions,
 ) -> None:
@@ -31,24 +32,30 @@ def split(
     from astral_allennlp.corpus.reading import read_corpus
     from astral_allennlp.corpus.splits import split_documents
     from astral_allennlp.corpus.summary import CorpusSize, abridge, compare_splits
-    from astral_allennlp.corpus.writing import SUFFIXES, output_format, write_corpus
+    from astral_allennlp.corpus.writing import (
+        SUFFIXES,
+        keeping_predictions_apart,
+        output_format,
+        write_corpus,
+    )
 
     if not dev + test < 1:
         raise AstralError("--dev and --test leave nothing for train; they must sum to less than 1")
     corpus = read_corpus(source, options)
     corpus_options.warn(abridge(corpus.warnings))
     to = output_format(folder, to or TABLE[corpus.format].nearest or corpus.format)
+    documents = keeping_predictions_apart(corpus.documents, source, to, reviewed)
 
     shares = {"train": 1 - dev - test, "dev": dev, "test": test}
     shares = {name: share for name, share in shares.items() if share}
-    if len(corpus.documents) < len(shares):
+    if len(documents) < len(shares):
         raise AstralError(
-            f"{source} has too few documents ({len(corpus.documents)}) for {len(shares)} parts, "
+            f"{source} has too few documents ({len(documents)}) for {len(shares)} parts, "
             "and a document is never divided"
         )
     paths = {name: folder / f"{name}{SUFFIXES[to]}" for name in shares}
     _check_outputs(source, folder, list(paths.values()), force)
-    divided = split_documents(corpus.documents, list(shares.values()), seed)
+    divided = split_documents(documents, list(shares.values()), seed)
     parts = dict(zip(shares, divided, strict=True))
     for name, part in parts.items():
         losses = write_corpus(part, paths[name], to, scheme, options.language)

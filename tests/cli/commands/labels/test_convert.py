@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from astral_allennlp.corpus.datasets import read_dataset
+from astral_allennlp.corpus.options import ReadOptions
 from astral_allennlp.errors import AstralError
 from astral_allennlp.sources.records import read_record
 from astral_allennlp.text.tokeniser import Tokeniser
@@ -54,3 +56,34 @@ def test_a_file_is_replaced_only_on_request(astral, tmp_path):
     assert gold.read_text() == "earlier"
     astral("convert", "in", "gold.conll", "--force")
     assert "Ana" in gold.read_text()
+
+
+@pytest.fixture
+def predictions(tmp_path):
+    entities = [{"token_start": 0, "token_end": 1, "label": "PER", "score": 0.9}]
+    records = ({"words": ["Ana", word], "entities": entities} for word in ("left", "ran", "sat"))
+    (tmp_path / "found.jsonl").write_text("".join(json.dumps(each) + "\n" for each in records))
+
+
+@pytest.mark.usefixtures("predictions")
+@pytest.mark.parametrize(
+    "arguments",
+    ["convert found.jsonl out.conll", "convert found.jsonl out.jsonl", "split found.jsonl out"],
+)
+def test_predictions_become_gold_only_once_they_are_reviewed(astral, tmp_path, arguments):
+    with pytest.raises(AstralError, match="predictions.*--reviewed.*--to label-studio or prodigy"):
+        astral(*arguments.split())
+    assert not list(tmp_path.glob("out*"))
+    assert "only suggestions" not in astral(*arguments.split(), "--reviewed").stderr
+    (written,) = tmp_path.glob("out*")
+    assert read_dataset(f"{written}::train", ReadOptions(), hold_out="none").documents
+
+
+@pytest.mark.usefixtures("predictions")
+@pytest.mark.parametrize("tool", ["label-studio", "prodigy"])
+def test_a_tools_format_keeps_them_as_suggestions_unless_they_are_reviewed(astral, tmp_path, tool):
+    astral("convert", "found.jsonl", "open.json", "--to", tool)
+    with pytest.raises(AstralError, match="no labelled sentences"):
+        read_dataset(str(tmp_path / "open.json"), ReadOptions())
+    astral("convert", "found.jsonl", "gold.json", "--to", tool, "--reviewed")
+    assert len(read_dataset(str(tmp_path / "gold.json"), ReadOptions()).documents) == 3

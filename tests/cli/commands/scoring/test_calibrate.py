@@ -115,7 +115,7 @@ def test_a_score_far_above_the_held_out_ones_is_refused(dev_f1, right, is_refuse
 
 def test_gold_that_the_model_gets_right_is_taken_only_if_it_is_said_to_be_unseen(astral):
     astral("tag", DEV, "--model", LITE, "-o", "found.jsonl")
-    astral("convert", "found.jsonl", "own.conll")
+    astral("convert", "found.jsonl", "own.conll", "--reviewed")
     with pytest.raises(AstralError, match="--unseen"):
         astral("calibrate", LITE, "own.conll", "-o", "new.tar.gz")
     assert "Wrote" in astral("calibrate", LITE, "own.conll", "--unseen", "-o", "new.tar.gz").stdout
