@@ -23,8 +23,6 @@ from astral_allennlp.training.random_state import keeping_random_state
 if TYPE_CHECKING:
     from astral_allennlp.loading import StoredTagger
 
-_PACKAGES = ["astral_allennlp.plugin", "astral_allennlp.training"]
-
 
 def train(
     data: Data,
@@ -105,7 +103,7 @@ def train_archive(
         if run_folder.has_begun(folder) and run_config.is_shipped(config):
             # The shipped config may have changed since the release that began the run.
             params = parse_config((folder / CONFIG_NAME).read_bytes())
-        train_model(Params(params), str(folder), recover, include_package=_PACKAGES)
+        train_model(Params(params), str(folder), recover, include_package=["astral_allennlp"])
     return folder / ARCHIVE_NAME
 
 
@@ -173,8 +171,7 @@ def _register_components() -> None:
     from allennlp.common.util import import_module_and_submodules
 
     import_plugins()
-    for package in _PACKAGES:
-        import_module_and_submodules(package)
+    import_module_and_submodules("astral_allennlp")
 
 
 @contextmanager
