@@ -53,6 +53,8 @@ IDENTIFIERS = {
         | Hauptstraße 5, 10115 Berlin | Calle Mayor, 14, 3º B | ul. Długa 53, 00-180 Warszawa
         | Flat 2, 9 Mill Lane\nLeeds\nLS1 4AP | 77 king st w, toronto on m5k 1a1
         | 418 maple avenue apt 3 springfield il 62704 | Via Roma 12, 00184 Roma
+        | dept 4410 p.o. box 812 provo ut 84601 | rural route 2 box 14 | cmr 480 box 77
+        | 9 alder st bend or 97701 | 3rd floor, 40 Quay Street | lock box 12 provo ut 84601
         | ул. Ленина, д. 5, кв. 12 | 51.50135, -0.14189 | 北京市朝阳区建国路88号3号楼
         | Anna-Berg-Straße 99 | Ehlertstr. 621 | 58, boulevard de Sébastopol
         | 2 Shelly Run\nFairview, SA, 2920 | 東京都港区芝公園4-2-8 | 서울시 강남구 테헤란로 152""",

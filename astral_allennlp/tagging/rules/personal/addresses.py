@@ -18,7 +18,7 @@ from astral_allennlp.tagging.rules.personal.recognisers import (
 )
 from astral_allennlp.text.document import Span
 
-_TOKEN = regex.compile(r"(?i:c/|s/n\b)|\d{1,3}[.,]\d{1,3}\b|[^\W_][\w'°/-]*+|[^ ]")
+_TOKEN = regex.compile(r"(?i:c/|s/n\b|p[. ]o\b)|\d{1,3}[.,]\d{1,3}\b|[^\W_][\w'°/-]*+|[^ ]")
 _PUNCTUATION = {
     ",": ",",
     "\n": "/",
