@@ -1,12 +1,9 @@
 // The shipped model `en`. `python -m recipes.en` prepares its data and trains it.
-(import '../../training_configs/lib/astral.libsonnet') {
-  // A stored memory of words would not fit in the package.
-  pooling:: 'none',
-  channels:: 0,
-  adversary:: null,
+// `small.jsonnet` starts from its weights, so the network is described there.
+(import '../../training_configs/small.jsonnet') {
+  warm_start:: null,
   epochs:: 3,
-  // For training only, where it halves the time spent encoding.
-  precision:: 'int8',
+  learning_rate:: 1.5e-3,
   test_data_path: null,
   evaluate_on_test: false,
 }
