@@ -1,5 +1,6 @@
 """Relabels a sentence in `en`'s convention, which docs/en.md states."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from more_itertools import split_at
@@ -14,6 +15,8 @@ TYPES = frozenset({"DATE", "LOC", "MISC", "ORG", "PER"})
 #: Words that contracts capitalise as if they were names.
 _PARTIES = frozenset({"borrower", "lender", "bank"})
 _LEGAL_FORMS = frozenset({"inc", "ltd", "llc", "corp", "co", "plc", "lp"})
+#: In lower case, these say where in a place and are no part of its name: `northern Iraq`.
+_DIRECTION = re.compile("(north|south)?(east|west)?(ern)?|central")
 _EDGE_MARKS = frozenset('#@,.:;-"“”')
 
 
@@ -64,7 +67,7 @@ def _revise(span: Span, words: Sequence[str]) -> Iterator[Span]:
 
 
 def _trim(span: Span, words: Sequence[str]) -> tuple[int, int]:
-    """Leaves out `the`, `'s`, a title and punctuation, and takes in a company's `Inc`."""
+    """Leaves out `the`, `'s`, a title, a direction and punctuation, and takes in a company's `Inc`."""
     start, end = span.start, span.end
     articles = ("the",) if span.label in ("MISC", UNKNOWN) else ("the", "The", "THE")
     while start < end and (words[start] in articles or words[start] in _EDGE_MARKS):
@@ -74,6 +77,8 @@ def _trim(span: Span, words: Sequence[str]) -> tuple[int, int]:
     if span.label == "PER":
         while start + 1 < end and is_title(words[start]) and words[start + 1] != "of":
             start += 2 if words[start + 1] == "." else 1
+    if span.label == "LOC" and start + 1 < end and words[start + 1].istitle():
+        start += bool(_DIRECTION.fullmatch(words[start]))
     if span.label == "ORG":
         after = end + (words[end : end + 1] == (",",))
         if after < len(words) and words[after].lower().removesuffix(".") in _LEGAL_FORMS:

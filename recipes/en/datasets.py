@@ -9,14 +9,20 @@ from astral_allennlp.corpus.datasets import Dataset
 from recipes.en.casing import recased_copies
 from recipes.en.convention import TYPES
 from recipes.en.corpora import CORPORA
-from recipes.en.generated import edited_sentences, everyday_texts, read_templates, tables
+from recipes.en.generated import (
+    edited_sentences,
+    everyday_texts,
+    news_items,
+    read_templates,
+    tables,
+)
 from recipes.en.swaps import swapped_copies
 from recipes.passages import Passage, Splits, write_passages
 
-_TABLES, _EVERYDAY_TEXTS, _SWAPPED_SENTENCES = 1000, 7000, 1200
+_TABLES, _NEWS_ITEMS, _EVERYDAY_TEXTS, _SWAPPED_SENTENCES = 1200, 1600, 6000, 1200
 # Few, since such text is too easy to calibrate scores on.
 _GENERATED_DEV_TEXTS = 50
-_LOWER_CASE_SHARE = 0.3
+_LOWER_CASE_SHARE = 0.4
 # A row of a table has no sentence around it to say what a name is, so lower case is harder there.
 _REARRANGED_LOWER_CASE_SHARE = 0.7
 
@@ -33,7 +39,11 @@ def write_datasets(corpora: Mapping[str, Splits], target: Path) -> list[Dataset]
         write_passages([*splits["train"], *copies], target / name / "train.conll")
         write_passages(splits["dev"], target / name / "dev.conll")
     groups = read_templates(corpora)
-    rearranged = [*islice(tables(groups), _TABLES), *swapped_passages(corpora)]
+    rearranged = [
+        *islice(tables(groups), _TABLES),
+        *islice(news_items(groups), _NEWS_ITEMS),
+        *swapped_passages(corpora),
+    ]
     everyday = everyday_texts(groups)
     generated = [
         *rearranged,

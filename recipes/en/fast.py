@@ -11,13 +11,13 @@ from recipes.en.card import FAST_CARD
 from recipes.en.convention import TYPES
 from recipes.en.corpora import CORPORA, held_out_text, prepare_corpora
 from recipes.en.datasets import swapped_passages
-from recipes.en.generated import everyday_texts, read_templates, tables
+from recipes.en.generated import everyday_texts, news_items, read_templates, tables
 from recipes.en.student_inputs import wikipedia_paragraphs, write_vectors
 from recipes.passages import write_passages
 from recipes.scoring import COMMON_TYPES
 
 _WIKIPEDIA_PARAGRAPHS = 1500
-_TABLES, _EVERYDAY_TEXTS = 4000, 12_000
+_TABLES, _NEWS_ITEMS, _EVERYDAY_TEXTS = 4000, 3000, 10_000
 _SETTINGS: dict[str, Any] = {
     "vector_dim": 64,
     "most_words": 150_000,
@@ -47,6 +47,7 @@ def build_en_fast(build: Build) -> None:
     groups = read_templates(corpora)
     generated = [
         *islice(tables(groups), _TABLES),
+        *islice(news_items(groups), _NEWS_ITEMS),
         *islice(everyday_texts(groups), _EVERYDAY_TEXTS),
         *swapped_passages(corpora),
     ]

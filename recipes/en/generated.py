@@ -1,4 +1,4 @@
-"""The kinds of text that the corpora lack: tables, and everyday messages, forms and letters."""
+"""The kinds of text that the corpora lack: tables, news, and everyday messages and forms."""
 
 import random
 import re
@@ -51,6 +51,13 @@ def tables(groups: Groups) -> Iterator[Passage]:
         line_break = rng.choices(("\n", "\n\n", " "), (6, 1, 3))[0]
         template = line_break.join(heading + [row] * repeats).replace(" ¶ ", line_break)
         yield to_passage(grammar.expand(template))
+
+
+def news_items(groups: Groups) -> Iterator[Passage]:
+    """An endless stream of headlines and short reports."""
+    grammar = Grammar(groups, random.Random(0))
+    while True:
+        yield to_passage(grammar.expand("{news}"))
 
 
 def everyday_texts(groups: Groups) -> Iterator[Passage]:

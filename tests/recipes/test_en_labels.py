@@ -54,6 +54,8 @@ def convert_file(path, content, name):
         ("redocred", "a [ South Korean ]LOC film", "a [ South Korean ]MISC film"),
         ("redocred", "[ the Netherlands 's ]LOC coast", "the [ Netherlands ]LOC 's coast"),
         ("redocred", "[ Prime Minister Ana Silva ]PER", "Prime Minister [ Ana Silva ]PER"),
+        ("redocred", "[ northern Peru ]LOC", "northern [ Peru ]LOC"),
+        ("redocred", "[ Northern Ireland ]LOC", "[ Northern Ireland ]LOC"),
         ("redocred", "[ Stephen King ]PER", "[ Stephen King ]PER"),
         ("redocred", "[ Duchess of Kent ]PER", "Duchess? of? Kent?"),
         ("redocred", "[ Peru ]ORG won [ two ]NUM", "[ Peru ]LOC won two"),

@@ -8,7 +8,7 @@ import pytest
 
 from astral_allennlp.text.document import Sentence, Span
 from recipes.en.fillers import find_common_words, find_names
-from recipes.en.generated import TEMPLATES, everyday_texts, tables
+from recipes.en.generated import TEMPLATES, everyday_texts, news_items, tables
 from recipes.en.grammar import Grammar, read_groups, to_passage, unmark
 from recipes.en.held_out import NAMELESS, held_out_kinds
 
@@ -53,8 +53,8 @@ def test_every_template_expands_and_leaves_no_markup(groups):
             assert not re.search(r"[{}\[\]¶]|\S\||\|\S", text), template
 
 
-def test_both_streams_give_labelled_sentences(groups):
-    for stream in tables, everyday_texts:
+def test_each_stream_gives_labelled_sentences(groups):
+    for stream in tables, news_items, everyday_texts:
         labels = {label for each in islice(stream(groups), 300) for _, label in entities(each)}
         assert labels >= {"PER", "ORG", "LOC", "DATE"}
 
