@@ -4,6 +4,10 @@
   warm_start:: 'en',
   // As it will tag on a CPU.
   precision:: 'int8',
+  // The encoder's upper half adds little to finding names, and short windows are quicker.
+  layers:: 6,
+  encoder_window:: 256,
+  encoder_overlap:: 32,
   pooling:: 'none',
   channels:: 0,
   adversary:: null,

@@ -5,8 +5,9 @@ from recipes.building import SHARE_ALIKE_LICENCE
 from recipes.en.corpora import CORPORA
 
 _CONVENTION = (
-    "General English. PER is a person's name without titles. ORG is a company, institution, "
-    "party or team. LOC is a place or a building, and a country even where it acts or plays. "
+    "General English. PER is a person's name without titles, even with the surname first. "
+    "ORG is a company, institution, party or team. LOC is a place, a building or a street with "
+    "its house number, and a country even where it acts or plays. "
     "MISC is any other name, such as an event, a work or a product, and words such as "
     "'Danish'. DATE is a named day, month, year, decade or century, but not 'yesterday', a "
     "time or a duration. A leading 'the' is left out, unless it begins a work's title, and so "
@@ -18,8 +19,8 @@ CARD = Card(
     + (
         "It learned from the sources below, relabelled by rule to this convention, "
         "from copies of them in other letter cases or with names swapped, and from their names "
-        "set in lists and tables. "
-        "Its scores are on documents held out of each source."
+        "set in tables, news, messages, forms and letters, whose templates a language model wrote "
+        "and labelled. Its scores are on documents held out of each source."
     ),
     licence=SHARE_ALIKE_LICENCE
     + "The encoder, which is downloaded separately, is under the MIT licence.",
@@ -30,6 +31,7 @@ CARD = Card(
         "organisations, and a club named after its town is often called a place.",
         "In lower case it is less exact, and words such as 'german' may become places.",
         "Names that follow each other with no comma or line break may be joined or missed.",
+        "Two names with only a comma between them may be read as one, surname first.",
         "Its dates were labelled by rule, and neither DATE nor MISC has been scored on test text.",
         "Redaction misses some names, so it is no guarantee of anonymity.",
     ),
@@ -40,7 +42,8 @@ FAST_CARD = Card(
     + (
         "It is a small student of `en`, which needs neither torch nor a download. It learned "
         "from the labels that `en` gave to the text of the sources below, and from their names "
-        "set in lists and tables. Its scores are on documents held out of each labelled source."
+        "set in tables, news, messages, forms and letters, whose templates a language model wrote "
+        "and labelled. Its scores are on documents held out of each labelled source."
     ),
     licence=SHARE_ALIKE_LICENCE + "Its frozen vectors are under the terms of their sources.",
     sources=(

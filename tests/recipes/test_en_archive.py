@@ -7,6 +7,7 @@ import astral_allennlp
 from astral_allennlp.archive.config import sections
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import read_manifest
+from astral_allennlp.training import run_config
 from recipes.en.card import CARD, FAST_CARD
 from recipes.en.corpora import CORPORA
 from recipes.en.words import TOKENISER
@@ -30,7 +31,19 @@ def test_it_names_a_pinned_encoder_and_nothing_of_the_machine_that_trained_it():
         config = json.load(archive.extractfile("config.json"))
     values = [value for section in sections(config) for value in section.values()]
     assert {value for value in values if isinstance(value, str) and "/" in value} == {encoder.name}
-    assert "int8" not in values
+
+
+def test_it_is_calibrated_and_tags_without_torch():
+    manifest = read_manifest(EN)
+    assert manifest.backend == "onnx" and manifest.calibration
+
+
+def test_the_config_that_starts_from_it_runs_its_encoder_as_it_did():
+    with tarfile.open(EN) as archive:
+        own = json.load(archive.extractfile("config.json"))
+    small = run_config.evaluate(run_config.compose_config("small", "", None, {}))
+    own, small = (next(s for s in sections(c["model"]) if "model_name" in s) for c in (own, small))
+    assert own == small
 
 
 def test_the_student_is_small_and_calibrated_and_needs_no_encoder():
