@@ -43,7 +43,7 @@ without-torch:
 .pythons/%/bin/python:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.pythons/$* --channel conda-forge python=$*
 
-# Rebuilds the shipped English model from its upstream corpora, in about 50 minutes on one core.
+# Rebuilds the shipped English model from its upstream corpora, in about 20 minutes on one core.
 en: install
 	$(BIN)/python -m recipes.en $(if $(CORPORA),--corpora $(CORPORA))
 
