@@ -67,7 +67,7 @@ def _revise(span: Span, words: Sequence[str]) -> Iterator[Span]:
 
 
 def _trim(span: Span, words: Sequence[str]) -> tuple[int, int]:
-    """Leaves out `the`, `'s`, a title, a direction and punctuation, and takes in a company's `Inc`."""
+    """Leaves out `the`, `'s`, a title, a direction and punctuation, and takes in `Inc`."""
     start, end = span.start, span.end
     articles = ("the",) if span.label in ("MISC", UNKNOWN) else ("the", "The", "THE")
     while start < end and (words[start] in articles or words[start] in _EDGE_MARKS):
