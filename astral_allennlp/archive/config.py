@@ -24,30 +24,30 @@ def parse_config(content: bytes) -> dict[str, Any]:
         raise AstralError(f"The archive's {CONFIG_NAME} is not JSON: {error}") from error
 
 
-def sections(config: Any) -> Iterator[dict[str, Any]]:
+def config_objects(config: Any) -> Iterator[dict[str, Any]]:
     """Every object in a config, at any depth."""
     if isinstance(config, dict):
         yield config
         config = list(config.values())
     if isinstance(config, list):
         for part in config:
-            yield from sections(part)
+            yield from config_objects(part)
 
 
 def is_ours(config: dict[str, Any]) -> bool:
     """Our patches are also in force when AllenNLP trains models that have nothing to do with us."""
-    return any(str(section.get("type")).startswith("astral_") for section in sections(config))
+    return any(str(section.get("type")).startswith("astral_") for section in config_objects(config))
 
 
 def encoder_names(config: dict[str, Any]) -> list[str]:
-    named = (section.get("model_name") for section in sections(config.get("model")))
+    named = (section.get("model_name") for section in config_objects(config.get("model")))
     return list(dict.fromkeys(name for name in named if isinstance(name, str)))
 
 
 def without_training_paths(config: dict[str, Any]) -> dict[str, Any]:
     """A copy in which each file that only training read is named without its folders."""
     config = deepcopy(config)
-    for section in sections(config):
+    for section in config_objects(config):
         for key in section.keys() & _TRAINING_PATHS:
             section[key] = _file_names(section[key])
     return config

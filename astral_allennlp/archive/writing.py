@@ -12,8 +12,8 @@ from tqdm.utils import CallbackIOWrapper
 
 from astral_allennlp.archive.config import (
     CONFIG_NAME,
+    config_objects,
     parse_config,
-    sections,
     without_training_paths,
 )
 from astral_allennlp.archive.encoders import carried_encoders, name_in_index
@@ -45,7 +45,7 @@ def write_archive(
     weights = weights or find_weights(folder)
     config = without_training_paths(parse_config((folder / CONFIG_NAME).read_bytes()))
     copies = carried_encoders(folder)
-    for section in sections(config):
+    for section in config_objects(config):
         if isinstance(name := section.get("model_name"), str):
             section["model_name"] = name_in_index(name, copies)
     manifest = manifest or read_manifest(folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from astral_allennlp.archive.config import CONFIG_NAME, encoder_names, parse_config, sections
+from astral_allennlp.archive.config import CONFIG_NAME, config_objects, encoder_names, parse_config
 from astral_allennlp.archive.encoders import (
     CONVERTED_FOLDER,
     ENCODERS_FOLDER,
@@ -77,7 +77,7 @@ def _add_encoders(contents: Path, manifest: Manifest) -> None:
     config = parse_config((contents / CONFIG_NAME).read_bytes())
     copies = carried_encoders(contents)
     new_names: dict[str, str] = {}
-    for section in sections(config["model"]):
+    for section in config_objects(config["model"]):
         if not (name := section.get("model_name")):
             continue
         if section.get("type") not in _OUR_EMBEDDERS:
@@ -88,7 +88,9 @@ def _add_encoders(contents: Path, manifest: Manifest) -> None:
         name = name_in_index(name, copies)
         if name not in copies:
             copies[name] = contents / ENCODERS_FOLDER / str(len(copies))
-            users = [each for each in sections(config["model"]) if each.get("model_name") == name]
+            users = [
+                each for each in config_objects(config["model"]) if each.get("model_name") == name
+            ]
             layers = [each.get("encoder_layers") or 0 for each in users]
             with leaving_no_trace():
                 _save_encoder(name, manifest, max(layers) if all(layers) else None, copies[name])

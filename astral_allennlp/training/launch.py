@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from astral_allennlp.archive.config import CONFIG_NAME, encoder_names, parse_config, sections
+from astral_allennlp.archive.config import CONFIG_NAME, config_objects, encoder_names, parse_config
 from astral_allennlp.archive.location import ARCHIVE_NAME, find_model
 from astral_allennlp.corpus.datasets import join_datasets, parsing_each_file_once
 from astral_allennlp.errors import AstralError
@@ -117,7 +117,7 @@ def choose_config(
         settings = {**settings, "unlabelled": inputs.unlabelled}
     jsonnet = run_config.compose_config(config, join_datasets(inputs.datasets), start, settings)
     params = run_config.evaluate(jsonnet)
-    reads_pieces = any("pieces_from" in section for section in sections(params))
+    reads_pieces = any("pieces_from" in section for section in config_objects(params))
     if settings.get("encoder") and not (reads_pieces or encoder_names(params)):
         raise AstralError("This network has no encoder, so leave the setting `encoder` out.")
     if config is None and not start and (choice := better_than_default(params, settings)):

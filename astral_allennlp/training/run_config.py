@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from astral_allennlp.archive.config import CONFIG_NAME, parse_config, sections
+from astral_allennlp.archive.config import CONFIG_NAME, config_objects, parse_config
 from astral_allennlp.archive.reading import read_members
 from astral_allennlp.errors import AstralError, did_you_mean
 from astral_allennlp.files import AnyPath
@@ -142,7 +142,7 @@ def _network_of(start: Path) -> dict[str, Any]:
     stored = parse_config(read_members(start, [CONFIG_NAME]).get(CONFIG_NAME, b"{}"))
     if stored.get("dataset_reader", {}).get("type") != "astral_ner":
         raise AstralError(f"{start} is not one of our models, so a run cannot start from it.")
-    for section in sections(stored["model"]):
+    for section in config_objects(stored["model"]):
         # These gave the earlier run its first weights, and may be long gone.
         section.pop("pretrained_file", None)
         section.pop("initializer", None)

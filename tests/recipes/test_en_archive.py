@@ -4,7 +4,7 @@ import json
 import tarfile
 
 import astral_allennlp
-from astral_allennlp.archive.config import sections
+from astral_allennlp.archive.config import config_objects
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.training import run_config
@@ -29,7 +29,7 @@ def test_it_names_a_pinned_encoder_and_nothing_of_the_machine_that_trained_it():
     assert (encoder.name, len(encoder.revision)) == ("FacebookAI/roberta-base", 40)
     with tarfile.open(EN) as archive:
         config = json.load(archive.extractfile("config.json"))
-    values = [value for section in sections(config) for value in section.values()]
+    values = [value for section in config_objects(config) for value in section.values()]
     assert {value for value in values if isinstance(value, str) and "/" in value} == {encoder.name}
 
 
@@ -42,7 +42,9 @@ def test_the_config_that_starts_from_it_runs_its_encoder_as_it_did():
     with tarfile.open(EN) as archive:
         own = json.load(archive.extractfile("config.json"))
     small = run_config.evaluate(run_config.compose_config("small", "", None, {}))
-    own, small = (next(s for s in sections(c["model"]) if "model_name" in s) for c in (own, small))
+    own, small = (
+        next(s for s in config_objects(c["model"]) if "model_name" in s) for c in (own, small)
+    )
     assert own == small
 
 

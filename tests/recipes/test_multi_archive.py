@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 import astral_allennlp
-from astral_allennlp.archive.config import sections
+from astral_allennlp.archive.config import config_objects
 from astral_allennlp.archive.location import find_model
 from astral_allennlp.archive.manifest import read_manifest
 from astral_allennlp.training.run_config import compose_config, evaluate
@@ -36,7 +36,7 @@ def test_it_is_small_and_calibrated_and_has_the_recipes_types_tokeniser_and_card
 def test_it_names_a_pinned_encoder_and_nothing_of_the_machine_that_trained_it(config):
     (encoder,) = MANIFEST.encoders
     assert (encoder.name, len(encoder.revision)) == ("FacebookAI/xlm-roberta-base", 40)
-    values = [value for section in sections(config) for value in section.values()]
+    values = [value for section in config_objects(config) for value in section.values()]
     assert {value for value in values if isinstance(value, str) and "/" in value} == {encoder.name}
 
 
