@@ -1,6 +1,6 @@
 """Scores redaction with no options beside Presidio's default, and compares their rates.
 
-python benchmarks/redaction.py ../shared/data en en-fast --presidio PATH/TO/en_core_web_lg
+python benchmarks/redaction.py data en en-fast --presidio PATH/TO/en_core_web_lg
 
 An identifier is left if any of its letters or digits is. Another word is hidden if any of it is.
 """

@@ -9,7 +9,9 @@ import spacy
 import astral_allennlp
 from astral_allennlp.archive.manifest import stored_manifest
 from astral_allennlp.core.he_sun.unit_file import read_vectors
+from astral_allennlp.errors import AstralError
 from astral_allennlp.plugin.opening import open_backend
+from astral_allennlp.training.run_folder import stamp_version
 from tests import ROOT
 
 FOLDER = ROOT / "fixtures/archives"
@@ -63,6 +65,13 @@ def test_a_stopped_run_tags_and_goes_on_with_the_data_that_it_began_with(
     data = stored_manifest(run / "model.tar.gz").data
     assert {split: each.sentences for split, each in data.items()} == sentences
     assert found(run / "model.tar.gz") == ITS_ENTITIES
+
+
+def test_a_run_of_a_later_release_asks_for_an_upgrade(tmp_path):
+    run = shutil.copytree(FOLDER / "stopped_runs/run_2", tmp_path / "run")
+    (run / "run_version.txt").write_text("3\n")
+    with pytest.raises(AstralError, match="is format 3.* Upgrade"):
+        stamp_version(run)
 
 
 def test_the_torch_form_of_a_stored_student_still_agrees_with_its_graphs():

@@ -24,6 +24,7 @@ from astral_allennlp.corpus.splits import (
     hold_out_shuffled,
     split_candidates,
 )
+from astral_allennlp.corpus.summary import counted
 from astral_allennlp.errors import AstralError
 from astral_allennlp.messages import log
 from astral_allennlp.text.document import Sentence
@@ -321,5 +322,6 @@ def _announce(split: str, source: str, corpus: Corpus) -> None:
     sentences = sentences_in(corpus.documents)
     entities = sum(len(sentence.spans) for sentence in sentences)
     nested = sum(len(sentence.nested) for sentence in sentences)
-    counts = f"{len(sentences):,} sentences, {entities:,} entities"
+    counts = f"{counted(len(sentences), 'sentence', 'sentences')}, "
+    counts += counted(entities, "entity", "entities")
     log.info(f"{split}: {source} ({counts}{f' and {nested:,} nested in them' * bool(nested)})")

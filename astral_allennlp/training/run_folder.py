@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from astral_allennlp.archive.config import CONFIG_NAME
 from astral_allennlp.archive.writing import ARCHIVED_VOCABULARY
+from astral_allennlp.errors import check_version
 
 #: `astral train` writes these before AllenNLP starts: the config, and any records from memory.
 JSONNET_NAME, RECORDS_NAME = "train.jsonnet", "records"
@@ -80,6 +81,8 @@ def has_checkpoint(folder: Path) -> bool:
 
 def stamp_version(folder: Path) -> None:
     """Marks a run as begun by this release, unless it already has a checkpoint."""
+    if (stamp := folder / _VERSION_NAME).exists() and has_checkpoint(folder):
+        check_version(f"The run in {folder}", int(stamp.read_text()), _VERSION)
     if not has_checkpoint(folder):
         (folder / _VERSION_NAME).write_text(f"{_VERSION}\n")
 
