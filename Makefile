@@ -69,7 +69,7 @@ $(SPARK)/bin/spark-submit:
 	$(PYTHON) -m venv $(SPARK)
 	$(SPARK)/bin/pip install --quiet --requirement requirements-without-torch.txt "pyspark[connect]>=4.1"
 
-# Distils `en-fast` from `en`, in about 45 minutes on one core. docs/en.md says what it needs.
+# Distils `en-fast` from `en`, in about 20 minutes on one core. docs/en.md says what it needs.
 en-fast: install
 	$(BIN)/python -m recipes.en.fast $(if $(CORPORA),--corpora $(CORPORA))
 

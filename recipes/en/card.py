@@ -37,22 +37,13 @@ CARD = Card(
     ),
 )
 
-_FAST_CONVENTION = (
-    "General English. PER is a person's name without titles. ORG is a company, institution, "
-    "party or team. LOC is a place or a building, and a country even where it acts or plays. "
-    "MISC is any other name, such as an event, a work or a product, and words such as "
-    "'Danish'. DATE is a named day, month, year, decade or century, but not 'yesterday', a "
-    "time or a duration. A leading 'the' is left out, unless it begins a work's title, and so "
-    "is a final 's. An @handle is not an entity. "
-)
-
-
 FAST_CARD = Card(
-    description=_FAST_CONVENTION
+    description=_CONVENTION
     + (
         "It is a small student of `en`, which needs neither torch nor a download. It learned "
         "from the labels that `en` gave to the text of the sources below, and from their names "
-        "set in lists and tables. Its scores are on documents held out of each labelled source."
+        "set in tables, news, messages, forms and letters, whose templates a language model wrote "
+        "and labelled. Its scores are on documents held out of each labelled source."
     ),
     licence=SHARE_ALIKE_LICENCE + "Its frozen vectors are under the terms of their sources.",
     sources=(
@@ -79,6 +70,6 @@ FAST_CARD = Card(
     ),
     limits=(
         "It knows fewer names than `en`, and often mistypes a rare one that has little context.",
-        *(limit for limit in CARD.limits if "surname first" not in limit),
+        *CARD.limits,
     ),
 )

@@ -8,7 +8,7 @@ from recipes.en.grammar import unmark
 from recipes.en.held_out import NAMELESS, held_out_kinds
 
 
-@pytest.fixture(scope="module", params=["en"])
+@pytest.fixture(scope="module", params=["en", "en-fast"])
 def model(request):
     if request.param == "en":
         request.getfixturevalue("default_encoder")
