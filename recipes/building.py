@@ -39,7 +39,12 @@ class Build:
         return self.work / "run"
 
     def ship(
-        self, card: Card, held_out: Mapping[str, Sequence[Gold]], types: Collection[str]
+        self,
+        card: Card,
+        held_out: Mapping[str, Sequence[Gold]],
+        types: Collection[str],
+        *,
+        english_only: bool,
     ) -> None:
         """Archives the run with its card, and its scores for the `types` on each kind of text.
 
@@ -49,7 +54,9 @@ class Build:
         # With a language, a model of English does not refuse the odd foreign post.
         tagger = astral_allennlp.load(self.run / ARCHIVE_NAME, language="en")
         scores = {kind: score_tagger(tagger, golds, types) for kind, golds in held_out.items()}
-        manifest = replace(read_manifest(self.run), card=card, scores=scores)
+        manifest = replace(
+            read_manifest(self.run), card=card, scores=scores, english_only=english_only
+        )
         write_archive(self.run, self.output, manifest=manifest)
         log.info(f"Wrote {self.output}; `astral info` shows its scores")
 

@@ -16,7 +16,7 @@ def build_en(build: Build) -> None:
     corpora = prepare_corpora(build.corpora)
     datasets = map(str, write_datasets(corpora, build.data))
     train_archive(datasets, build.run, _CONFIG, start=None, settings={}, force=True)
-    build.ship(CARD, held_out_text(corpora), COMMON_TYPES)
+    build.ship(CARD, held_out_text(corpora), COMMON_TYPES, english_only=True)
 
 
 if __name__ == "__main__":

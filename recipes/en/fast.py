@@ -57,7 +57,7 @@ def build_en_fast(build: Build) -> None:
 
     settings = _SETTINGS | {"vectors": vectors}
     print(distill("en", [text], build.run, [str(build.data)], settings=settings, force=True))
-    build.ship(FAST_CARD, held_out_text(corpora), COMMON_TYPES)
+    build.ship(FAST_CARD, held_out_text(corpora), COMMON_TYPES, english_only=True)
 
 
 if __name__ == "__main__":
