@@ -48,7 +48,7 @@ def main(
     for number, (name, (hidden, replacement)) in enumerate(arms.items()):
         train = out / f"train-{number}-{hidden}.jsonl"
         write_hidden(find_splits(data).train, train, hidden, replacement)
-        config = f"{BASIC}{{epochs: {epochs}, train_data_path: {json.dumps(str(train))}}}"
+        config = f"{BASIC}{{epochs: {epochs}, folds: 0, train_data_path: {json.dumps(str(train))}}}"
         results = [run(config, seed, out) for seed in range(1, seeds + 1)]
         rows.append([name, seeds, score(results, DEV_F1), score(results, TEST_F1)])
     print_table(["training tags", "seeds", "dev F1", "test F1"], rows)

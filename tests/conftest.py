@@ -2,6 +2,7 @@ import json
 import os
 import sys
 from functools import cache
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -136,6 +137,8 @@ def train(allennlp, tmp_path_factory):
 
     def run(config="fixtures/tiny.jsonnet", overrides=None, **variables):
         folder = tmp_path_factory.mktemp("run")
+        if Path(config).parent.name == "training_configs":  # five folds would take most of the time
+            overrides = {"trainer.folds": 0, **(overrides or {})}
         allennlp(
             "train", ROOT / config, "-s", folder, "-o", json.dumps(overrides or {}), **variables
         )

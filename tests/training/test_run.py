@@ -20,10 +20,11 @@ GOOD = ["Ana/B-PER left Lima/B-LOC ."] * 3
 )
 def test_every_shipped_config_trains_on_its_sample(train, config, capsys):
     overrides = {"dataset_reader.max_instances": 4, "test_data_path": None}
-    # A student has a loader of its own, and `en` has another encoder than the tests' one.
+    # A student has a loader of its own, and shipped models have other encoders than the tests'.
     own = {
         "fast.jsonnet": {"trainer.num_epochs": 1, "data_loader.min_batches": 0},
         "small.jsonnet": ONE_EPOCH | {"trainer.warm_start": None},
+        "small_multi.jsonnet": ONE_EPOCH | {"trainer.warm_start": None},
     }
     run = train(CONFIGS / config, own.get(config, ONE_EPOCH) | overrides | {"trainer.folds": 0})
     metrics = json.loads((run / "metrics.json").read_text())

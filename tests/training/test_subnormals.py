@@ -37,6 +37,7 @@ def is_flushing():
 def test_no_thread_of_a_run_makes_subnormals(tiny_encoder, tmp_path):
     overrides = {
         "trainer.num_epochs": 1,
+        "trainer.folds": 0,
         "trainer.callbacks": ["count"],
         "data_loader.batch_sampler.min_batches": 0,
         "dataset_reader.max_instances": 12,

@@ -65,7 +65,7 @@ class WarmStart:
                 raise AstralError(
                     f"A warm start from {self.name} needs that model's network, but the two differ "
                     f"in {name}. Use the config and the settings that it was trained with (for "
-                    "`en`, the config `small`), or set warm_start to null."
+                    "`en`, `small`; for `multi`, `small_multi`), or set warm_start to null."
                 )
         model.load_state_dict(shared, strict=False)
 
