@@ -11,7 +11,7 @@
   pooling:: 'none',
   channels:: 0,
   adversary:: null,
-  // With `min_batches`, that is at least 150 steps.
-  epochs:: 3,
+  // With `min_batches`, that is at least 300 steps.
+  epochs:: 6,
   learning_rate:: 3e-3,
 }

@@ -7,6 +7,7 @@
   encoder_window:: 256,
   encoder_overlap:: 32,
   restore_spacing:: true,
+  epochs:: 3,
   language:: if super.language == null then 'any' else super.language,
   contextual+:: { embedder+: { bands: 5 } },
 }
