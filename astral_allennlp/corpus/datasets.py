@@ -322,6 +322,6 @@ def _announce(split: str, source: str, corpus: Corpus) -> None:
     sentences = sentences_in(corpus.documents)
     entities = sum(len(sentence.spans) for sentence in sentences)
     nested = sum(len(sentence.nested) for sentence in sentences)
-    counts = f"{counted(len(sentences), 'sentence', 'sentences')}, "
+    counts = counted(len(sentences), "sentence", "sentences") + ", "
     counts += counted(entities, "entity", "entities")
     log.info(f"{split}: {source} ({counts}{f' and {nested:,} nested in them' * bool(nested)})")

@@ -80,11 +80,12 @@ def has_checkpoint(folder: Path) -> bool:
 
 
 def stamp_version(folder: Path) -> None:
-    """Marks a run as begun by this release, unless it already has a checkpoint."""
-    if (stamp := folder / _VERSION_NAME).exists() and has_checkpoint(folder):
-        check_version(f"The run in {folder}", int(stamp.read_text()), _VERSION)
+    """Marks a new run as begun by this release, and refuses one that a later release began."""
+    stamp = folder / _VERSION_NAME
     if not has_checkpoint(folder):
-        (folder / _VERSION_NAME).write_text(f"{_VERSION}\n")
+        stamp.write_text(f"{_VERSION}\n")
+    elif stamp.exists():
+        check_version(f"The run in {folder}", int(stamp.read_text()), _VERSION)
 
 
 def is_from_first_release(folder: Path) -> bool:
